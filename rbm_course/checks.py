@@ -1,4 +1,7 @@
-"""Turns what users pass into arrays that the kernels can trust, or says what is wrong with it."""
+"""Turns what users pass into arrays that the loops can trust, or says what is wrong with it.
+
+It needs only NumPy, so every layer can use it.
+"""
 
 import math
 import operator
@@ -7,8 +10,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-
-from rbm_course.kernels.arithmetic import extremes
 
 Array = np.ndarray
 DOUBLE = np.dtype(np.float64)
@@ -82,7 +83,7 @@ def same_cases(visible_state: Array, hidden_state: Array) -> int:
 
 def probabilities(array: Array, name: str) -> Array:
     """Return the matrix if it lies in 0..1, rounding errors apart; otherwise name a bad cell."""
-    least, greatest = extremes(array)
+    least, greatest = float(array.min()), float(array.max())
     if least >= -SLACK and greatest <= 1 + SLACK:
         return array
     missing = math.isnan(least)

@@ -122,7 +122,7 @@ def stream(rng: Rng) -> Stream:
         return rng
     if isinstance(rng, np.random.Generator | np.random.RandomState):
         return _NumPyStream(rng)
-    if isinstance(rng, int | np.integer):
+    if isinstance(rng, int | float | np.integer | np.floating):
         return RStream(rng)
     raise ValueError(f"rng is {rng!r}, but must be None, a seed, a NumPy Generator or a Stream.")
 

@@ -10,8 +10,9 @@ from rbm_course.files import whole_file
 
 PACKAGE = Path(rbm_course.__file__).parent
 LAYERS = [
+    "checks files names progress",
     "kernels",
-    "checks files progress scaling streams",
+    "draws scaling streams",
     "core",
     "completion ising likelihood model samplers softmax training",
     "data estimator plots",
