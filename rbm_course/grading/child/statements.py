@@ -95,7 +95,7 @@ def one_name_each(node: ast.stmt) -> list[ast.stmt]:
         return [node]
     aliases = node.names
     if aliases[0].name == "*" and getattr(node, "module", None) == "rbm_course":
-        aliases = [ast.copy_location(ast.alias(name), node) for name in rbm_course.__all__]
+        aliases = [ast.copy_location(ast.alias(name), node) for name in dir(rbm_course)]
     copies = [copy(node) for _ in aliases]
     for one, alias in zip(copies, aliases, strict=True):
         one.names = [alias]
