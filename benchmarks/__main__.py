@@ -9,6 +9,8 @@ from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
+
 from benchmarks import races, racing
 from rbm_course import load_digits, read_data
 
@@ -64,7 +66,10 @@ def main():
     warnings.simplefilter("ignore")
 
     def images(path):
-        return (read_data(path) if path else load_digits(28)).inputs.T
+        if path:
+            return read_data(path).inputs.T
+        digits = load_digits().inputs.T.reshape(-1, 16, 16)
+        return np.pad(digits, [(0, 0), (6, 6), (6, 6)]).reshape(-1, 28 * 28)
 
     data = SimpleNamespace(
         course=options.course, mnist=images(options.mnist), fashion=images(options.fashion)

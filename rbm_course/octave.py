@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _BATCH_SIZE, _MOMENTUM, _N_CLASSES = 100, 0.9, 10
-_STAND_IN_SETS = slice(1000), slice(1000, 1400), slice(1400, None)
+_STAND_IN_SETS = slice(1000), slice(1000, 2000), slice(2000, None)
 _TEST_CASES = slice(0, 1), slice(99, 109), slice(199, 236)
 
 
@@ -102,7 +102,7 @@ def a4_init(path: PathLike | None = None) -> Workspace:
     Parameters
     ----------
     path : path, optional
-        The course's `data_set.mat`. Without it, scikit-learn's digits stand in for the course's,
+        The course's `data_set.mat`. Without it, MNIST digits stand in for the course's,
         so figures that depend on the data are not the course's.
 
     Returns
@@ -180,7 +180,7 @@ def a4_main(
         for hidden, cases in zip(features, sets, strict=True)
     ]
     if data is None:
-        print("No data given: scikit-learn's digits stand in for the course's.")
+        print("No data given: MNIST digits stand in for the course's.")
     for name, (loss, error_rate) in zip(sets._fields, scores, strict=True):
         print(f"{name + ':':<11} cross-entropy loss {loss:.6f}, error rate {error_rate:.6f}")
     results = pd.DataFrame(scores, index=list(sets._fields), columns=["loss", "error_rate"])

@@ -1,42 +1,41 @@
 import argparse
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.ndimage import zoom
+from scipy.spatial.distance import cdist
 from sklearn import datasets
 
 from rbm_course.cli.data_options import add_data_options, read_chosen_data
 from rbm_course.data import digits, load_digits
 
 
-@pytest.mark.parametrize("file_is_in_place", [True, False])
-def test_size_8_is_the_originals(file_is_in_place, monkeypatch):
-    if not file_is_in_place:
-        monkeypatch.setattr(digits, "find_spec", lambda name: None)
+def test_size_8_is_scikit_learns():
     pixels, labels = datasets.load_digits(return_X_y=True)
     assert_array_equal(load_digits(8).inputs, pixels.T / 16)
     assert_array_equal(load_digits(8).labels, labels)
 
 
-@pytest.mark.parametrize("size", [16, 28])
-def test_enlarging_is_bilinear_less_the_blur_and_keeps_the_background_zero(size):
-    originals = datasets.load_digits().images[:20] / 16
-    smooth = zoom(originals, (1, size / 8, size / 8), order=1, mode="grid-constant", grid_mode=True)
-    wanted = np.interp(smooth, [digits.BLUR, 1], [0, 1])
-    data = load_digits(size)
-    images = data.inputs.T[:20].reshape(wanted.shape)
-    assert_allclose(images, wanted, atol=1e-12)
-    assert (images[smooth == 0] == 0).all() and (smooth == 0).mean() > 0.2
-    assert data.inputs.max() == 1 and data.shape == (size, size)
-    assert "stand in for the USPS digits" in str(data)
+def test_the_digits_are_interleaved_cropped_upright_and_match_their_labels():
+    data = load_digits()
+    assert_array_equal(data.labels, np.arange(5000) % 10)
+    assert (data.inputs.min(), data.inputs.max(), data.shape) == (0, 1, (16, 16))
+    images = data.inputs.T.reshape(5000, 16, 16)
+    spans_height = images[:, [0, -1]].any(axis=2).all(axis=1)
+    spans_width = images[:, :, [0, -1]].any(axis=1).all(axis=1)
+    assert (spans_height | spans_width).all()
+    assert spans_height[1::10].mean() > 0.9 > 0.1 > spans_width[1::10].mean()  # a 1 is tall
+    means = data.inputs.T.reshape(500, 10, 256).mean(axis=0)
+    assert (cdist(data.inputs.T, means).argmin(axis=1) == data.labels).mean() > 0.75
+    assert Path(digits.__file__).with_name("digits.npz").stat().st_size < 1e6
 
 
-@pytest.mark.parametrize("size", [0, 7, 16.0, 10**6])
+@pytest.mark.parametrize("size", [0, 28, "16"])
 def test_bad_size(size):
-    with pytest.raises(ValueError, match="8 to 128"):
+    with pytest.raises(ValueError, match="16 for MNIST's digits, or 8"):
         load_digits(size)
 
 
