@@ -12,6 +12,9 @@ from .data import load_digits as load_digits
 from .data import load_weights as load_weights
 from .data import read_data as read_data
 from .data import save_weights as save_weights
+from .draws import rnorm as rnorm
+from .draws import runif as runif
+from .draws import sample as sample
 from .estimator import RBM as RBM
 from .grading import check as check
 from .grading import grade as grade
@@ -21,8 +24,8 @@ from .likelihood import log_likelihood as log_likelihood
 from .likelihood import log_partition as log_partition
 from .model import logistic as logistic
 from .plots import melt as melt
+from .plots import plot_images as plot_images
 from .plots import plot_weights as plot_weights
-from .streams import runif as runif
 from .streams import set_seed as set_seed
 
 __version__: str

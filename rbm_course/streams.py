@@ -136,25 +136,3 @@ def set_seed(seed: int | None) -> None:
         From -2147483647 to 2147483647. None takes one from the system's entropy.
     """
     _R_STREAM.seed(seed)
-
-
-def runif(n: int, *, rng: Rng = None) -> Array:
-    """Draw uniforms between 0 and 1, as R's `runif` does.
-
-    Parameters
-    ----------
-    n : int
-    rng : None, int, numpy.random.Generator or Stream
-        None is the stream that `set_seed` seeds.
-
-    Returns
-    -------
-    ndarray of shape (n,)
-
-    Examples
-    --------
-    >>> set_seed(1)
-    >>> runif(3)
-    array([0.26550866, 0.3721239 , 0.57285336])
-    """
-    return stream(rng).uniform((checks.count(n, "n", least=0),))

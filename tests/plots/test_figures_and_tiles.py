@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib import pyplot
 
-from rbm_course.plots import new_figure, save_figure, tile_images
+from rbm_course.plots import new_figure, plot_images, save_figure, tile_images
 
 sizes = st.integers(1, 5)
 
@@ -38,3 +38,16 @@ def test_saving_follows_the_suffix_and_keeps_earlier_files(tmp_path):
     with pytest.raises(FileExistsError):
         save_figure(figure, tmp_path / "a.pdf")
     assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_images_are_drawn_in_order_with_dark_ink():
+    stack = np.random.default_rng(0).random((5, 2, 3)).round()
+    for figure in (
+        plot_images(stack, columns=3),
+        plot_images(stack.reshape(5, 6), shape=(2, 3), columns=3.0),
+    ):
+        (image,) = figure.axes[0].images
+        assert (image.get_array()[3:, 4:7] == stack[4]).all()
+        assert image.to_rgba(np.array([0.0, 1.0]))[:, 0].tolist() == [1, 0]
+    with pytest.raises(ValueError, match=r"shape=\(2, 3\)"):
+        plot_images(stack.reshape(5, 6))
