@@ -32,7 +32,7 @@ def run(options: argparse.Namespace) -> None:
     """Train, and write the weights and their picture."""
     from rbm_course.plots import plot_weights, save_figure
     from rbm_course.plots.tiles import drawable_shape
-    from rbm_course.plots.weights import MOST_FACETS
+    from rbm_course.plots.weights import MOST_FACETS, scale_note
 
     seed = secrets.randbelow(1_000_000) if options.seed is None else options.seed
     rng = RStream(seed)
@@ -51,7 +51,9 @@ def run(options: argparse.Namespace) -> None:
         weights_path, weights, settings=asdict(settings), seed=seed, overwrite=options.overwrite
     )
     print(f"Wrote {weights_path}")
-    figure = plot_weights(weights[:MOST_FACETS], shape=shape, nrow=None)
+    if note := scale_note(weights[:MOST_FACETS]):
+        print(note)
+    figure = plot_weights(weights[:MOST_FACETS], shape=shape, nrow=None, robust=bool(note))
     save_figure(figure, picture_path, overwrite=options.overwrite)
     shown = f", of the first {MOST_FACETS:,} units" if len(weights) > MOST_FACETS else ""
     print(f"Wrote {picture_path}{shown}")

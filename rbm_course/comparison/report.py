@@ -197,7 +197,11 @@ def _write_picture(
             path.unlink(missing_ok=True)  # an earlier run's picture would pass for this one's
         return "There is no picture, because R gave no finite weights of the right shape."
     figure = plot_weights_difference(
-        r[:MOST_FACETS], python[:MOST_FACETS], shape=shape, tolerance=mismatch.tolerance(python)
+        r[:MOST_FACETS],
+        python[:MOST_FACETS],
+        shape=shape,
+        tolerance=mismatch.tolerance(python),
+        titles=("R", "Python"),
     )
     save_figure(figure, path, overwrite=overwrite)
     return f"Wrote {path}"

@@ -106,6 +106,8 @@ def load_weights(path: PathLike, *, variable: str | None = None) -> np.ndarray:
             if version.values.tolist() not in READABLE_VERSIONS:
                 raise Refusal(f"It is in format {version.values}. Upgrade rbm_course to read it.")
             variable = variable or "weights"
+        if "estimator_format_version" in variables:  # a whole model, from RBM.save
+            variable = variable or "weights"
         _, table = choose_matrix(variables, variable, _spell_choice)
         if table.values.ndim > 2:
             found = describe_shape(table.values.shape)

@@ -18,7 +18,7 @@ def image_shape(n_pixels: int, shape: tuple[int, int] | None = None) -> tuple[in
             f"shape=({height}, {n_pixels // height})."
         )
     sides = np.asarray(shape)
-    whole = sides.shape == (2,) and sides.dtype.kind in "iu"
+    whole = sides.shape == (2,) and sides.dtype.kind in "iuf" and not (sides % 1).any()
     if not (whole and sides.min() > 0 and sides.prod() == n_pixels):
         raise ValueError(
             f"shape is {shape!r}, but an image has {n_pixels} pixels. Pass (height, width): "

@@ -2,13 +2,13 @@
 
 import os
 from math import ceil, isqrt, sqrt
-from numbers import Integral
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike, NDArray
 
+from rbm_course import checks
 from rbm_course.files import PathLike
 from rbm_course.plots.facets import FacetPage, draw_pages
 from rbm_course.plots.tiles import image_shape
@@ -19,12 +19,16 @@ if TYPE_CHECKING:
 MOST_FACETS = 10_000
 
 
-def weights_matrix(weights: ArrayLike | PathLike) -> NDArray[np.float64]:
-    """Return hidden x visible weights from an array, a file or an RBM. A vector is one unit."""
+def weights_matrix(weights: Any) -> NDArray[np.float64]:
+    """Return hidden x visible weights from anything that `plot_weights` takes."""
     if isinstance(weights, str | os.PathLike):
         from rbm_course.data import load_weights
 
         weights = load_weights(weights)
+    elif {"Var1", "Var2", "value"} <= set(getattr(weights, "columns", ())):
+        if weights.duplicated(["Var1", "Var2"]).any():
+            raise ValueError("weights repeats a pair of Var1 and Var2. Pass it as melt gave it.")
+        weights = weights.pivot(index="Var1", columns="Var2", values="value")
     try:
         matrix = np.atleast_2d(np.asarray(getattr(weights, "components_", weights), dtype=float))
     except TypeError:
@@ -65,6 +69,7 @@ def plot_weights(
     shape: tuple[int, int] | None = None,
     nrow: int | None = 5,
     centered: bool = False,
+    robust: bool = False,
     colorbar: bool = False,
     title: str = "Visualization of Weights",
 ) -> Figure:
@@ -72,14 +77,16 @@ def plot_weights(
 
     Parameters
     ----------
-    weights : array, hidden x visible, the path of saved weights, or a fitted RBM
-        At most 10,000 hidden units.
+    weights : array, hidden x visible, what `melt` makes of one, a fitted RBM, or a path
+        The file holds weights or a saved RBM. At most 10,000 hidden units.
     shape : (height, width), optional
         Of one image, whose pixels run row by row. Needed unless the images are square.
     nrow : int or None
         The most rows of facets. None gives 5 up to 100 units, and a page-shaped grid beyond.
     centered : bool
         Put zero at mid grey. Otherwise the least weight is white and the greatest black.
+    robust : bool
+        Fit the scale to the middle 99% of the weights, so that a few cannot wash out the rest.
     colorbar : bool
         Show the scale, which all facets share.
     title : str
@@ -90,36 +97,48 @@ def plot_weights(
         Jupyter shows it. Elsewhere, call its `show()` or `savefig(path)`.
     """
     matrix = weights_matrix(weights)
-    limits = _limits(matrix, centered)
+    limits = _limits(matrix, centered, robust)
     return draw_pages([_page(matrix, shape, nrow, title, limits, colorbar)])
 
 
 def plot_weights_difference(
-    r_weights: NDArray[np.float64],
-    python_weights: NDArray[np.float64],
+    theirs: NDArray[np.float64],
+    ours: NDArray[np.float64],
     *,
     shape: tuple[int, int] | None,
     tolerance: float,
+    titles: tuple[str, str],
 ) -> Figure:
-    """Draw R's and Python's weights (hidden x visible) on one scale, and then their difference.
+    """Draw two sets of weights (hidden x visible) on one scale, and then their difference.
 
     The difference's scale reaches at least `tolerance`, so that rounding error looks flat.
     """
-    limits = _limits(np.vstack([r_weights, python_weights]), centered=False)
-    difference = python_weights - r_weights
+    limits = _limits(np.vstack([theirs, ours]), centered=False, robust=bool(scale_note(ours)))
+    difference = ours - theirs
     largest = np.abs(difference).max()
     reach = max(largest, tolerance)
-    caption = f"Python - R (largest difference {largest:.2g})"
+    caption = f"{titles[1]} - {titles[0]} (largest difference {largest:.2g})"
     return draw_pages(
         [
-            _page(r_weights, shape, None, "R", limits, False),
-            _page(python_weights, shape, None, "Python", limits, False),
+            _page(theirs, shape, None, titles[0], limits, False),
+            _page(ours, shape, None, titles[1], limits, False),
             _page(difference, shape, None, caption, (-reach, reach), True),
         ]
     )
 
 
-def _limits(matrix: NDArray[np.float64], centered: bool) -> tuple[float, float]:
+def scale_note(matrix: NDArray[np.float64]) -> str:
+    """Return what to tell the user if these weights need `robust=True`, and otherwise ""."""
+    low, high = _limits(matrix, centered=False, robust=True)
+    if 3 * (high - low) >= np.ptp(matrix):
+        return ""
+    return (
+        f"The weights run from {matrix.min():.3g} to {matrix.max():.3g}, which would wash out the "
+        f"picture. Its greys span the middle 99% of them, {low:.3g} to {high:.3g}."
+    )
+
+
+def _limits(matrix: NDArray[np.float64], centered: bool, robust: bool) -> tuple[float, float]:
     if not np.isfinite(matrix).all():
         unit, pixel = np.argwhere(~np.isfinite(matrix))[0]
         raise ValueError(
@@ -127,6 +146,8 @@ def _limits(matrix: NDArray[np.float64], centered: bool) -> tuple[float, float]:
             "gives NA weights when the data is not in 0..1: scale the data and train again."
         )
     low, high = matrix.min(), matrix.max()
+    if robust and np.ptp(middle := np.quantile(matrix, [0.005, 0.995], method="nearest")):
+        low, high = middle
     if centered:
         high = max(high, -low)
         low = -high
@@ -150,8 +171,7 @@ def _page(
         )
     if nrow is None:
         nrow = 5 if n_hidden <= 100 else ceil(sqrt(n_hidden / 2))
-    if not isinstance(nrow, Integral) or nrow < 1:
-        raise ValueError(f"nrow is {nrow!r}. Pass a whole number of rows, 1 or more.")
+    nrow = checks.count(nrow, "nrow")
     try:
         shape = image_shape(n_pixels, shape)
     except ValueError as error:

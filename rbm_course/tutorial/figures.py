@@ -13,6 +13,7 @@ from sklearn.metrics import ConfusionMatrixDisplay
 from rbm_course.checks import Array
 from rbm_course.estimator import RBM
 from rbm_course.plots import new_figure, plot_weights, tile_images
+from rbm_course.plots.weights import scale_note
 from rbm_course.tutorial.experiment import Result
 from rbm_course.tutorial.splitting import SHIFTS, SIDE, with_shifts
 
@@ -32,7 +33,9 @@ def plot_components(result: Result) -> Figure:
     weights = result.rbm.components_
     shown = weights[:MOST_COMPONENTS]
     title = f"Weights of hidden units 1 to {len(shown)} of {len(weights)}"
-    return plot_weights(shown, nrow=None, centered=True, colorbar=True, title=title)
+    robust = bool(scale_note(shown))
+    title += " (the greys span the middle 99%)" * robust
+    return plot_weights(shown, nrow=None, centered=True, robust=robust, colorbar=True, title=title)
 
 
 def plot_samples(result: Result) -> Figure:

@@ -8,8 +8,10 @@ from hypothesis import strategies as st
 from matplotlib.image import imread
 
 from rbm_course import RBM, melt, plot_weights, save_weights
+from rbm_course.cli import main
 from rbm_course.octave import show_rbm
 from rbm_course.plots.facets import FacetPage
+from rbm_course.plots.weights import scale_note
 
 
 def rendered(figure):
@@ -131,3 +133,31 @@ def test_weights_saved_by_r(rscript, tmp_path):
 def test_a_fitted_rbm_is_drawn_as_its_components(draw):
     model = RBM(3, n_iter=0, random_state=0).fit(np.eye(4))
     assert (rendered(draw(model)) == rendered(draw(model.components_))).all()
+
+
+def test_a_saved_rbm_and_a_melted_table_draw_the_same_picture(tmp_path):
+    model = RBM(3, n_iter=0, random_state=0).fit(np.eye(12))
+    model.save(tmp_path / "model.npz")
+    expected = rendered(plot_weights(model.components_, shape=(3, 4)))
+    for weights in tmp_path / "model.npz", melt(model).sample(frac=1, random_state=0):
+        assert (rendered(plot_weights(weights, shape=[3.0, 4.0], nrow=5.0)) == expected).all()
+
+
+def test_a_robust_scale_is_not_washed_out_by_one_weight():
+    weights = np.linspace(-1, 1, 400).reshape(4, 100)
+    assert scale_note(weights) == ""
+    weights[2, 0] = 40
+    assert "from -1 to 40" in scale_note(weights)
+    assert greys_drawn(weights, (10, 10))[3, -1] > 230
+    greys = greys_drawn(weights, (10, 10), robust=True)
+    assert greys[[0, 2, 3], [0, 0, -1]].tolist() == [255, 0, 0]
+    assert abs(greys[2, 1] - 0x77) < 3
+
+
+def test_train_says_when_it_uses_the_robust_scale(tmp_path, monkeypatch, capsys):
+    weights = np.random.default_rng(0).random((1, 256))
+    monkeypatch.setattr("rbm_course.cli.train.rbm", lambda *args, **kwargs: weights)
+    for weights[0, 0], noted in (1, False), (40, True):
+        assert main(["train", "--out", str(tmp_path), "--overwrite"]) == 0
+        assert ("wash out" in capsys.readouterr().out) == noted
+        assert 100 < np.median(255 * imread(tmp_path / "weights.png")[200:600, 200:600, 0]) < 140
