@@ -5,7 +5,7 @@ import argparse
 from rbm_course import checks
 from rbm_course.cli.data_options import add_data_options, read_chosen_data
 from rbm_course.cli.output_options import add_output_options
-from rbm_course.comparison.settings import POST, Settings
+from rbm_course.comparison.settings import POST, RbmSettings
 from rbm_course.data import Dataset
 
 # Each is spelled as in R, and some also as people say it.
@@ -30,7 +30,7 @@ def add_training_options(parser: argparse.ArgumentParser) -> None:
     add_output_options(parser)
 
 
-def read_training_options(options: argparse.Namespace) -> tuple[Dataset, Settings]:
+def read_training_options(options: argparse.Namespace) -> tuple[Dataset, RbmSettings]:
     """Read the data and print what it is. Return it with settings that are known to suit it."""
     data = read_chosen_data(options)
     if options.first is not None:
@@ -38,7 +38,7 @@ def read_training_options(options: argparse.Namespace) -> tuple[Dataset, Setting
         print(f"Using the first {data.inputs.shape[1]} cases")
     n_pixels, n_cases = data.inputs.shape
     _refuse_uneven_batches(n_cases, checks.count(options.mini_batch_size, "--mini-batch-size"))
-    settings = Settings(**{name: getattr(options, name) for name in SETTINGS})
+    settings = RbmSettings(**{name: getattr(options, name) for name in SETTINGS})
     settings.rbm_arguments(data.inputs)
     if data.shape is None:
         print(

@@ -8,7 +8,7 @@ import numpy as np
 
 from rbm_course import checks, core
 from rbm_course.checks import Array
-from rbm_course.comparison.settings import Settings
+from rbm_course.comparison.settings import RbmSettings
 from rbm_course.streams import RStream
 
 FUNCTIONS = (
@@ -52,7 +52,7 @@ class Outcome:
     trail: Array = field(default_factory=lambda: np.empty(0))
 
 
-def seven_calls(data: Array, settings: Settings, seed: int) -> dict[str, Call]:
+def seven_calls(data: Array, settings: RbmSettings, seed: int) -> dict[str, Call]:
     """Return a call of each function. The first six get the first batch and the initial weights."""
     data = checks.probabilities(checks.matrix(data, "data"), "data")
     arguments = settings.rbm_arguments(data.clip(0, 1))  # R makes NA of 1 + 2^-52

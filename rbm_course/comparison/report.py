@@ -14,7 +14,7 @@ from rbm_course.comparison import mismatch
 from rbm_course.comparison.calls import Call, Outcome, seven_calls, time_in_python
 from rbm_course.comparison.r_process import COUNTERPART, RScript, r_is_installed
 from rbm_course.comparison.recording import DEFAULT_SEED, replay
-from rbm_course.comparison.settings import POST, Settings
+from rbm_course.comparison.settings import POST, RbmSettings
 from rbm_course.data import Dataset, read_data
 from rbm_course.data.digits import default_digits
 from rbm_course.files import PathLike, refuse_to_overwrite
@@ -91,7 +91,7 @@ def compare(
     inputs, shape = _inputs_and_shape(data, shape)
     picture = None if out is None else Path(out, "comparison.png").expanduser()
     refuse_to_overwrite([picture] if picture else [], overwrite)
-    settings = Settings(num_hidden, learning_rate, n_iterations, mini_batch_size, momentum)
+    settings = RbmSettings(num_hidden, learning_rate, n_iterations, mini_batch_size, momentum)
     calls = seven_calls(inputs, settings, seed)
 
     r_script = None

@@ -7,7 +7,7 @@ from rbm_course.checks import Array
 
 
 @dataclass(frozen=True)
-class Settings:
+class RbmSettings:
     """The arguments of `rbm`, apart from the data. The defaults are the R post's."""
 
     num_hidden: int = 30
@@ -28,4 +28,4 @@ class Settings:
         )
 
 
-POST = Settings()
+POST = RbmSettings()

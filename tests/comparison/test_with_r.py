@@ -6,7 +6,7 @@ from rbm_course.cli import main
 from rbm_course.comparison import r_process, recording
 from rbm_course.comparison.calls import FUNCTIONS, seven_calls
 from rbm_course.comparison.r_process import COUNTERPART, RScript
-from rbm_course.comparison.settings import POST, Settings
+from rbm_course.comparison.settings import POST, RbmSettings
 from rbm_course.data.digits import default_digits
 
 pytestmark = pytest.mark.usefixtures("rscript")
@@ -32,7 +32,7 @@ def run(path, calls):
 
 @pytest.mark.parametrize("learning_rate", [0.09, 10])
 def test_counterpart_gives_the_originals_results(shared, usps_inputs, learning_rate):
-    calls = seven_calls(usps_inputs, Settings(7, learning_rate, 25), -3)
+    calls = seven_calls(usps_inputs, RbmSettings(7, learning_rate, 25), -3)
     ours, theirs = run(COUNTERPART, calls), run(shared / "sources/original.R", calls)
     for name in FUNCTIONS:
         np.testing.assert_allclose(ours[name].value, theirs[name].value, 0, 1e-10, equal_nan=False)
@@ -46,7 +46,7 @@ def test_recording_is_what_r_gives():
 
 
 def test_recording_again(tmp_path, monkeypatch):
-    monkeypatch.setattr(recording, "POST", Settings(2, n_iterations=3))
+    monkeypatch.setattr(recording, "POST", RbmSettings(2, n_iterations=3))
     monkeypatch.setattr(recording, "RECORDING", tmp_path / "new.npz")
     recording.record(tmp_path / "new.npz")
     monkeypatch.setenv("PATH", "")

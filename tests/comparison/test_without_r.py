@@ -6,7 +6,7 @@ from rbm_course.cli import main
 from rbm_course.comparison.calls import FUNCTIONS, Outcome, call_in_python, seven_calls
 from rbm_course.comparison.mismatch import first_update_that_differs, updates_until_trail_parts
 from rbm_course.comparison.r_process import watched_cells
-from rbm_course.comparison.settings import Settings
+from rbm_course.comparison.settings import RbmSettings
 from rbm_course.data.digits import default_digits
 
 DATA = np.random.default_rng(0).random((6, 100))
@@ -85,12 +85,12 @@ def test_the_search_does_not_trust_its_hint(first_wrong, hint):
             error = calls[0].arguments[3] >= first_wrong
             return {"rbm": Outcome(call_in_python(calls[0]).value + error)}
 
-    call = seven_calls(DATA, Settings(2, n_iterations=40), 1)["rbm"]
+    call = seven_calls(DATA, RbmSettings(2, n_iterations=40), 1)["rbm"]
     assert first_update_that_differs(WrongFromSomeUpdate(), call, hint) == first_wrong
 
 
 def test_the_trail_shows_where_the_weights_part():
-    call = seven_calls(DATA, Settings(2, n_iterations=5), 1)["rbm"]
+    call = seven_calls(DATA, RbmSettings(2, n_iterations=5), 1)["rbm"]
     models = [rbm(2, DATA, 0.09, updates, quiet=True, rng=1) for updates in range(5)]
     trail = np.array([model.ravel("F")[watched_cells(12)].sum() for model in models])
     assert updates_until_trail_parts(call, trail) is None
