@@ -21,7 +21,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="as in R's set.seed (default: %(default)s)",
     )
     yours = parser.add_mutually_exclusive_group()
-    yours.add_argument("--script", type=Path, metavar="FILE", help="check your own R functions")
+    yours.add_argument(
+        "--script",
+        type=Path,
+        metavar="PATH",
+        help="check your own functions: .R, .Rmd, .py, .m, or a folder of .m files",
+    )
     yours.add_argument(
         "--weights", type=Path, metavar="FILE", help="check weights saved from R; needs no R"
     )
@@ -29,12 +34,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--timeout",
         type=float,
         metavar="SECONDS",
-        help="for one call in R (default: 5 plus 300 times what Python takes)",
+        help="for one call in the script (default: 10, and more for a larger job)",
     )
 
 
 def run(options: argparse.Namespace) -> int:
-    """Print the comparison, and return 1 if R and Python differ."""
+    """Print the comparison, and return 1 if the two sides differ."""
     data, settings = read_training_options(options)
     print(f"Seed {options.seed}", flush=True)
     table = compare(

@@ -1,55 +1,72 @@
-"""The seven calls that both languages make, and Python's outcome for each."""
+"""The calls that both sides make, and the package's own outcome for each."""
 
-from dataclasses import dataclass, field
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from time import perf_counter
 from typing import Any
 
 import numpy as np
 
 from rbm_course import checks, core
-from rbm_course.checks import Array
-from rbm_course.comparison.settings import RbmSettings
-from rbm_course.streams import RStream
-
-FUNCTIONS = (
-    "visible_state_to_hidden_probabilities",
-    "hidden_state_to_visible_probabilities",
-    "configuration_goodness",
-    "configuration_goodness_gradient",
-    "sample_bernoulli",
-    "cd1",
-    "rbm",
-)
-RANDOM_FUNCTIONS = FUNCTIONS[4:]
-WARM_UP_UPDATES = 2
+from rbm_course.checks import Array, size_of
+from rbm_course.comparison.settings import POST, RbmSettings
+from rbm_course.names import R_FUNCTIONS
+from rbm_course.streams import RStream, Stream
 
 
 @dataclass(frozen=True)
 class Call:
-    """A function's name, its arguments, and the seed that is set before it runs."""
+    """A function's name, its arguments by name, and the seed that is set before it runs."""
 
     name: str
-    arguments: tuple
+    arguments: dict[str, Any]
     seed: int
 
-    @property
-    def repeats(self) -> int:
-        """How often it is timed. The best time counts, which leaves out any compiling."""
-        return 1 if self.name == "rbm" else 7
+    @classmethod
+    def of(cls, name: str, *values: Any, seed: int) -> "Call":
+        """Give the values the names that they have in core.py."""
+        names = inspect.signature(getattr(core, name)).parameters
+        return cls(name, dict(zip(names, values, strict=False)), int(seed))
 
     def with_updates(self, n_iterations: int) -> "Call":
         """Return the same call of `rbm`, with another number of updates."""
-        return Call("rbm", (*self.arguments[:3], n_iterations, *self.arguments[4:]), self.seed)
+        return replace(self, arguments=self.arguments | {"n_iterations": n_iterations})
+
+    def __str__(self) -> str:
+        return ", ".join(
+            f"{name} of {size_of(value)}" if np.ndim(value) else f"{name} = {value:g}"
+            for name, value in self.arguments.items()
+        )
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """The matrix that a call gave, or why it gave none. `trail` is explained in `mismatch`."""
+    """The matrix that a call gave, or why it gave none.
+
+    Of the weights that `rbm` hands to `cd1`, `initial` is the first matrix, and `trail` has the
+    sum of the sizes of each.
+    """
 
     value: Array = field(default_factory=lambda: np.full((1, 1), np.nan))
     seconds: float = np.nan
     error: str = ""
+    initial: Array = field(default_factory=lambda: np.empty(0))
     trail: Array = field(default_factory=lambda: np.empty(0))
+
+    @property
+    def tolerance(self) -> float:
+        """The largest difference put down to rounding: 1e-9, unless the values are huge."""
+        return max(1e-9, 1e-12 * np.abs(self.value).max())
+
+    def distance(self, other: "Outcome") -> float:
+        """Return the largest difference of two cells, or NaN if the shapes differ."""
+        same_shape = self.value.shape == other.value.shape
+        return np.abs(self.value - other.value).max() if same_shape else np.nan
+
+    def matches(self, other: "Outcome") -> bool:
+        """Return whether the other's result differs by no more than rounding."""
+        return bool(self.distance(other) <= self.tolerance)
 
 
 def seven_calls(data: Array, settings: RbmSettings, seed: int) -> dict[str, Call]:
@@ -63,37 +80,63 @@ def seven_calls(data: Array, settings: RbmSettings, seed: int) -> dict[str, Call
     visible_state = core.sample_bernoulli(batch, rng=rng)
     probabilities = core.visible_state_to_hidden_probabilities(rbm_w, visible_state)
     hidden_state = core.sample_bernoulli(probabilities, rng=rng)
-    # Exact zeros and ones from the data, and fractions even if the data is binary.
-    to_sample = np.asfortranarray(np.vstack([batch, probabilities]))
     argument_lists = [
         (rbm_w, visible_state),
         (rbm_w, hidden_state),
         (rbm_w, visible_state, hidden_state),
         (visible_state, hidden_state),
-        (to_sample,),
+        # Exact zeros and ones from the data, and fractions even if the data is binary.
+        (np.asfortranarray(np.vstack([batch, probabilities])),),
         (rbm_w, batch),
         arguments,
     ]
-    return {
-        name: Call(name, arguments, int(seed))
-        for name, arguments in zip(FUNCTIONS, argument_lists, strict=True)
-    }
+    pairs = zip(R_FUNCTIONS, argument_lists, strict=True)
+    return {name: Call.of(name, *values, seed=seed) for name, values in pairs}
 
 
-def call_in_python(call: Call, **options: Any) -> Outcome:
-    """Make the call once, on a stream of its own."""
-    if call.name in RANDOM_FUNCTIONS:
-        options["rng"] = RStream(call.seed)
+def probes(name: str, seed: int) -> list[Call]:
+    """Return small calls that share no size or setting with the post's, or with each other."""
+    rng = np.random.default_rng(0)
+    argument_lists = []
+    for n_visible, n_cases, spread, settings in [
+        (11, 21, 1, RbmSettings(7, 0.23, 13, 7, 0.6)),
+        (5, 1, 3, RbmSettings(13, 1.5, 10, 2, 0)),
+        (9, 303, 25, RbmSettings(4, 0.04, 11, 101, 0.95)),
+        (61, 15, 0.3, RbmSettings(37, 0.5, 12, 15, 0.3)),
+    ]:
+        rbm_w = rng.uniform(-spread, spread, (settings.num_hidden, n_visible))
+        # Some exact zeros and ones, as in images.
+        visible, hidden = (rng.uniform(-0.2, 1.2, (n, n_cases)).clip(0, 1) for n in rbm_w.T.shape)
+        data = visible if n_cases > 1 else rng.random((n_visible, 6))
+        each_function = [
+            (rbm_w, visible),
+            (rbm_w, hidden.round()),
+            (rbm_w, visible.round(), hidden.round()),
+            (visible, hidden),
+            (visible,),
+            (rbm_w.clip(-2, 2), visible),
+            settings.rbm_arguments(data),
+        ]
+        argument_lists.append(each_function[R_FUNCTIONS.index(name)])
+    if name == "rbm":  # with the defaults left out
+        argument_lists.append((3, rng.random((5, 3 * POST.mini_batch_size)), 0.15, 10))
+    return [Call.of(name, *values, seed=seed) for values in argument_lists]
+
+
+def call_core(call: Call, rng: Stream, **options: Any) -> Outcome:
+    """Make the call in core.py."""
+    if call.name in R_FUNCTIONS[4:]:
+        options["rng"] = rng
     if call.name == "rbm":
         options["quiet"] = True
     start = perf_counter()
-    value = getattr(core, call.name)(*call.arguments, **options)
-    seconds = perf_counter() - start
-    return Outcome(np.atleast_2d(value), seconds)
+    value = getattr(core, call.name)(**call.arguments, **options)
+    return Outcome(np.atleast_2d(value), perf_counter() - start)
 
 
-def time_in_python(call: Call) -> Outcome:
-    """Make the call as the R driver does: warmed up, and the best of its repeats."""
-    if call.name == "rbm":
-        call_in_python(call.with_updates(min(call.arguments[3], WARM_UP_UPDATES)))
-    return min((call_in_python(call) for _ in range(call.repeats)), key=lambda run: run.seconds)
+def fastest(run: Callable[[], Outcome]) -> Outcome:
+    """Return the first run's outcome, with the best time of seven, or of all that fit in 0.05 s."""
+    runs = [run()]
+    while len(runs) < 7 and sum(outcome.seconds for outcome in runs) < 0.05:
+        runs.append(run())
+    return replace(runs[0], seconds=min(outcome.seconds for outcome in runs))

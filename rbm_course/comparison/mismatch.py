@@ -1,66 +1,40 @@
-"""Whether two outcomes agree, and where two runs of `rbm` part."""
+"""Says how two outcomes differ, and where two runs of `rbm` part."""
+
+from collections.abc import Callable
 
 import numpy as np
 
 from rbm_course.checks import Array, size_of
-from rbm_course.comparison.calls import Call, Outcome, call_in_python
-from rbm_course.comparison.r_process import RScript, watched_cells
+from rbm_course.comparison.calls import Outcome
 
 
-def tolerance(python_value: Array) -> float:
-    """Return the largest difference put down to rounding: 1e-9, unless the values are huge."""
-    return max(1e-9, 1e-12 * np.abs(python_value).max())
+def mismatch(theirs: Outcome, ours: Outcome, sides: tuple[str, str]) -> str:
+    """Return one sentence on how their outcome departs from ours, or "" if it does not."""
+    (they, we), found, wanted = sides, theirs.value, ours.value
+    if ours.matches(theirs):
+        return ""
+    if theirs.error:
+        return f"In {they} it fails: {theirs.error.rstrip('.')}."
+    if found.shape != wanted.shape:
+        sizes = f"The result is {size_of(found)} in {they}, and {size_of(wanted)} in {we}"
+        return sizes + (": it is transposed." if found.shape == wanted.T.shape else ".")
+    cell = np.unravel_index(np.abs(found - wanted).argmax(), wanted.shape)
+    place = (
+        f"At row {cell[0] + 1}, column {cell[1] + 1}," if wanted.size > 1 else "For its one number,"
+    )
+    return f"{place} {they} gives {found[cell]:.12g} and {we} {wanted[cell]:.12g}."
 
 
-def largest_difference(r: Outcome, python: Outcome) -> float:
-    """Return the largest difference of two cells, or NaN if the results cannot be compared."""
-    return np.abs(r.value - python.value).max() if r.value.shape == python.value.shape else np.nan
+def first_update_by_trail(theirs: Array, ours: list[float]) -> int:
+    """Compare two trails. Each has an entry for the weights that every update starts from."""
+    parted = ~np.isclose(theirs, ours, rtol=1e-11, atol=0)
+    return max(int(parted.argmax()), 1) if parted.any() else len(ours)
 
 
-def agree(r: Outcome, python: Outcome) -> bool:
-    """Return whether the results differ by no more than rounding."""
-    return bool(largest_difference(r, python) <= tolerance(python.value))
-
-
-def describe_mismatch(r: Outcome, python: Outcome) -> str:
-    """Say in one sentence how R's outcome departs from Python's."""
-    if r.error:
-        return f"In R it fails: {r.error.rstrip('.')}."
-    if r.value.shape != python.value.shape:
-        return f"R's result is {size_of(r.value)}, and Python's is {size_of(python.value)}."
-    cell = np.unravel_index(np.abs(r.value - python.value).argmax(), r.value.shape)
-    place = f"At row {cell[0] + 1}, column {cell[1] + 1}, " if r.value.size > 1 else ""
-    return f"{place}R gives {r.value[cell]:.12g} and Python {python.value[cell]:.12g}."
-
-
-def updates_until_trail_parts(call: Call, r_trail: Array) -> int | None:
-    """Return after how many updates the weights that R's `rbm` handed to `cd1` first differed.
-
-    A trail is the sum of a few weights at each call of `cd1`. It is only a hint: the other weights
-    may differ sooner, and a script's `rbm` need not call `cd1` at all.
-    """
-    initial = call_in_python(call.with_updates(0)).value
-    cells = np.unravel_index(watched_cells(initial.size), initial.shape, order="F")
-    trail = [initial[cells].sum()]
-    call_in_python(call, callback=lambda _, model: trail.append(model[cells].sum()))
-    pairs = enumerate(zip(r_trail, trail, strict=False))
-    return next((update for update, (r, python) in pairs if not abs(r - python) <= 1e-9), None)
-
-
-def first_update_that_differs(script: RScript, call: Call, hint: int | None) -> int:
-    """Search for the first update after which `rbm` differs, given that the whole run does.
-
-    Only the script's `rbm` is needed: it is run again with fewer updates.
-    """
-    same, different = 0, call.arguments[3]
-    hint = different if hint is None else hint
-    guesses = [hint - 1, hint, *(2**power for power in range(different.bit_length()))]
+def first_update_by_search(n_iterations: int, differs_after: Callable[[int], bool]) -> int:
+    """Try shorter runs: of 1, 2, 4, ... updates, and then between the last two."""
+    same, different = 0, n_iterations
     while different - same > 1:
-        open_guesses = (guess for guess in guesses if same < guess < different)
-        updates = next(open_guesses, (same + different) // 2)
-        shorter = call.with_updates(updates)
-        if agree(script.run([shorter])["rbm"], call_in_python(shorter)):
-            same = updates
-        else:
-            different = updates
+        updates = min(max(2 * same, 1), (same + different) // 2)
+        same, different = (same, updates) if differs_after(updates) else (updates, different)
     return different

@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 
 from rbm_course import core
-from rbm_course.comparison.calls import FUNCTIONS
-from rbm_course.comparison.r_process import COUNTERPART
+from rbm_course.comparison.languages import COUNTERPART
+from rbm_course.names import R_FUNCTIONS
 
 PAGE = Path(__file__).parents[2] / "docs/r-comparison.md"
 
@@ -23,9 +23,9 @@ def python_source(name):
 
 def page_with_current_listing():
     rows = []
-    for name in FUNCTIONS:
+    for name in R_FUNCTIONS:
         r, python = r_source(name), python_source(name)
-        if name == FUNCTIONS[0]:
+        if name == R_FUNCTIONS[0]:
             r = f"{r_source('logistic')}\n\n{r}"
         if name == "rbm":
             python += f"\n\n\n{python_source('optimize')}"

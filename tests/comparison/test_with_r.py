@@ -1,20 +1,23 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 from rbm_course import compare
 from rbm_course.cli import main
-from rbm_course.comparison import r_process, recording
-from rbm_course.comparison.calls import FUNCTIONS, seven_calls
-from rbm_course.comparison.r_process import COUNTERPART, RScript
+from rbm_course.comparison import program, recording
+from rbm_course.comparison.calls import seven_calls
+from rbm_course.comparison.languages import COUNTERPART, Language
 from rbm_course.comparison.settings import POST, RbmSettings
 from rbm_course.data.digits import default_digits
+from rbm_course.names import R_FUNCTIONS
 
 pytestmark = pytest.mark.usefixtures("rscript")
 
 DATA = np.random.default_rng(0).random((6, 20))
 SMALL = {"num_hidden": 3, "n_iterations": 30, "mini_batch_size": 5}
-CODE = COUNTERPART.read_text()
-IN_LOOP = "    before <- "
+CODE = (Path(__file__).with_name("ports") / "port.R").read_text()
+IN_LOOP = "    cases <- "
 
 
 @pytest.fixture
@@ -27,14 +30,15 @@ def check(tmp_path):
 
 
 def run(path, calls):
-    return RScript(path, dict.fromkeys(FUNCTIONS, 60)).run(list(calls.values()))
+    with program.Program(path) as r:
+        return {name: r.call(call, 60) for name, call in calls.items()}
 
 
 @pytest.mark.parametrize("learning_rate", [0.09, 10])
 def test_counterpart_gives_the_originals_results(shared, usps_inputs, learning_rate):
     calls = seven_calls(usps_inputs, RbmSettings(7, learning_rate, 25), -3)
     ours, theirs = run(COUNTERPART, calls), run(shared / "sources/original.R", calls)
-    for name in FUNCTIONS:
+    for name in R_FUNCTIONS:
         np.testing.assert_allclose(ours[name].value, theirs[name].value, 0, 1e-10, equal_nan=False)
 
 
@@ -49,7 +53,7 @@ def test_recording_again(tmp_path, monkeypatch):
     monkeypatch.setattr(recording, "POST", RbmSettings(2, n_iterations=3))
     monkeypatch.setattr(recording, "RECORDING", tmp_path / "new.npz")
     recording.record(tmp_path / "new.npz")
-    monkeypatch.setenv("PATH", "")
+    monkeypatch.setattr(Language, "find", lambda self: None)
     assert compare(num_hidden=2, n_iterations=3)["agrees"].sum() == 7
 
 
@@ -62,7 +66,7 @@ def test_recording_again(tmp_path, monkeypatch):
 )
 def test_every_function_agrees_and_is_timed(data, settings):
     table = compare(data, seed=5, **settings)
-    assert list(table.index) == list(FUNCTIONS)
+    assert list(table.index) == list(R_FUNCTIONS)
     assert (table["largest_difference"] < 1e-12).all()
     assert (table[["r_seconds", "python_seconds"]] > 0).all(axis=None)
     assert table.attrs["first_function"] is None
@@ -75,24 +79,22 @@ def test_only_what_the_functions_need_is_run_from_a_pasted_script(tmp_path):
     (folder / "post.R").write_text(pasted, encoding="utf-8-sig", newline="\r\n")
     (folder / "my script.R").write_text("""
         library(not.installed); SPREAD = 0.1; source("post.R")
-        model <- rbm(30, matrix(0.5, 256, 100), 0.09, 1e9)
-        plot(1); writeLines("", "litter.txt"); repeat {}; quit()
+        rbm <- rbm(30, matrix(0.5, 256, 100), 0.09, 1e9)
+        plot(1); writeLines("", "litter.txt"); repeat {}; quit(); speed <- quit()
     """)
-    assert compare(DATA, script=folder / "my script.R", **SMALL)["agrees"].all()
+    verdict = compare(DATA, script=folder / "my script.R", **SMALL).attrs["verdict"]
+    assert verdict.startswith("R and Python agree.")
+    assert "line 2, library(not.installed) failed: there is no package called" in verdict
+    assert "Skipped top-level lines of my script.R: 3, 4." in verdict
     assert len(list(folder.iterdir())) == 2
 
 
 @pytest.mark.parametrize(
     ("old", "new", "function", "update", "words"),
     [
-        ("/ ncol(visible_state)", "", "configuration_goodness_gradient", 1, "At row"),
-        ("mean(colSums", "sum(colSums", "configuration_goodness", None, "R gives"),
-        ("rbinom(length(mat), 1, mat)", "runif(mat) < mat", "sample_bernoulli", 1, "rbinom"),
-        ("nrow = num_hidden", "num_hidden, byrow = TRUE", "rbm", 1, "initial weights"),
-        (IN_LOOP, f"if (update > 22) momentum <- 0\n{IN_LOOP}", "rbm", 23, "update 23"),
-        ("configuration_goodness <-", "other <-", "configuration_goodness", None, "not define"),
-        ("  V0 <- ", "  stop('oh no'); V0 <- ", "cd1", None, "oh no"),
-        ("  V0 <- ", "  quit(); V0 <- ", "cd1", None, "quit early"),
+        ("  v0 <- ", "  stop('oh no'); v0 <- ", "cd1", None, "oh no"),
+        ("mean(colSums", "quit() + mean(colSums", "configuration_goodness", None, "quit early"),
+        ("momentum = 0.9, quiet", "quiet", "rbm", None, "no parameter for momentum"),
         ("  model\n}", "}", "rbm", None, "not return a numeric matrix"),
     ],
 )
@@ -103,12 +105,17 @@ def test_the_first_mismatch_is_named(check, old, new, function, update, words):
 
 
 def test_first_update_is_found_when_rbm_does_not_call_cd1(check):
-    code = CODE.replace("gradient <- cd1(", "gradient <- (update != 3) * copy(") + "copy <- cd1"
+    code = CODE.replace("+ cd1(", "+ (update != 3) * copy(") + "copy <- cd1"
     assert check(code, n_iterations=5).attrs["first_update"] == 3
 
 
-def test_a_script_need_not_allow_the_short_warm_up(check):
-    assert check(CODE.replace("stopifnot(", "stopifnot(n_iterations > 9, "))["agrees"].all()
+def test_only_the_r_chunks_of_a_markdown_file_are_read(tmp_path):
+    (tmp_path / "my.Rmd").write_text(
+        "---\ntitle: x\n---\n```{r setup}\nset.seed(3)\n```\nSome prose.\n"
+        f"```{{r}}\n{CODE}```\n```{{python}}\nimport x\n```\n```{{r, eval = FALSE}}\ncd1 <- ?\n```"
+    )
+    verdict = compare(DATA, script=tmp_path / "my.Rmd", **SMALL).attrs["verdict"]
+    assert verdict.startswith("R and Python agree.\nSkipped top-level lines of my.Rmd: 5.")
 
 
 def test_an_endless_loop_is_stopped_and_named(check):
@@ -118,9 +125,9 @@ def test_an_endless_loop_is_stopped_and_named(check):
 
 
 def test_r_is_stopped_if_it_hangs_while_loading(check, monkeypatch):
-    monkeypatch.setattr(r_process, "SECONDS_TO_START", 0.4)
+    monkeypatch.setattr(program, "SECONDS_TO_START", 0.4)
     with pytest.raises(ValueError, match="endless loop"):
-        check("cd1 <- repeat {}", timeout=0.01)
+        check("cd1 <- repeat {}")
 
 
 def test_a_syntax_error_gives_its_line(check):

@@ -1,13 +1,14 @@
+from glob import glob
+
 import numpy as np
 import pytest
 
 from rbm_course import compare, rbm, runif, save_weights, set_seed
 from rbm_course.cli import main
-from rbm_course.comparison.calls import FUNCTIONS, Outcome, call_in_python, seven_calls
-from rbm_course.comparison.mismatch import first_update_that_differs, updates_until_trail_parts
-from rbm_course.comparison.r_process import watched_cells
-from rbm_course.comparison.settings import RbmSettings
+from rbm_course.comparison.languages import OCTAVE, R
+from rbm_course.comparison.mismatch import first_update_by_search
 from rbm_course.data.digits import default_digits
+from rbm_course.names import R_FUNCTIONS
 
 DATA = np.random.default_rng(0).random((6, 100))
 
@@ -15,6 +16,8 @@ DATA = np.random.default_rng(0).random((6, 100))
 @pytest.fixture(autouse=True)
 def no_r(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
+    installed = lambda place: glob(place) if str(tmp_path) in place else []  # noqa: E731, PTH207
+    monkeypatch.setattr("rbm_course.comparison.languages.glob", installed)
     monkeypatch.chdir(tmp_path)
 
 
@@ -24,7 +27,7 @@ def test_recorded_r_output_agrees_and_the_global_stream_is_left_alone(tmp_path, 
     assert runif(1)[0] == 0.9148060434963554
     report = capsys.readouterr().out
     assert "recorded" in report
-    assert [line.split()[0] for line in report.splitlines() if "yes" in line] == list(FUNCTIONS)
+    assert [line.split()[0] for line in report.splitlines() if "yes" in line] == list(R_FUNCTIONS)
     assert (tmp_path / "results/compare-1/comparison.png").exists()
 
 
@@ -67,6 +70,7 @@ def test_unusable_weights_differ_and_draw_nothing(weights, message, tmp_path):
     [
         ("--script missing.R", "no file missing.R"),
         ("--script comparison.png", "needs R"),
+        ("--script .", "folder of .m files"),
         ("--timeout 0", "timeout is 0"),
         ("--out .", "--overwrite"),
     ],
@@ -78,21 +82,21 @@ def test_refusals(options, message, tmp_path, capsys):
 
 
 @pytest.mark.parametrize("first_wrong", [1, 2, 17, 40])
-@pytest.mark.parametrize("hint", [None, 0, 3, 17, 39])
-def test_the_search_does_not_trust_its_hint(first_wrong, hint):
-    class WrongFromSomeUpdate:
-        def run(self, calls):
-            error = calls[0].arguments[3] >= first_wrong
-            return {"rbm": Outcome(call_in_python(calls[0]).value + error)}
-
-    call = seven_calls(DATA, RbmSettings(2, n_iterations=40), 1)["rbm"]
-    assert first_update_that_differs(WrongFromSomeUpdate(), call, hint) == first_wrong
+def test_the_search_finds_the_first_wrong_update(first_wrong):
+    assert first_update_by_search(40, lambda updates: updates >= first_wrong) == first_wrong
 
 
-def test_the_trail_shows_where_the_weights_part():
-    call = seven_calls(DATA, RbmSettings(2, n_iterations=5), 1)["rbm"]
-    models = [rbm(2, DATA, 0.09, updates, quiet=True, rng=1) for updates in range(5)]
-    trail = np.array([model.ravel("F")[watched_cells(12)].sum() for model in models])
-    assert updates_until_trail_parts(call, trail) is None
-    trail[3:] += 1e-6
-    assert updates_until_trail_parts(call, trail) == 3
+@pytest.mark.parametrize(
+    ("language", "place"),
+    [
+        (R, "R/R-4.{}.1/bin/Rscript.exe"),
+        (OCTAVE, "GNU Octave/Octave-{}.1.0/mingw64/bin/octave-cli.exe"),
+    ],
+)
+def test_the_newest_windows_install_is_found(language, place, tmp_path, monkeypatch):
+    monkeypatch.setenv("ProgramFiles", str(tmp_path))
+    assert language.find() is None
+    for version in 9, 10:
+        (newest := tmp_path / place.format(version)).parent.mkdir(parents=True)
+        newest.touch()
+    assert newest.samefile(language.find())
