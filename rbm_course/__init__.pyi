@@ -1,3 +1,4 @@
+from . import loops as loops
 from .comparison import compare as compare
 from .completion import fill_in as fill_in
 from .core import cd1 as cd1

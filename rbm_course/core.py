@@ -4,66 +4,62 @@
     visible_state  (p, n)  a column for each case
     hidden_state   (h, n)
 
+`product(a, b)` is a @ b, and the logistic function is 1 / (1 + exp(-x)). The loops under these
+formulas are in `rbm_course.loops`. Each decorator only checks the arguments.
 `set_seed(k)` and `rng=None` give R's own random numbers, and so R's own results.
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from rbm_course import checks
+from rbm_course import checked, checks
+from rbm_course.arithmetic import climb, logistic_in_place, sum_of_products
 from rbm_course.checks import Array
-from rbm_course.kernels.arithmetic import multiply_add, sum_of_products
-from rbm_course.kernels.products import logistic_of_product, product
+from rbm_course.products import product
 from rbm_course.progress import counting_from_one
-from rbm_course.streams import Rng, Stream, stream
+from rbm_course.streams import Rng, stream
 
+Matrix = Array | Any  # an array, or what converts to one: nested lists, a data frame
 Callback = Callable[[int, Array], object]
 
 
-def visible_state_to_hidden_probabilities(rbm_w: ArrayLike, visible_state: ArrayLike) -> Array:
-    """Return 1 / (1 + exp(-rbm_w @ visible_state)), of shape (h, n)."""
-    rbm_w = checks.matrix(rbm_w, "rbm_w")
-    visible_state = checks.layer(visible_state, "visible_state", rbm_w, axis=1)
-    return logistic_of_product(rbm_w, visible_state)
+@checked.weights_and_visible
+def visible_state_to_hidden_probabilities(rbm_w: Matrix, visible_state: Matrix) -> Array:
+    """Return each hidden unit's probability of being on, of shape (h, n)."""
+    return logistic_in_place(product(rbm_w, visible_state))
 
 
-def hidden_state_to_visible_probabilities(rbm_w: ArrayLike, hidden_state: ArrayLike) -> Array:
-    """Return 1 / (1 + exp(-rbm_w.T @ hidden_state)), of shape (p, n)."""
-    rbm_w = checks.matrix(rbm_w, "rbm_w")
-    hidden_state = checks.layer(hidden_state, "hidden_state", rbm_w, axis=0)
-    return logistic_of_product(rbm_w.T, hidden_state)
+@checked.weights_and_hidden
+def hidden_state_to_visible_probabilities(rbm_w: Matrix, hidden_state: Matrix) -> Array:
+    """Return each visible unit's probability of being on, of shape (p, n)."""
+    return logistic_in_place(product(rbm_w.T, hidden_state))
 
 
-def configuration_goodness(
-    rbm_w: ArrayLike, visible_state: ArrayLike, hidden_state: ArrayLike
-) -> float:
+@checked.weights_and_states
+def configuration_goodness(rbm_w: Matrix, visible_state: Matrix, hidden_state: Matrix) -> float:
     """Return the mean over cases i of hidden_state[:, i] @ rbm_w @ visible_state[:, i]."""
-    rbm_w = checks.matrix(rbm_w, "rbm_w")
-    visible_state = checks.layer(visible_state, "visible_state", rbm_w, axis=1)
-    hidden_state = checks.layer(hidden_state, "hidden_state", rbm_w, axis=0)
-    n = checks.same_cases(visible_state, hidden_state)
+    n = visible_state.shape[1]
     return sum_of_products(hidden_state, product(rbm_w, visible_state)) / n
 
 
-def configuration_goodness_gradient(visible_state: ArrayLike, hidden_state: ArrayLike) -> Array:
-    """Return hidden_state @ visible_state.T / n, of shape (h, p)."""
-    visible_state = checks.matrix(visible_state, "visible_state")
-    hidden_state = checks.matrix(hidden_state, "hidden_state")
-    n = checks.same_cases(visible_state, hidden_state)
+@checked.states
+def configuration_goodness_gradient(visible_state: Matrix, hidden_state: Matrix) -> Array:
+    """Return the gradient of the mean goodness with respect to the weights, of shape (h, p)."""
+    n = visible_state.shape[1]
     return product(hidden_state, visible_state.T, divisor=n)
 
 
-def sample_bernoulli(mat: ArrayLike, *, rng: Rng = None) -> Array:
+@checked.probabilities
+def sample_bernoulli(mat: Matrix, *, rng: Rng = None) -> Array:
     """Return zeros and ones in the shape of `mat`, each 1 with the probability that it gives."""
-    sample = stream(rng).bernoulli(checks.matrix(mat, "mat"))
-    return sample if np.ndim(mat) == 2 else sample[:, 0]
+    return stream(rng).bernoulli(mat)
 
 
-def cd1(rbm_w: ArrayLike, visible_data: ArrayLike, *, rng: Rng = None) -> Array:
+@checked.weights_and_data
+def cd1(rbm_w: Matrix, visible_data: Matrix, *, rng: Rng = None) -> Array:
     """Return the CD-1 estimate, of shape (h, p), of the gradient of the log-likelihood."""
-    rng = stream(rng)
     visible_data = sample_bernoulli(visible_data, rng=rng)
     H0 = sample_bernoulli(visible_state_to_hidden_probabilities(rbm_w, visible_data), rng=rng)
     vh0 = configuration_goodness_gradient(visible_data, H0)
@@ -73,9 +69,10 @@ def cd1(rbm_w: ArrayLike, visible_data: ArrayLike, *, rng: Rng = None) -> Array:
     return vh0 - vh1
 
 
+@checked.training
 def rbm(
     num_hidden: int,
-    training_data: ArrayLike,
+    training_data: Matrix,
     learning_rate: float,
     n_iterations: int,
     mini_batch_size: int = 100,
@@ -108,36 +105,8 @@ def rbm(
     -------
     ndarray of shape (num_hidden, p)
     """
-    rng = stream(rng)
-    training_data = checks.matrix(training_data, "training_data")
-    checks.probabilities(training_data, "training_data")
-    p = len(training_data)
-    num_hidden = checks.model_size(num_hidden, "num_hidden", p)
-    return optimize(
-        (num_hidden, p), lambda model, mini_batch: cd1(model, mini_batch, rng=rng), training_data,
-        learning_rate, n_iterations, mini_batch_size, momentum, quiet, rng, callback,
-    )  # fmt: skip
-
-
-def optimize(
-    model_shape: tuple[int, int],
-    gradient_function: Callable[[Array, Array], Array],
-    training_data: Array,
-    learning_rate: float,
-    n_iterations: int,
-    mini_batch_size: int,
-    momentum: float,
-    quiet: bool,
-    rng: Stream,
-    callback: Callback | None = None,
-) -> Array:
-    """The body of R's `rbm`: climb `gradient_function(model, mini_batch)` with momentum."""
-    learning_rate = checks.number(learning_rate, "learning_rate")
-    momentum = checks.number(momentum, "momentum")
-    n_iterations = checks.count(n_iterations, "n_iterations", least=0)
-    mini_batch_size = checks.batch_size(mini_batch_size, training_data)
-    n = training_data.shape[1]
-    model = (np.asfortranarray(rng.uniform(model_shape)) * 2 - 1) * 0.1
+    p, n = training_data.shape
+    model = np.asfortranarray((stream(rng).uniform((num_hidden, p)) * 2 - 1) * 0.1)
     momentum_speed = np.zeros_like(model)
 
     start_of_next_mini_batch = 0
@@ -145,12 +114,10 @@ def optimize(
         end = start_of_next_mini_batch + mini_batch_size
         mini_batch = training_data[:, start_of_next_mini_batch:end]
         start_of_next_mini_batch = end % n
-        gradient = gradient_function(model, mini_batch)
-        try:  # multiply_add(a, x, y) is a * x + y
-            multiply_add(momentum, momentum_speed, gradient, out=momentum_speed)
-            multiply_add(learning_rate, momentum_speed, model, out=model)
-        except FloatingPointError:
-            raise checks.diverged(iteration_number) from None
+        gradient = cd1(model, mini_batch, rng=rng)
+        is_finite = climb(model, momentum_speed, gradient, momentum, learning_rate)
+        if not is_finite:
+            raise checks.diverged(iteration_number)
         if callback:
             callback(iteration_number, model.copy())
     return model

@@ -10,9 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rbm_course import checks
+from rbm_course import arithmetic, checks
 from rbm_course.checks import Array
-from rbm_course.kernels import exponentials
 from rbm_course.model import Model, binary_states, checked_data, checked_model, log_odds_of_means
 from rbm_course.streams import FastStream, Stream
 
@@ -168,15 +167,15 @@ def _anneal(
     start_log_z = np.logaddexp(0, start_bias, dtype=float).sum() + len(model.weights) * np.log(2)
     log_weights = np.full(n_runs, start_log_z)
     bias_gap = model.visible_bias - start_bias
-    visible = stream.bernoulli(exponentials.logistic(np.tile(start_bias[:, None], n_runs)))
+    visible = stream.bernoulli(arithmetic.logistic(np.tile(start_bias[:, None], n_runs)))
     # The steps shorten towards the end, where the chains mix worst.
     for before, beta in pairwise((1 - np.linspace(1, 0, n_steps + 1) ** 2).tolist()):
         inputs = model.hidden_input(visible)
-        log_weights += exponentials.softplus_sums(inputs, beta)
-        log_weights -= exponentials.softplus_sums(inputs, before)
+        log_weights += arithmetic.softplus_sums(inputs, beta)
+        log_weights -= arithmetic.softplus_sums(inputs, before)
         log_weights += (beta - before) * np.einsum("i,ij", bias_gap, visible)
         inputs *= beta
-        hidden = stream.bernoulli(exponentials.logistic(inputs))
+        hidden = stream.bernoulli(arithmetic.logistic(inputs))
         blend = model._replace(visible_bias=bias_gap + start_bias / beta)
         visible = stream.bernoulli(blend.visible_probabilities(hidden, temperature=1 / beta))
     return log_weights, visible

@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from rbm_course import checks
+from rbm_course import arithmetic, checks
 from rbm_course.checks import Array
-from rbm_course.kernels import exponentials
-from rbm_course.kernels.sparse_products import LOGISTIC, sparse_product
+from rbm_course.products import LOGISTIC, product
 from rbm_course.scaling import UNSCALED
 from rbm_course.streams import Stream
 
@@ -26,15 +25,15 @@ class Model(NamedTuple):
 
     def hidden_input(self, visible: Array) -> Array:
         """Return `weights @ visible + hidden_bias`, of shape (h, n)."""
-        return sparse_product(self.weights, visible, self.hidden_bias)
+        return product(self.weights, visible, self.hidden_bias)
 
     def hidden_probabilities(self, visible: Array, temperature: float = 1.0) -> Array:
         """Return each hidden unit's probability of being on, of shape (h, n)."""
-        return sparse_product(self.weights, visible, self.hidden_bias, temperature, LOGISTIC)
+        return product(self.weights, visible, self.hidden_bias, temperature, LOGISTIC)
 
     def visible_probabilities(self, hidden: Array, temperature: float = 1.0) -> Array:
         """Return each visible unit's probability of being on, of shape (p, n)."""
-        return sparse_product(self.weights.T, hidden, self.visible_bias, temperature, LOGISTIC)
+        return product(self.weights.T, hidden, self.visible_bias, temperature, LOGISTIC)
 
     def gibbs(self, hidden: Array, stream: Stream, temperature: float = 1.0) -> tuple[Array, Array]:
         """Go down and up again: return a visible sample and its hidden probabilities."""
@@ -43,17 +42,17 @@ class Model(NamedTuple):
 
     def free_energy(self, visible: Array) -> Array:
         """Return minus the log of exp(goodness) summed over all hidden states, of shape (n,)."""
-        hidden_term = exponentials.softplus_sums(self.hidden_input(visible))
+        hidden_term = arithmetic.softplus_sums(self.hidden_input(visible))
         return -(np.einsum("i,ij", self.visible_bias, visible) + hidden_term)
 
     def pseudo_likelihood(self, visible: Array) -> Array:
         """Return the sum over units of log P(unit | all the other visible units), of shape (n,)."""
         weights, inputs = np.asfortranarray(self.weights), self.hidden_input(visible)
         flips = 1 - 2 * visible
-        gain = self.visible_bias[:, None] * flips - exponentials.softplus_sums(inputs)
+        gain = self.visible_bias[:, None] * flips - arithmetic.softplus_sums(inputs)
         for case in range(visible.shape[1]):  # how much likelier each single flip would make it
-            gain[:, case] += exponentials.softplus_sums(weights, flips[:, case], inputs[:, case])
-        return -exponentials.softplus_sums(gain)
+            gain[:, case] += arithmetic.softplus_sums(weights, flips[:, case], inputs[:, case])
+        return -arithmetic.softplus_sums(gain)
 
     def reconstruction_errors(self, visible: Array) -> Array:
         """Return the mean squared error a unit after one pass up and down, of shape (n,)."""
@@ -140,5 +139,5 @@ def logistic(x: ArrayLike) -> Array:
     """
     x = checks.numbers(x, "x")
     if x.ndim == 2 and x.flags.f_contiguous:
-        return exponentials.logistic(x)
-    return exponentials.logistic(x.reshape(-1, 1)).reshape(x.shape)[()]
+        return arithmetic.logistic(x)
+    return arithmetic.logistic(x.reshape(-1, 1)).reshape(x.shape)[()]

@@ -15,13 +15,14 @@ from rbm_course.checks import Array
 from rbm_course.core import rbm, sample_bernoulli, visible_state_to_hidden_probabilities
 from rbm_course.data import load_digits, read_course_sets
 from rbm_course.files import PathLike
+from rbm_course.softmax import BATCH_SIZE, MOMENTUM
 from rbm_course.streams import CourseTable
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-_BATCH_SIZE, _MOMENTUM, _N_CLASSES = 100, 0.9, 10
+_N_CLASSES = 10
 _STAND_IN_SETS = slice(1000), slice(1000, 2000), slice(2000, None)
 _TEST_CASES = slice(0, 1), slice(99, 109), slice(199, 236)
 
@@ -161,20 +162,17 @@ def a4_main(
 
     checks.count(n_hid, "n_hid")
     checks.number(lr_rbm, "lr_rbm")
-    checks.number(lr_classification, "lr_classification")
+    lr_classification = checks.number(lr_classification, "lr_classification")
+    n_iterations = checks.count(n_iterations, "n_iterations", least=0)
     if not isinstance(data, Workspace | str | os.PathLike | None):
         raise ValueError(f"data is a {type(data).__name__}. Pass a path, or what a4_init returned.")
     workspace = data if isinstance(data, Workspace) else a4_init(data)
     sets, rng = workspace.data_sets, workspace.rng
 
-    rbm_w = rbm(
-        n_hid, sets.training.inputs, lr_rbm, n_iterations, _BATCH_SIZE, _MOMENTUM, True, rng=rng
-    )
+    inputs, targets = sets.training
+    rbm_w = rbm(n_hid, inputs, lr_rbm, n_iterations, BATCH_SIZE, MOMENTUM, quiet=True, rng=rng)
     features = [visible_state_to_hidden_probabilities(rbm_w, cases.inputs) for cases in sets]
-    hid_to_class = softmax.train_softmax(
-        features[0], sets.training.targets, lr_classification, n_iterations,
-        _BATCH_SIZE, _MOMENTUM, rng,
-    )  # fmt: skip
+    hid_to_class = softmax.train_softmax(features[0], targets, lr_classification, n_iterations, rng)
     scores = [
         softmax.loss_and_error_rate(hid_to_class, hidden, cases.targets)
         for hidden, cases in zip(features, sets, strict=True)

@@ -5,9 +5,8 @@ from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
-from rbm_course import checks
+from rbm_course import arithmetic, checks
 from rbm_course.checks import Array
-from rbm_course.kernels import exponentials
 from rbm_course.model import Model
 from rbm_course.streams import Stream
 
@@ -92,10 +91,10 @@ class ParallelTempering:
         chains = np.resize(chains, (n_hidden * len(ladder), n_chains))
         hidden = chains.reshape(n_hidden, -1, order="F")
         visible = stream.bernoulli(
-            exponentials.logistic(model.swapped().hidden_input(hidden) * betas)
+            arithmetic.logistic(model.swapped().hidden_input(hidden) * betas)
         )
         inputs = model.hidden_input(visible)
-        hidden = stream.bernoulli(exponentials.logistic(inputs * betas))
+        hidden = stream.bernoulli(arithmetic.logistic(inputs * betas))
         goodness = np.einsum("ij,ij->j", hidden, inputs)
         goodness += np.einsum("i,ij", model.visible_bias, visible)
 
@@ -107,7 +106,7 @@ class ParallelTempering:
             colder[swap], hotter[swap] = hotter[swap], colder[swap]
         coldest = order[:, 0]
         chains = hidden[:, order.ravel()].reshape(-1, n_chains, order="F")
-        return Draw(visible[:, coldest], exponentials.logistic(inputs[:, coldest]), chains)
+        return Draw(visible[:, coldest], arithmetic.logistic(inputs[:, coldest]), chains)
 
 
 @dataclass

@@ -2,9 +2,12 @@
 
 import numpy as np
 
+from rbm_course import checks
+from rbm_course.arithmetic import climb
 from rbm_course.checks import Array
-from rbm_course.core import optimize
 from rbm_course.streams import Stream
+
+BATCH_SIZE, MOMENTUM = 100, 0.9  # the course fixes these, for the RBM too
 
 
 def log_class_probabilities(hid_to_class: Array, features: Array) -> Array:
@@ -19,21 +22,19 @@ def train_softmax(
     targets: Array,
     learning_rate: float,
     n_iterations: int,
-    batch_size: int,
-    momentum: float,
     rng: Stream,
 ) -> Array:
     """Ascend the mean log probability of one-hot targets (k, n); return weights (k, h)."""
-    n_hid = len(features)
-
-    def gradient(hid_to_class: Array, batch: Array) -> Array:
-        surprise = batch[n_hid:] - np.exp(log_class_probabilities(hid_to_class, batch[:n_hid]))
-        return (batch[:n_hid] @ (surprise.T / batch_size)).T
-
-    return optimize(
-        (len(targets), n_hid), gradient, np.asfortranarray(np.vstack([features, targets])),
-        learning_rate, n_iterations, batch_size, momentum, quiet=True, rng=rng,
-    )  # fmt: skip
+    hid_to_class = np.asfortranarray((rng.uniform((len(targets), len(features))) * 2 - 1) * 0.1)
+    momentum_speed = np.zeros_like(hid_to_class)
+    for update in range(n_iterations):
+        start = update * BATCH_SIZE % features.shape[1]
+        batch, wanted = (part[:, start : start + BATCH_SIZE] for part in (features, targets))
+        surprise = wanted - np.exp(log_class_probabilities(hid_to_class, batch))
+        gradient = (batch @ (surprise.T / BATCH_SIZE)).T
+        if not climb(hid_to_class, momentum_speed, gradient, MOMENTUM, learning_rate):
+            raise checks.diverged(update + 1)
+    return hid_to_class
 
 
 def loss_and_error_rate(

@@ -1,17 +1,20 @@
 """Sources of randomness: R's stream, the Octave course's table, and the estimator's own."""
 
 import math
+import os
 import secrets
 from functools import cache
 from typing import Any
 
 import numpy as np
 
-from rbm_course import checks
+from rbm_course import checks, loops
+from rbm_course.arithmetic import extremes
 from rbm_course.checks import Array
-from rbm_course.kernels import twister, xoshiro
+from rbm_course.loops.sampling import BLOCK
 
 GREATEST_SEED = 2**31 - 1
+_R_WORDS, _FAST_WORDS = 624, 64  # in the state of each generator
 
 
 class Stream:
@@ -35,18 +38,25 @@ class RStream(Stream):
 
     def seed(self, seed: int | None) -> None:
         """Start again, as R's `set.seed` does; with None, from the system's entropy."""
+        self.is_seeded = seed is not None
         seed = secrets.randbits(31) if seed is None else seed
         word = checks.count(seed, "seed", -GREATEST_SEED, GREATEST_SEED)
-        words = [word := (69069 * word + 1) % 2**32 for _ in range(51 + twister.N_WORDS)]
-        self._state = twister.new_state(words[51:])
+        words = [word := (69069 * word + 1) % 2**32 for _ in range(51 + _R_WORDS)]
+        self._state = np.array(words[51:] + [0] * BLOCK, np.uint32)
+        self._room = np.zeros((3, BLOCK + 16), np.uint32)
 
     def uniform(self, shape: tuple[int, ...]) -> Array:
-        return twister.uniforms(self._state, math.prod(shape)).reshape(shape, order="F")
+        uniforms = np.empty(shape, order="F")
+        loops.uniforms(self._state, uniforms.ravel("F"))
+        return uniforms
 
     def bernoulli(self, probabilities: Array) -> Array:
-        sample = twister.bernoulli(self._state, probabilities, checks.SLACK)
-        # The kernel has looked at every value, so the check runs only to name the bad one.
-        return checks.probabilities(probabilities, "mat") if sample is None else sample
+        sample = np.empty(probabilities.shape, order="F")
+        if not loops.bernoulli(
+            self._state, self._room, probabilities.ravel("F"), sample.ravel("F")
+        ):
+            checks.probabilities(probabilities, "mat")  # names the bad cell
+        return sample
 
 
 class CourseTable(Stream):
@@ -76,7 +86,10 @@ class CourseTable(Stream):
         return self.look_up(shape, math.prod(shape)).copy("F")
 
     def bernoulli(self, probabilities: Array) -> Array:
-        total = float(checks.probabilities(probabilities, "mat").sum())
+        least, greatest = extremes(probabilities)
+        if not 0 <= least <= greatest <= 1:
+            checks.probabilities(probabilities, "mat")
+        total = float(probabilities.sum())
         if abs(total % 1 - 0.5) < 1e-4:  # so near a half that the order of adding decides
             total = float(probabilities.ravel("F").cumsum()[-1])
         return (probabilities > self.look_up(probabilities.shape, total)).astype(np.float64)
@@ -89,13 +102,15 @@ class FastStream(Stream):
         if not isinstance(seed, Array | None):
             seed = checks.count(seed, "seed", least=0)
         self.generator = np.random.default_rng(seed)
-        self.words = self.generator.integers(2**32, size=xoshiro.N_WORDS, dtype=np.uint32)
+        self.words = self.generator.integers(2**32, size=_FAST_WORDS, dtype=np.uint32)
 
     def uniform(self, shape: tuple[int, ...]) -> Array:
         return self.generator.random(shape)
 
     def bernoulli(self, probabilities: Array) -> Array:
-        return xoshiro.bernoulli(self.words, probabilities)
+        sample = np.empty(probabilities.shape, probabilities.dtype, "F")
+        loops.fast_bernoulli(self.words, probabilities.ravel("F"), sample.ravel("F"))
+        return sample
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.generator = state["generator"]
@@ -112,6 +127,16 @@ class _NumPyStream(Stream):
 
 Rng = Stream | int | np.random.Generator | np.random.RandomState | None
 _R_STREAM = RStream()
+
+
+def _seed_the_child() -> None:
+    """Unseeded workers would otherwise all draw the same numbers. A seed that was set holds."""
+    if not _R_STREAM.is_seeded:
+        _R_STREAM.seed(None)
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_seed_the_child)
 
 
 def stream(rng: Rng) -> Stream:

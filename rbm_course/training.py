@@ -4,15 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rbm_course.arithmetic import climb
 from rbm_course.checks import Array
-from rbm_course.kernels.sparse_products import ADD, STORE, sparse_product
-from rbm_course.kernels.updates import difference_of_means, step_centred_matrix, step_vector
 from rbm_course.model import Model, log_odds_of_means
+from rbm_course.products import ADD, STORE, product
 from rbm_course.samplers import ParallelTempering, Sampler
 from rbm_course.streams import FastStream, Stream
 
 _OFFSET_PULL = 0.01  # how far each mini-batch moves the running means that centring subtracts
-_WEIGHTS_A_TASK = 32_768
 
 
 class Memory(NamedTuple):
@@ -70,16 +69,12 @@ class Trainer:
         if not rule.centering:
             memory.visible_offset[:] = memory.hidden_offset[:] = 0
         self.gradient = np.zeros((h, p), dtype, "F")
-        # Each bias's gradient is the sum of a row of terms, so that threads need not share a sum.
-        self.visible_terms = np.zeros((p, 1), dtype, "F")
-        self.hidden_terms = np.zeros((h, 2 + h * p // _WEIGHTS_A_TASK), dtype, "F")
 
     def update(self, visible: Array, rate: float) -> bool:
         """Take one step on a mini-batch of shape (p, n). Tell whether the model is still finite."""
         model, stream = self.model, self.stream
         sampler, momentum, weight_decay, bias_decay, centering, sample_data = self.rule
         weight_speed, visible_speed, hidden_speed, visible_offset, hidden_offset = self.memory
-        visible_terms, hidden_terms = self.visible_terms, self.hidden_terms
 
         if sample_data:
             visible = stream.bernoulli(visible)
@@ -87,19 +82,25 @@ class Trainer:
         dream, dream_hidden, self.chains = sampler.draw(model, hidden, self.chains, stream)
 
         # What the data does, less what the model does: each phase a mean over its own cases.
-        sparse_product(hidden, visible.T, None, visible.shape[1], STORE, self.gradient)
-        sparse_product(dream_hidden, dream.T, None, -dream.shape[1], ADD, self.gradient)
+        product(hidden, visible.T, None, visible.shape[1], STORE, self.gradient)
+        product(dream_hidden, dream.T, None, -dream.shape[1], ADD, self.gradient)
         pull = _OFFSET_PULL * centering
-        difference_of_means(visible, dream, visible_offset, pull, visible_terms)
-        difference_of_means(hidden, dream_hidden, hidden_offset, pull, hidden_terms)
-
-        step_centred_matrix(
-            model.weights, weight_speed, self.gradient, hidden_offset, hidden_terms,
-            visible_offset, visible_terms, centering, rate, momentum, weight_decay,
-        )  # fmt: skip
-        return step_vector(
-            model.visible_bias, visible_speed, visible_terms, rate, momentum, bias_decay
-        ) and step_vector(model.hidden_bias, hidden_speed, hidden_terms, rate, momentum, bias_decay)
+        visible_term = visible.mean(axis=1) - dream.mean(axis=1)
+        hidden_term = hidden.mean(axis=1) - dream_hidden.mean(axis=1)
+        visible_offset += pull * (visible.mean(axis=1) - visible_offset)
+        hidden_offset += pull * (hidden.mean(axis=1) - hidden_offset)
+        with np.errstate(all="ignore"):
+            gradient = self.gradient - weight_decay * model.weights
+            if centering:
+                gradient -= np.outer(visible_term, hidden_offset).T
+                gradient -= np.outer(visible_offset, hidden_term).T
+            visible_term -= hidden_offset @ gradient + bias_decay * model.visible_bias
+            hidden_term -= gradient @ visible_offset + bias_decay * model.hidden_bias
+        return (
+            climb(model.weights, weight_speed, gradient, momentum, rate)
+            and climb(model.visible_bias, visible_speed, visible_term, momentum, rate)
+            and climb(model.hidden_bias, hidden_speed, hidden_term, momentum, rate)
+        )
 
 
 def diagnosis(model: Model, visible: Array) -> str | None:

@@ -193,7 +193,7 @@ def test_mismatched_shapes_are_explained():
     w = np.ones((3, 6))
     with pytest.raises(ValueError, match=r"6 x 20 and hidden_state is 3 x 21"):
         configuration_goodness(w, DATA, np.ones((3, 21)))
-    with pytest.raises(ValueError, match=r"visible_state\.T"):
+    with pytest.raises(ValueError, match=r"visible_data\.T"):
         cd1(w, DATA.T)
     with pytest.raises(ValueError, match=r"rbm_w\.T"):
         visible_state_to_hidden_probabilities(w.T, DATA)

@@ -11,8 +11,7 @@ from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.neural_network import BernoulliRBM
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from rbm_course import RBM, free_energy, load_digits, log_likelihood, log_partition
-from rbm_course.kernels import threads
+from rbm_course import RBM, free_energy, load_digits, log_likelihood, log_partition, threads
 from rbm_course.model import Model
 from rbm_course.samplers import Draw
 
@@ -133,9 +132,9 @@ def test_one_seed_gives_one_model_on_any_threads(monkeypatch):
     def weights(_=None):
         return fitted(np.tile(DIGITS, 8), 500, batch_size=100, n_iter=2, centering=True).components_
 
-    monkeypatch.setattr(threads, "_MOST_HELPERS", 0)
+    monkeypatch.setattr(threads, "N_THREADS", 1)
     alone = weights()
-    monkeypatch.setattr(threads, "_MOST_HELPERS", 3)
+    monkeypatch.setattr(threads, "N_THREADS", 3)
     with ThreadPoolExecutor(2) as pool:
         for found in pool.map(weights, range(2)):
             assert_array_equal(found, alone)

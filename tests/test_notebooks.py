@@ -49,7 +49,7 @@ def test_each_figure_appears_once(cells):
 def test_one_progress_bar_fills_one_line_and_nothing_warns(cells):
     outputs = (output for cell in cells for output in cell.outputs)
     text = "".join(output.text for output in outputs if output.get("name") == "stderr")
-    text = re.sub("Compiling the kernels.*\n", "", text)
+    text = re.sub("Compiling the loops.*\n", "", text)
     states = text.strip().split("\r")
     assert text.count("\n") == 1
     assert all(state.startswith("Training:") for state in states)

@@ -10,10 +10,9 @@ from numpy.typing import DTypeLike
 from scipy import sparse
 from sklearn.utils.validation import assert_all_finite, validate_data
 
+from rbm_course.arithmetic import extremes, logistic
 from rbm_course.checks import Array
 from rbm_course.data import Dataset
-from rbm_course.kernels.arithmetic import extremes
-from rbm_course.kernels.exponentials import logistic
 from rbm_course.model import Model
 from rbm_course.scaling import UNSCALED, Scaling
 

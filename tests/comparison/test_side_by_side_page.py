@@ -27,8 +27,6 @@ def page_with_current_listing():
         r, python = r_source(name), python_source(name)
         if name == R_FUNCTIONS[0]:
             r = f"{r_source('logistic')}\n\n{r}"
-        if name == "rbm":
-            python += f"\n\n\n{python_source('optimize')}"
         cells = f"<td>\n\n```r\n{r}\n```\n\n</td><td>\n\n```py\n{python}\n```\n\n</td>"
         rows.append(f'<tr valign="top">{cells}</tr>\n')
     table = f"<table>\n<tr><th>R</th><th>Python</th></tr>\n{''.join(rows)}</table>"

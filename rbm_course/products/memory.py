@@ -1,7 +1,7 @@
 """Moves `Lanes` between registers and arrays.
 
 A place is `array, row, column`, and the lanes run down from there through adjacent memory.
-A vector has only column 0, and a column-major matrix may be read as one long column 0.
+A vector has only column 0.
 """
 
 from typing import Any
@@ -10,19 +10,16 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from rbm_course.kernels.lanes import INDEX, Lanes, broadcast, call_llvm, primitive, shuffle, suffix
+from rbm_course.products.lanes import INDEX, Lanes, broadcast, call_llvm, primitive, shuffle, suffix
 
-LANES = 16  # how many numbers an elementwise loop takes at a time
 SQUARE = 8  # the side of the blocks that are transposed in registers
 _INT = ir.IntType(64)
 
 
 def _address(context: Any, builder: Any, kind: Any, array: Any, row: Any, column: Any) -> Any:
     struct = context.make_array(kind)(context, builder, array)
-    offset = builder.add(
-        builder.mul(row, _INT(kind.dtype.bitwidth // 8)),
-        builder.mul(column, builder.extract_value(struct.strides, kind.ndim - 1)),
-    )
+    across = builder.mul(column, builder.extract_value(struct.strides, kind.ndim - 1))
+    offset = builder.add(builder.mul(row, _INT(kind.dtype.bitwidth // 8)), across)
     return cgutils.pointer_add(builder, struct.data, offset)
 
 
@@ -124,13 +121,9 @@ def scratch(typing: Any, dtype: Any, rows: Any, columns: Any) -> Any:
         data = cgutils.alloca_once(builder, context.get_data_type(kind.dtype), shape[0] * shape[1])
         data.align = 64
         array = context.make_array(kind)(context, builder)
+        sides, strides = [*map(_INT, shape)], [_INT(itemsize), _INT(itemsize * shape[0])]
         context.populate_array(
-            array,
-            data=data,
-            shape=[*map(_INT, shape)],
-            strides=[_INT(itemsize), _INT(itemsize * shape[0])],
-            itemsize=itemsize,
-            meminfo=None,
+            array, data=data, shape=sides, strides=strides, itemsize=itemsize, meminfo=None
         )
         return array._getvalue()
 

@@ -1,0 +1,52 @@
+"""The loops' arithmetic, for float32 or float64 matrices in any memory order."""
+
+import math
+
+import numpy as np
+
+from rbm_course import loops
+from rbm_course.checks import Array
+from rbm_course.threads import MANY_CELLS, in_threads, pieces
+
+
+def logistic(x: Array) -> Array:
+    """Return 1 / (1 + exp(-x)), in a new column-major array."""
+    return logistic_in_place(x.copy("F"))
+
+
+def logistic_in_place(x: Array) -> Array:
+    """Overwrite `x` with 1 / (1 + exp(-x)), and return it."""
+    if not x.flags.f_contiguous:
+        x[...] = logistic(x)
+    elif x.size < MANY_CELLS:
+        loops.logistic(x.ravel("F"))
+    else:
+        in_threads(loops.logistic, [x.ravel("F")[piece] for piece in pieces(x.size)])
+    return x
+
+
+def softplus_sums(matrix: Array, scales: float | Array = 1.0, shift: Array | None = None) -> Array:
+    """Return `log(1 + exp(matrix * scales + shift[:, None])).sum(axis=0)`, always in float64."""
+    shifts = np.zeros(len(matrix)) if shift is None else np.full(len(matrix), shift, np.float64)
+    return loops.softplus_sums(matrix.ravel("F"), np.full(matrix.shape[1], scales, float), shifts)
+
+
+def sum_of_products(first: Array, second: Array) -> float:
+    """Return `(first * second).sum()`."""
+    return loops.goodness(first.ravel("F"), second.ravel("F"))
+
+
+def climb(
+    model: Array, momentum_speed: Array, gradient: Array, momentum: float, learning_rate: float
+) -> bool:
+    """Call `loops.climb` on column-major matrices. Tell whether the model is still finite."""
+    cells = model.ravel("F"), momentum_speed.ravel("F"), gradient.ravel("F")
+    return loops.climb(*cells, momentum, learning_rate)
+
+
+def extremes(matrix: Array) -> tuple[float, float]:
+    """Return the least and greatest value of a matrix that is not empty: NaN if any value is."""
+    if not matrix.flags.forc:
+        return float(matrix.min()), float(matrix.max())
+    least, greatest = loops.extremes(matrix.ravel("K"))
+    return (least, greatest) if least <= greatest else (math.nan, math.nan)

@@ -1,0 +1,24 @@
+"""The plain Numba loops under `core.py` and the model. `NAME.py_func` is a loop as Python.
+
+They check nothing. Most run over flat, contiguous arrays, where the compiler can take many cells
+at a time. `rbm_course.arithmetic` and `rbm_course.streams` call them on matrices.
+"""
+
+from rbm_course.loops.compiling import njit
+from rbm_course.loops.exponentials import logistic, softplus_sums
+from rbm_course.loops.learning import climb, extremes, goodness
+from rbm_course.loops.sampling import bernoulli, fast_bernoulli, twister, uniforms, xoshiro
+
+__all__ = [
+    "bernoulli",
+    "climb",
+    "extremes",
+    "fast_bernoulli",
+    "goodness",
+    "logistic",
+    "njit",
+    "softplus_sums",
+    "twister",
+    "uniforms",
+    "xoshiro",
+]

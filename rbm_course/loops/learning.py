@@ -1,0 +1,47 @@
+"""Goodness, the update of the weights, and the range of the data."""
+
+from typing import Any
+
+import numpy as np
+from numpy import float64, int64
+
+from rbm_course.checks import Array
+from rbm_course.loops.compiling import njit
+
+
+@njit(fastmath={"reassoc", "contract"})  # the terms may be added in any order
+def goodness(hidden_state: Array, hidden_input: Array) -> float:
+    """Return the goodness of all cases together: each hidden unit's state times its input."""
+    total = 0.0
+    for cell in range(hidden_state.size):
+        total += hidden_state[cell] * hidden_input[cell]
+    return total
+
+
+@njit
+def climb(
+    model: Array, momentum_speed: Array, gradient: Array, momentum: float, learning_rate: float
+) -> bool:
+    """Take one step uphill, in place. Tell whether the model is still finite."""
+    finite = True
+    for cell in range(model.size):
+        momentum_speed[cell] = momentum * momentum_speed[cell] + gradient[cell]
+        model[cell] = model[cell] + momentum_speed[cell] * learning_rate
+        finite &= abs(model[cell]) < np.inf
+    return finite
+
+
+@njit
+def extremes(values: Array) -> tuple[float, float]:
+    """Return the least and the greatest value. One of them is NaN if any value is."""
+    least = greatest = _in_order(float64(values[0]).view(int64))
+    for cell in range(values.size):  # unlike floats, integers may be compared many at a time
+        rank = _in_order(float64(values[cell]).view(int64))
+        least, greatest = min(least, rank), max(greatest, rank)
+    return int64(_in_order(least)).view(float64), int64(_in_order(greatest)).view(float64)
+
+
+@njit
+def _in_order(bits: Any) -> Any:
+    """Turn a float's bits into an integer that sorts as the float does, or back again."""
+    return int64(bits ^ 0x7FFF_FFFF_FFFF_FFFF if bits < 0 else bits)

@@ -1,0 +1,88 @@
+"""`left @ right`, skipping the zeros on the right. This is the package's only LLVM-level code.
+
+Wherever that code is no faster, or cannot be compiled, the product is NumPy's `@`.
+"""
+
+import warnings
+from functools import cache
+from typing import Any
+
+import numba
+import numpy as np
+
+from rbm_course.arithmetic import logistic_in_place
+from rbm_course.checks import Array
+from rbm_course.threads import MANY_CELLS, in_threads, pieces
+
+STORE, ADD, LOGISTIC = range(3)
+
+
+def product(
+    left: Array,
+    right: Array,
+    bias: Array | None = None,
+    divisor: float = 1.0,
+    finish: int = STORE,
+    out: Array | None = None,
+) -> Array:
+    """Return `(left @ right + bias[:, None]) / divisor`, column-major, in the dtype of `left`.
+
+    That dtype is float32 or float64. `finish` says whether to store the result in `out`, to add it
+    to `out`, or to store its logistic function.
+    """
+    dtype = left.dtype
+    multiply, no_bias = _compiled(dtype)
+    if right.dtype is not dtype:
+        right = right.astype(dtype, copy=False)
+    if out is None:
+        out = np.empty((len(left), right.shape[1]), dtype, "F")
+    bias = no_bias if bias is None else np.ascontiguousarray(bias, dtype)
+    add = finish == ADD
+    if right.size + out.size < MANY_CELLS or _is_mostly_real(right):
+        if not multiply(left, right, bias, divisor, add, out):
+            _by_numpy(left, right, bias, divisor, add, out)
+    else:
+
+        def some_columns(columns: slice) -> None:
+            arguments = left, right[:, columns], bias, divisor, add, out[:, columns]
+            if not multiply(*arguments):
+                _by_numpy(*arguments)
+
+        in_threads(some_columns, pieces(right.shape[1], len(right) + len(out)))
+    return logistic_in_place(out) if finish == LOGISTIC else out
+
+
+def _by_numpy(
+    left: Array, right: Array, bias: Array, divisor: float, add: bool, out: Array
+) -> None:
+    with np.errstate(all="ignore"):
+        result = np.matmul(left, right, out=None if add else out, order="F")
+        if bias.size:
+            result += bias[:, None]
+        if divisor != 1:
+            result /= divisor
+        if add:
+            out += result
+
+
+def _is_mostly_real(matrix: Array) -> bool:
+    """BLAS is then faster, and has threads of its own."""
+    probes = matrix.flat[:: matrix.size // 61 | 1]
+    return np.mean((probes != 0) & (probes != 1)) > 1 / 2
+
+
+@cache
+def _compiled(dtype: np.dtype) -> tuple[Any, Array]:
+    """Return the product for this dtype, and the empty bias that stands for none."""
+    if not vars(numba.config)["DISABLE_JIT"]:
+        try:
+            from rbm_course.products.multiply import compiled_for
+
+            return compiled_for(dtype), np.zeros(0, dtype)
+        except Exception as error:  # it leans on the inner parts of Numba and LLVM, which change
+            warnings.warn(
+                f"Numba {numba.__version__} cannot compile the product that skips zeros "
+                f"({type(error).__name__}). NumPy's gives the same results, more slowly.",
+                stacklevel=3,
+            )
+    return lambda *_: False, np.zeros(0, dtype)

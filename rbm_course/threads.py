@@ -1,0 +1,33 @@
+"""Shares coarse work between threads. None outlives a call, so forking is safe."""
+
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import numba
+
+Result = TypeVar("Result")
+N_THREADS: int = vars(numba.config)["NUMBA_NUM_THREADS"]
+MANY_CELLS = 4_000_000  # from here on, starting threads costs little beside the work
+_NAME = "rbm_course"
+
+
+def in_threads(function: Callable[[Any], Result], items: Iterable[Any]) -> list[Result]:
+    """Return `[function(item) for item in items]`, on up to NUMBA_NUM_THREADS threads.
+
+    Each item should take a millisecond or more, in loops that release the GIL. Work that is
+    already in one of these threads stays there.
+    """
+    items = list(items)
+    n_threads = min(N_THREADS, len(items))
+    if n_threads < 2 or threading.current_thread().name.startswith(_NAME):
+        return [function(item) for item in items]
+    with ThreadPoolExecutor(n_threads, _NAME) as pool:
+        return list(pool.map(function, items))  # an error or Ctrl-C cancels the items still waiting
+
+
+def pieces(n_cases: int, cells_a_case: int = 1) -> list[slice]:
+    """Cut cases into runs worth a thread each. No thread count can change them, or a result."""
+    step = max(MANY_CELLS // 4 // cells_a_case, 64)
+    return [slice(start, start + step) for start in range(0, n_cases, step)]

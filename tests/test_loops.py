@@ -1,0 +1,116 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.special import expit
+
+from rbm_course import arithmetic, loops
+from rbm_course.loops.sampling import BLOCK
+from rbm_course.streams import FastStream
+
+DTYPES = st.sampled_from([np.float32, np.float64])
+SIZES = st.sampled_from([1, 2, 7, 16, 33, 100, 257])
+LAYOUTS = st.sampled_from([np.ascontiguousarray, np.asfortranarray, np.flipud])
+
+
+def twister_state(words):
+    return np.concatenate([words, np.zeros(BLOCK)]).astype(np.uint32)
+
+
+@given(SIZES, SIZES, DTYPES, LAYOUTS)
+def test_arithmetic_matches_numpy(rows, columns, dtype, layout):
+    x = layout(np.random.default_rng(rows).normal(1, 3, (rows, columns)).astype(dtype))
+    tolerance = 100 * np.finfo(dtype).eps
+    assert arithmetic.extremes(x) == (x.min(), x.max())
+    assert_allclose(arithmetic.sum_of_products(x, x), np.square(x, dtype=float).sum(), tolerance)
+    assert_allclose(arithmetic.logistic(x), expit(x), tolerance)
+    scales, shift = np.linspace(-2, 2, columns), x[:, 0]
+    expected = np.logaddexp(0, x * scales + shift[:, None]).sum(axis=0)
+    assert_allclose(arithmetic.softplus_sums(x, scales, shift), expected, 1e-13, 1e-13)
+
+
+@given(SIZES, st.integers(0), DTYPES, st.sampled_from([np.nan, -np.nan, np.inf, -np.inf]))
+def test_extremes_miss_no_bad_value(size, place, dtype, bad):
+    x = np.linspace(-1, 1, size, dtype=dtype)
+    x[place % size] = bad
+    assert_array_equal(arithmetic.extremes(x), (x.min(), x.max()))
+
+
+def test_softplus_sums_of_tall_and_extreme_columns():
+    x = np.tile([0.0, 1e4, -1e4, np.nan], (3000, 1))
+    assert_allclose(arithmetic.softplus_sums(x), [3000 * np.log(2), 3e7, 0, np.nan], atol=1e-9)
+
+
+@pytest.mark.parametrize(("dtype", "lowest"), [(np.float64, -700), (np.float32, -86)])
+def test_logistic_is_right_to_the_last_bits(dtype, lowest):
+    x = np.linspace(lowest, 50, 200_001, dtype=dtype)
+    exact = 1 / (1 + np.exp(-x.astype(np.longdouble)))
+    assert np.abs(arithmetic.logistic(x) / exact - 1).max() < 4 * np.finfo(dtype).eps
+    extremes = np.array([-np.inf, -1e30, -800, 800, 1e30, np.inf, np.nan], dtype)
+    for copies in 1, 50:  # long arrays take other instructions
+        found = arithmetic.logistic(np.tile(extremes, copies))
+        assert_array_equal(found, [0, 0, 0, 1, 1, 1, np.nan] * copies)
+
+
+def test_twister_matches_numpys():
+    reference = np.random.MT19937(5)
+    reference.state = reference.state | {"state": reference.state["state"] | {"pos": 624}}
+    state = twister_state(reference.state["state"]["key"])
+    for n in 1, 620, 0, 7, 3000:
+        loops.uniforms(state, found := np.empty(n))
+        assert_array_equal(found, reference.random_raw(n) / 2**32)
+
+
+def test_a_word_of_zero_is_not_a_uniform_of_zero():
+    loops.uniforms(twister_state(np.zeros(624)), found := np.empty(1))
+    assert found == 1.1641532185403984e-10
+
+
+def test_xoshiro_gives_the_published_outputs():
+    # xoshiro128++ from the state 1, 2, 3, 4, to the 24 bits that a draw uses.
+    uniforms = np.repeat([641, 1573767, 3222811527, 3517856514, 836907274], 16) // 256 / 2**24
+    for nudge, expected in (0, 0), (2**-25, 1):
+        stream = FastStream()
+        stream.words = np.repeat(np.arange(1, 5, dtype=np.uint32), 16)
+        assert (stream.bernoulli(uniforms[:, None] + nudge) == expected).all()
+
+
+def test_fast_draws_are_fair_and_independent_from_call_to_call():
+    stream, p = FastStream(0), np.linspace(0, 1, 1100, dtype=np.float32)[:, None]
+    draws = np.hstack([stream.bernoulli(p) for _ in range(2000)])
+    assert not draws[0].any() and draws[-1].all()
+    z = (draws - p)[1:-1] / np.sqrt(p * (1 - p))[1:-1]
+    assert np.abs(z.mean(axis=1)).max() < 5 / np.sqrt(2000)
+    for lag in 1, 16, 128, 1024, 1100:
+        cells = z.ravel("F")
+        assert abs(np.mean(cells[lag:] * cells[:-lag])) < 5 / np.sqrt(z.size)
+
+
+def arguments_for(name):
+    rng = np.random.default_rng(0)
+    x, y, z = rng.normal(size=(3, 1500))
+    words = rng.integers(2**32, size=624, dtype=np.uint32)
+    p, room = rng.choice([0, 1, *rng.random(6)], 1500), np.zeros((3, BLOCK + 16), np.uint32)
+    return {
+        "bernoulli": (twister_state(words), room, p, x),
+        "climb": (x, y, z, 0.9, 0.1),
+        "extremes": (x,),
+        "fast_bernoulli": (words[:64], p, x),
+        "goodness": (x, y),
+        "logistic": (x * 20,),
+        "softplus_sums": (x, y[:2], z[:750]),
+        "twister": (twister_state(words), words),
+        "uniforms": (twister_state(words), x),
+        "xoshiro": (words[:64], words[64:]),
+    }[name]
+
+
+@pytest.mark.parametrize("name", sorted(set(loops.__all__) - {"njit"}))
+def test_each_loop_does_the_same_as_plain_python(name):
+    loop, compiled, plain = getattr(loops, name), arguments_for(name), arguments_for(name)
+    with np.errstate(over="ignore"):
+        results = loop(*compiled), loop.py_func(*plain)
+    for found, expected in [results, *zip(compiled, plain, strict=True)]:
+        if expected is not None:
+            assert_allclose(found, expected, rtol=1e-12)
