@@ -1,51 +1,64 @@
-"""What a demo is: a story told in frames, which the mouse may start afresh."""
+"""What a demo is: a story told in frames, and a control that the visitor may change."""
 
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from rbm_course import checks
 from rbm_course.data import Dataset, load_digits
-from rbm_course.demos.slide import Slide
+from rbm_course.demos.panel import Box, Panel
+from rbm_course.demos.trainer import BATCH_SIZE
 from rbm_course.plots.tiles import drawable_shape
 from rbm_course.streams import GREATEST_SEED
 
-QUICK, SLOW = 0.25, 3.0  # seconds on screen: a step of an animation, and a sentence to read
+QUICK, SLOW, LONG = 0.3, 4.0, 8.0  # seconds for a step of an animation, a sentence, and an answer
 FEWEST_CASES, MOST_PIXELS = 10, 64 * 64
 _MOST_USED_CASES, _MOST_HELD_OUT = 10_000, 200
+# For windows and pages alike. A clicker sends Page Down and Page Up or arrows; F5 and Escape in
+# turn to "start the show"; and b or a full stop to blank the screen.
+KEYS = {
+    "pagedown": "step", "right": "step", "down": "step", "pageup": "back", "left": "back",
+    "up": "back", " ": "toggle", "f5": "play", "escape": "pause", "b": "blank", ".": "blank",
+    "r": "reset", "home": "reset", "f": "fullscreen",
+}  # fmt: skip
 
 
 class Frame(NamedTuple):
     """One picture, the sentence that goes under it, and how long it stays while playing."""
 
-    draw: Callable[[Slide], None]
+    draw: Callable[[Panel, Panel], None]
     caption: str
     seconds: float = QUICK
+    setting: int | None = None  # of the demo's control, where that is on screen
+    asks: bool = False  # playing waits here, for the room to answer
 
 
-class Drag(NamedTuple):
-    """The mouse with a button down: its (x, y) on the slide when pressed, a moment ago and now."""
+class Control(NamedTuple):
+    """The part of a panel that the visitor can change."""
 
-    start: tuple[float, float]
-    before: tuple[float, float]
-    now: tuple[float, float]
-    rubbing: bool
+    kind: Literal["slider", "ticks", "pad"]
+    name: str
+    panel: int
+    box: Box
+    labels: Sequence[str] = ()  # of a slider's settings, or of the ticks that are a setting's bits
 
 
 Story = Iterator[Frame]
 
 
 class Demo:
-    """A subclass gives the words below and `story`, and `drag` if it answers the mouse."""
+    """A subclass gives the words below and `story` and, if it has a `control`, `trial`."""
 
     name: str
     title: str
     question: str
     alt_text: str
-    mouse_hint = ""
-    source = ""
-    cover_frame = -1  # the one that stands for the whole demo
+    heights: tuple[int, int]  # of its panels: at most 460 each and, to fit a phone, 850 together
+    cover_panel = 0  # the one that stands for the demo in the index
+    control: Control | None = None
+    n_settings = 0
+    hint = source = ""
 
     def __init__(self, seed: int) -> None:
         self.seed = checks.count(seed, "seed", least=0, most=GREATEST_SEED)
@@ -54,9 +67,18 @@ class Demo:
         """Compute the frames from the start, each only when it is asked for."""
         raise NotImplementedError
 
-    def drag(self, drag: Drag) -> Story | None:
-        """Return the story that this movement starts, if it starts one."""
-        return None
+    def trial(self, setting: int) -> Story:
+        """Compute the frames that follow when the visitor picks this setting."""
+        raise NotImplementedError
+
+    def for_sampler(self) -> dict[str, Any]:
+        """Return what a page's script needs, if it is to sample on from a trial's first frame."""
+        return {}
+
+    def _repr_html_(self) -> str:
+        from rbm_course.demos.pages import notebook_html
+
+        return notebook_html(self)
 
 
 class ImageDemo(Demo):
@@ -84,7 +106,7 @@ class ImageDemo(Demo):
         cases = checks.probabilities(checks.matrix(data.inputs[:, order], "data"), "data")
         n_held_out = min(n // 5, _MOST_HELD_OUT)
         self.held_out, training = cases[:, :n_held_out], cases[:, n_held_out:]
-        self.batch_size = min(100, training.shape[1])
+        self.batch_size = min(BATCH_SIZE, training.shape[1])
         self.training = training[:, training.shape[1] % self.batch_size :]
 
 

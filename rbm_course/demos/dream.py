@@ -2,136 +2,144 @@
 
 from collections.abc import Iterator
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
 from rbm_course.checks import Array
-from rbm_course.completion import fill_in
-from rbm_course.demos.demo import QUICK, SLOW, Drag, Frame, ImageDemo, Story, ever_longer_steps
-from rbm_course.demos.slide import GREY, PALE, Slide, fitted
-from rbm_course.demos.trainer import new_trainer
+from rbm_course.data import Dataset
+from rbm_course.demos.demo import LONG, QUICK, SLOW, Control, Frame, ImageDemo, Story
+from rbm_course.demos.panel import AMBER, CREAM, GREY, ON_OFF, PALE, Panel, fitted
+from rbm_course.demos.trainer import trained
 from rbm_course.model import Model
-from rbm_course.plots import tile_images
-from rbm_course.samplers import PersistentCD
 from rbm_course.streams import FastStream
 
-N_HIDDEN, N_UPDATES, RATE, N_CHAINS = 100, 3000, 0.3, 10
-ROWS = [0, 10, 100, 1000]  # a row of chains stops at each of these steps, and the next goes on
-FREE_STEPS = [0, *ever_longer_steps(ROWS[-1], 31)]
-HELD_STEPS = [0, *ever_longer_steps(100, 15)]
-_PANEL, _PANEL_MIDDLES, _PANEL_Y = 296, (172, 526, 852), 272
+N_HIDDEN, N_UPDATES, RATE, N_CHAINS = 100, 5000, 0.5, 10
+KEPT = [0, 1, 3, 10, 30, 100, 200, 300, 400, 600, 800, 1000]  # the first chain's film strip
+SHOWN = sorted({*KEPT, 2, 5, 7, 15, 20, 50, 70, 150, 500})
+
+
+def mixing(chain: Array, noun: str) -> str:
+    """Judge a chain (steps, p), less the data's mean, by when its autocorrelation falls to 0.3."""
+    lags = (k for k in SHOWN[1:-3] if np.mean(chain[k:] * chain[:-k]) <= 0.3 * np.mean(chain**2))
+    lag, reason = next(lags, None), f"The way from one {noun} to the next is improbable."
+    if lag is None:
+        return f"Hardly: after {SHOWN[-4]} steps it still resembles what it was. {reason}"
+    if lag <= 5:
+        return f"Yes, quickly: it forgets its {noun} within 5 steps. Nothing holds it in one place."
+    return f"Yes, but slowly: it takes about {lag} steps to forget its {noun}. {reason}"
 
 
 class Dream(ImageDemo):
     name = "dream"
     title = "The model dreams"
     question = "Is this chain mixing?"
+    hint = "Paint your own"
     alt_text = (
-        "Ten Gibbs chains turn noise into images like the training data. Then the top half of a "
-        "held-out image is held fixed, and the model fills in the rest."
+        "Ten Gibbs chains start from noise, and the first is shown at twelve moments. Then part "
+        "of a held-out image is held fixed, and the model fills in the rest."
     )
-    mouse_hint = "drag: paint    right-drag: rub out"
-    held: Array  # what is on the pad, as a column with NaN where nothing is held
+    heights, n_settings = (420, 420), 1
+    control: Control
+
+    def __init__(self, seed: int, data: Dataset | None = None, source: str = "") -> None:
+        super().__init__(seed, data, source)
+        self.control = Control("pad", "Held fixed", 0, fitted(self.shape, 4, 36, 336, 336))
+        self.radii = [max(0.75, min(self.shape) / share) for share in (16, 9)]  # brush and rubber
+        pixels = np.arange(len(self.held_out))[:, None]
+        self.held = self.half = np.where(pixels < len(pixels) // 2, self.held_out[:, :1], np.nan)
 
     @cached_property
     def model(self) -> Model:
         """Train with persistent chains, whose samples are far better than CD-1's."""
-        data, size = self.training.astype(np.float32), self.batch_size
-        trainer = new_trainer(N_HIDDEN, data, PersistentCD(), self.seed, centering=True)
-        for update in range(N_UPDATES):
-            start = update * size % data.shape[1]
-            trainer.update(data[:, start : start + size], RATE * (1 - update / N_UPDATES))
-        return trainer.model.astype(float)
+        data = self.training.astype(np.float32)
+        return next(trained(N_HIDDEN, data, RATE, [N_UPDATES], self.seed, persistent=True))
 
-    def chains(self, held: Array, steps: list[int]) -> Iterator[tuple[int, Array]]:
-        """Yield each of `steps` with the pixels' probabilities (p, 10), starting from noise."""
+    def chains(self, held: Array, n_steps: int) -> Iterator[tuple[int, Array]]:
+        """Yield each step and its probabilities (p, 10). The NaN of `held` (p, 1) are free."""
         stream, free = FastStream(self.seed), np.isnan(held)
-        noise = stream.uniform((len(held), N_CHAINS)).round()
-        visible = shown = np.where(free, noise, held)
-        for step in range(steps[-1] + 1):
-            if step in steps:
-                yield step, shown
+        shown = np.where(free, stream.uniform((len(held), N_CHAINS)).round(), held)
+        for step in range(n_steps + 1):
+            yield step, shown
+            visible = np.where(free, stream.bernoulli(shown), held)
             hidden = stream.bernoulli(self.model.hidden_probabilities(visible))
             shown = np.where(free, self.model.visible_probabilities(hidden), held)
-            visible = np.where(free, stream.bernoulli(shown), held)
 
     def story(self) -> Story:
-        half = self.held_out[:, :1].copy()
-        half[len(half) // 2 :] = np.nan
-        self.held = half
-        rows: list[tuple[int, Array]] = []
-        for step, chains in self.chains(np.full_like(half, np.nan), FREE_STEPS):
-            rows = [*(row for row in rows if row[0] in ROWS), (step, chains)]
-            caption = f"Gibbs step {step:,}. Each column is one chain: does it change as it runs?"
+        self.held, first = self.half, []
+        for step, chains in self.chains(self.half * np.nan, KEPT[-1]):
+            first.append(chains[:, 0].copy())
+            if step in SHOWN:
+                show = partial(self.draw_chains, chains=chains, first=first[:])
+                caption = f"Gibbs step {step:,}: up to the hidden units, and down again."
+                opening = "Ten chains start from noise. No data goes in from here on."
+                yield Frame(show, caption) if step else Frame(show, opening, SLOW)
+        caption = f"A chain that mixes forgets where it was, and visits every kind of {self.noun}."
+        yield Frame(show, caption, asks=True)
+        yield Frame(show, mixing(first[30:] - self.training.mean(axis=1), self.noun), LONG)
+        yield from self.trial(0, first=0, real=self.held_out[:, 0])
+
+    def trial(self, setting: int, first: int = 10, real: Array | None = None) -> Story:
+        """Complete what is `held`, showing the chains and their average from step `first` on."""
+        held, guess = self.held, np.zeros(len(self.held))
+        for step, chains in self.chains(held, 100):
+            guess = (step * guess + 2 * chains.mean(axis=1)) / (step + 2)  # early noise fades
+            caption = "The held pixels stay as they are, and the model dreams the rest."
             if step == 0:
-                caption = "Ten chains start from noise. No data goes in from here on."
-            seconds = SLOW if step in (0, ROWS[-1]) else QUICK
-            yield Frame(partial(self.draw_rows, rows=rows), caption, seconds)
-        yield from self.completing(half, HELD_STEPS)
+                caption = f"Now half of an unseen {self.noun} is held fixed. The rest is unknown."
+            if step >= first and step in SHOWN:
+                show = partial(self.draw_pad, held=held, guess=guess, chains=chains, real=real)
+                yield Frame(show, caption, SLOW if step in (0, 100) else QUICK, setting)
 
-    def completing(self, held: Array, steps: list[int]) -> Story:
-        """Show the chains and their average with the numbers in `held` (p, 1) fixed."""
-        weights, visible_bias, hidden_bias = self.model
-        for step, chains in self.chains(held, steps):
-            guess, caption = held, f"Now half of an unseen {self.noun} is held fixed."
-            if step:
-                guess = fill_in(
-                    weights, held, visible_bias=visible_bias, hidden_bias=hidden_bias,
-                    seed=self.seed, n_steps=step,
-                )  # fmt: skip
-                caption = f"Gibbs step {step}. The held pixels stay, and the model dreams the rest."
-            show = partial(self.draw_pad, held=held, guess=guess, chains=chains)
-            yield Frame(show, caption, SLOW if step in (0, steps[-1]) else QUICK)
+    def paint(self, start: Array, end: Array, rubbing: bool) -> None:
+        """Paint or rub out between two points, each (x, y) as shares of the pad's sides."""
+        middles = np.indices(self.shape)[::-1].reshape(2, -1).T + 0.5
+        path = np.linspace(start, end, 30) * self.shape[::-1]  # a quick stroke leaves no gaps
+        distances = np.linalg.norm(middles[:, None] - path, axis=2).min(axis=1, keepdims=True)
+        self.held = np.where(distances <= self.radii[rubbing], np.nan if rubbing else 1, self.held)
 
-    def drag(self, drag: Drag) -> Story:
-        left, top, width, height = self.panel(0)
-        rows, columns = np.indices(self.shape).reshape(2, -1, 1) + 0.5
-        xs, ys = np.linspace(drag.before, drag.now, 30).T  # a quick stroke leaves no gaps
-        # Distances are in pixels of the image, from each pixel's middle.
-        across = columns - (xs - left) / width * self.shape[1]
-        down = rows - (ys - top) / height * self.shape[0]
-        radius = max(0.75, min(self.shape) / (10 if drag.rubbing else 15))
-        touched = np.hypot(across, down).min(axis=1, keepdims=True) <= radius
-        self.held = np.where(touched, np.nan if drag.rubbing else 1.0, self.held)
-        return self.completing(self.held, [step for step in HELD_STEPS if step >= 10])
+    def for_sampler(self) -> dict[str, Any]:
+        return {
+            "weights": self.model.weights, "visibleBias": self.model.visible_bias,
+            "hiddenBias": self.model.hidden_bias, "held": np.nan_to_num(self.half[:, 0], nan=-1),
+            "palette": ON_OFF, "shape": self.shape, "radii": self.radii, "nChains": N_CHAINS,
+        }  # fmt: skip
 
-    def panel(self, number: int) -> tuple[float, float, float, float]:
-        """Return the left, top, width and height of one of the three large images."""
-        width, height = fitted(self.shape, _PANEL, _PANEL)
-        return _PANEL_MIDDLES[number] - width / 2, _PANEL_Y - height / 2, width, height
+    def tile(self, panel: Panel, pixels: Array, x: int, y: int, side: int, id: str = "") -> None:
+        """Draw one image (p,) in a square."""
+        panel.image(fitted(self.shape, x, y, side, side), pixels.reshape(self.shape), id=id)
 
-    def draw_chains(self, slide: Slide, chains: Array, y: float) -> None:
-        """Draw ten images side by side about this height."""
-        mosaic = tile_images(chains, self.shape, N_CHAINS)
-        width, height = fitted(mosaic.shape, 976, 96)
-        slide.image(512 - width / 2, y - height / 2, width, height, mosaic)
+    def draw_chains(self, left: Panel, right: Panel, chains: Array, first: list[Array]) -> None:
+        """Draw the ten chains now, and the first of them at each kept step so far."""
+        left.text(240, 16, f"Ten chains at step {len(first) - 1:,}", "bold", size=24)
+        left.box((0, 36, 122, 122), AMBER)
+        for number, pixels in enumerate(chains.T):
+            self.tile(left, pixels, 7 + 120 * (number % 4), 43 + 124 * (number // 4), 108)
+        right.text(240, 16, "The framed chain, step by step", "bold", size=24)
+        for number, step in enumerate(KEPT):
+            x, y = 12 + 120 * (number % 4), 38 + 129 * (number // 4)
+            right.text(x + 48, y + 110, f"{step:,}", fill=GREY)
+            right.box((x, y, 96, 96), "none", PALE)
+            if step < len(first):
+                self.tile(right, first[step], x, y, 96)
 
-    def draw_rows(self, slide: Slide, rows: list[tuple[int, Array]]) -> None:
-        """Draw the chains at each step that has been kept."""
-        for number in range(len(ROWS)):
-            y = 158 + 133 * number
-            if number < len(rows):
-                step, chains = rows[number]
-                slide.text(24, y - 64, f"Step {step:,}", 24, ha="left", weight="bold")
-                self.draw_chains(slide, chains, y)
-            else:
-                slide.box(24, y - 46, 976, 92, "none", PALE)
-
-    def draw_pad(self, slide: Slide, held: Array, guess: Array, chains: Array) -> None:
-        """Draw what is held, the model's completion, the real image and the ten chains."""
-        panels = {
-            "Paint here" if slide.live else "Held fixed": held,
-            "The model's guess": guess,
-            f"The real {self.noun}": self.held_out[:, 0],
-        }
-        for number, (heading, pixels) in enumerate(panels.items()):
-            slide.text(_PANEL_MIDDLES[number], 100, heading, 26, weight="bold")
-            slide.stripes(*self.panel(number))
-            slide.image(*self.panel(number), pixels.reshape(self.shape))
-            slide.box(*self.panel(number), "none", GREY)
-        slide.arrow(330, _PANEL_Y, 38, 0)
-        slide.box(24, 434, 26, 26, "none", GREY)
-        slide.stripes(24, 434, 26, 26)
-        slide.text(60, 447, "unknown", ha="left")
-        slide.text(526, 488, "Ten chains, each with its own answer", 24)
-        self.draw_chains(slide, chains, 556)
+    def draw_pad(
+        self, left: Panel, right: Panel, held: Array, guess: Array, chains: Array, real: Any
+    ) -> None:
+        """Draw what is held, the ten chains, their average and any `real` image."""
+        x, y, width, height = box = self.control.box
+        left.text(172, 16, self.control.name, "bold", size=24)
+        left.box(box, CREAM, GREY)
+        for stripe in np.arange(x + 8, x + width - 4, 16):  # these show through the NaN
+            left.line([stripe, stripe], [y + 2, y + height - 2], AMBER, 1.5)
+        left.image(box, held.reshape(self.shape), id="held")
+        left.text(172, 396, "Stripes are unknown", fill=GREY)
+        middle = 240 if real is None else 122
+        right.text(middle, 16, "The average", "bold", size=24)
+        self.tile(right, guess, middle - 80, 36, 160, "guess")
+        if real is not None:
+            right.text(358, 16, f"The real {self.noun}", "bold", size=24)
+            self.tile(right, real, 278, 36, 160)
+        right.text(240, 217, "Ten chains, each with its own answer")
+        for n, pixels in enumerate(chains.T):
+            self.tile(right, pixels, 4 + 96 * (n % 5), 237 + 94 * (n // 5), 88, f"chain{n}")

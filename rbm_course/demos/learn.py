@@ -1,101 +1,96 @@
-"""The R post's training run: 30 filters emerge from noise, at a rate that the lecturer picks."""
+"""The R post's training run: 30 filters emerge from noise, at a rate that the visitor picks."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 
 from rbm_course import core
 from rbm_course.checks import Array
-from rbm_course.demos.demo import QUICK, SLOW, Drag, Frame, ImageDemo, Story, ever_longer_steps
-from rbm_course.demos.parts import Chart, Slider
-from rbm_course.demos.slide import AMBER, BLUE, GREY, Slide, fitted
-from rbm_course.model import checked_model
+from rbm_course.demos.demo import QUICK, SLOW, Control, Frame, ImageDemo, Story, ever_longer_steps
+from rbm_course.demos.panel import AMBER, BLUE, Panel, fitted
+from rbm_course.demos.parts import Chart, draw_scale, draw_slider
+from rbm_course.demos.trainer import reconstruction_error
+from rbm_course.model import Model
 from rbm_course.plots import tile_images
 
-N_HIDDEN, N_UPDATES, RATE, HIGH_RATE, WEIGHT_LIMIT = 30, 1000, 0.09, 0.9, 1
-UPDATES = [0, *ever_longer_steps(N_UPDATES, 30)]
-SLIDER = Slider(680, 980, 572, [0.0009, 0.003, 0.009, 0.03, RATE, 0.3, HIGH_RATE, 3, 9])
+N_HIDDEN, N_UPDATES, WEIGHT_LIMIT = 30, 1000, 2
+RATES, USUAL, TENFOLD = [0.0009, 0.003, 0.009, 0.03, 0.09, 0.3, 0.9, 3], 4, 6
+SLIDER = Control("slider", "Learning rate", 1, (10, 336, 460, 62), [*map(str, RATES)])
+_MOST_PIXELS_A_RUN = 20_000  # large images get fewer frames, which keeps their page under 5 MB
 
 
 class Learn(ImageDemo):
     name = "learn"
     title = "Filters emerge from noise"
     question = "What if the rate were ten times higher?"
+    hint = "Pick a rate"
     alt_text = (
         "The weights of 30 hidden units as small images, dark where positive and light where "
-        "negative, beside a curve of the reconstruction error on held-out cases during training."
+        "negative, and a curve of the reconstruction error on held-out cases during training."
     )
-    mouse_hint = "drag the rate"
-    cover_frame = len(UPDATES) - 1
-    usual_errors: list[float] | None = None  # of a whole run at RATE, to compare others with
+    heights, control, n_settings = (435, 400), SLIDER, len(RATES)
+    usual: Sequence[float] = ()  # the errors of a whole run at the usual rate
 
     def story(self) -> Story:
-        yield from self.run(RATE)
-        yield from self.run(HIGH_RATE)
+        for frame in self.trial(USUAL):
+            yield frame
+        caption = f"Next we start again from the same noise, at rate {RATES[TENFOLD]}."
+        yield frame._replace(caption=caption, asks=True)
+        yield from self.trial(TENFOLD)
 
-    def drag(self, drag: Drag) -> Story | None:
-        rate = SLIDER.dragged_to(drag)
-        return None if rate is None else self.run(rate)
-
-    def models(self, rate: float) -> Iterator[Array]:
-        """Yield the weights (30, p) after each number of `UPDATES`."""
-        train = partial(
-            core.rbm, N_HIDDEN, self.training, rate, mini_batch_size=self.batch_size, quiet=True,
-            rng=self.seed,
-        )  # fmt: skip
-        yield train(n_iterations=0)
-        kept: list[Array] = []
+    def trial(self, setting: int) -> Story:
+        """Train from the same start at this rate, and compare the run with the usual one."""
+        p, rate = len(self.training), RATES[setting]
+        self.updates = [0, *ever_longer_steps(N_UPDATES, min(25, _MOST_PIXELS_A_RUN // p))]
+        train = partial(core.rbm, N_HIDDEN, self.training, rate, quiet=True, rng=self.seed)
+        kept, errors = {0: train(0, self.batch_size)}, []
 
         def keep(update: int, rbm_w: Array) -> None:
-            if update in UPDATES:
-                kept.append(rbm_w)
+            if update in self.updates:
+                kept[update] = rbm_w
 
-        train(n_iterations=N_UPDATES, callback=keep)
-        yield from kept
-
-    def run(self, rate: float) -> Story:
-        """Train from the same start at this rate."""
-        errors: list[float] = []
-        usual = None if rate == RATE else self.usual_errors
-        for update, rbm_w in zip(UPDATES, self.models(rate), strict=True):
-            error = float(checked_model(rbm_w).reconstruction_errors(self.held_out).mean())
-            errors = [*errors, error]
-            caption = f"Update {update:,} at rate {rate}. The held-out error is {error:.3f}."
+        for update in self.updates:
+            if update not in kept:
+                train(N_UPDATES, self.batch_size, callback=keep)
+            model = Model(kept[update], np.zeros(p), np.zeros(N_HIDDEN))
+            errors.append(reconstruction_error(model, self.held_out))
+            caption = f"Update {update:,} at rate {rate}. The held-out error is {errors[-1]:.3f}."
             if update == 0:
                 caption = f"Each tile is one hidden unit's weights: noise. The rate is {rate}."
-            elif update == N_UPDATES and rate == RATE:
-                self.usual_errors = errors
-            elif update == N_UPDATES and usual:
-                caption = f"The error ends at {error:.3f}. At rate {RATE} it was {usual[-1]:.3f}."
-            show = partial(self.draw, rbm_w=rbm_w, rate=rate, errors=errors, usual=usual)
-            yield Frame(show, caption, SLOW if update in (0, N_UPDATES) else QUICK)
+            elif update == N_UPDATES and setting == USUAL:
+                self.usual = errors
+            elif update == N_UPDATES and self.usual:
+                caption = self.verdict(model, setting, errors[-1], self.usual[-1])
+            show = partial(self.draw, rbm_w=kept[update], setting=setting, errors=errors[:])
+            yield Frame(show, caption, SLOW if update in (0, N_UPDATES) else QUICK, setting)
 
-    def draw(
-        self,
-        slide: Slide,
-        rbm_w: Array,
-        rate: float,
-        errors: list[float],
-        usual: list[float] | None,
-    ) -> None:
+    def verdict(self, model: Model, setting: int, error: float, usual: float) -> str:
+        """Compare the ends of two runs, and give the reason that the weights show."""
+        figures = f"the error ends at {error:.3f}, against {usual:.3f}."
+        if abs(error - usual) <= 0.1 * usual + 0.001:
+            return f"Much the same: {figures} A range of rates does about as well."
+        if error < usual:
+            return f"Better: {figures} Steps of this size suit this data more."
+        if setting < USUAL:
+            return f"Worse: {figures} The steps are too small to get there in time."
+        n_stuck = np.sum(abs(model.hidden_probabilities(self.training).mean(axis=1) - 0.5) > 0.48)
+        stuck = f", and leave {n_stuck} of {N_HIDDEN} units stuck on or off" if n_stuck else ""
+        return f"Worse: {figures} Such large steps overshoot{stuck}."
+
+    def draw(self, left: Panel, right: Panel, rbm_w: Array, setting: int, errors: list) -> None:
         """Draw the filters, and the errors so far over those at the usual rate."""
         mosaic = tile_images(rbm_w.T, self.shape, 1 if self.shape[0] == 1 else 6)
-        width, height = fitted(mosaic.shape, 570, 475)
-        slide.image(309 - width / 2, 322 - height / 2, width, height, mosaic, WEIGHT_LIMIT)
-        slide.text(150, 588, "weight", ha="right")
-        slide.scale(215, 588, 240, WEIGHT_LIMIT)
+        left.image(fitted(mosaic.shape, 0, 0, 480, 399), mosaic, WEIGHT_LIMIT)
+        draw_scale(left, 420, "weight", WEIGHT_LIMIT)
 
-        chart = Chart(675, 975, 135, 425, 0, N_UPDATES, 0, 1.3 * errors[0])
-        slide.text(810, 100, "Held-out reconstruction error", 24)
-        levels = {level: f"{level:.2f}" for level in np.arange(0, chart.high, 0.05)}
-        chart.grid(slide, levels, [0, 10, 100, 1000])
-        slide.text(825, 472, "updates", 22, GREY)
-        if usual is not None:
-            chart.curve(slide, UPDATES, usual, AMBER, linestyle=(0, (1.5, 1)))
-            slide.line([800, 845], [185, 185], AMBER, 6, linestyle=(0, (1.5, 1)))
-            slide.text(858, 185, f"rate {RATE}", ha="left")
-            slide.line([800, 842], [157, 157], BLUE, 6)
-            slide.text(858, 157, f"rate {rate}", ha="left")
-        chart.curve(slide, UPDATES[: len(errors)], errors)
-        SLIDER.draw(slide, rate, f"Learning rate {rate}")
+        chart = Chart(right, 66, 260, self.updates, 0, 1.15 * max([*errors, *self.usual]))
+        levels = np.arange(0, chart.high, 0.1 if chart.high > 0.15 else 0.02)
+        chart.grid({level: f"{level:.2f}" for level in levels}, [0, 10, 100, 1000])
+        right.text(240, 14, "Held-out reconstruction error", "bold", size=24)
+        curves = [(310, USUAL, self.usual, AMBER)] if self.usual and setting != USUAL else []
+        for x, shown, values, colour in [*curves, (116, setting, errors, BLUE)]:
+            chart.curve(values, colour)
+            right.line([x, x + 28], [46, 46], colour, 6)
+            right.text(x + 40, 46, f"rate {RATES[shown]}", "left")
+        draw_slider(right, SLIDER, setting)

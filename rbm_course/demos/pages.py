@@ -1,69 +1,80 @@
-"""Demos as self-contained pages. Python draws every frame, and the page only plays them."""
+"""Demos as self-contained pages. Python trains and draws; the page's script plays and samples."""
 
 import json
-from base64 import b64encode
 from collections.abc import Sequence
 from html import escape
 from importlib.resources import files
-from io import BytesIO
+from itertools import islice
 from pathlib import Path
 from string import Template
+from typing import Any
 
-from rbm_course.demos.demo import SLOW, Demo
-from rbm_course.demos.keys import ACTION_OF_KEY
-from rbm_course.demos.pictures import stage_images
+from rbm_course.demos.catalogue import DEMOS
+from rbm_course.demos.demo import KEYS, Demo, Frame
+from rbm_course.demos.panel import Panel
 from rbm_course.files import PathLike, refuse_to_overwrite, whole_file
 
-_ZOOM = 1.5  # sharp on a full-HD projector too
-_MOST_BYTES = 4_900_000
+_CARD = "name", "title", "question", "heights", "cover_panel"  # the index needs only these
 
 
 def save_pages(demos: Sequence[Demo], folder: PathLike, *, overwrite: bool = False) -> list[Path]:
-    """Write NAME.html for each demo and, for several, index.html. Return the paths in order."""
-    indexed = len(demos) > 1
-    names = [demo.name for demo in demos] + ["index"] * indexed
+    """Write NAME.html for each demo and, for several, index.html. Return the paths in order.
+
+    Each page leads on to the others, and to those that are in the folder already.
+    """
+    names = [demo.name for demo in demos] + ["index"] * (len(demos) > 1)
     paths = [Path(folder, f"{name}.html") for name in names]
     refuse_to_overwrite(paths, overwrite)
-    pages, cards = [], []
-    for demo in demos:
-        frames = _frames(demo)
-        words = {
-            field: escape(str(getattr(demo, field)))
-            for field in ("name", "title", "question", "alt_text", "source", "seed")
-        }
-        data = json.dumps({"frames": _thinned(frames), "keys": ACTION_OF_KEY})
-        data = data.replace("<", "\\u003c")  # nothing else could end a script element early
-        link = '<a href="index.html">All demos</a>' * indexed
-        pages.append(_filled("page.html", **words, data=data, link=link, script=_read("player.js")))
-        cards.append(_filled("card.html", **words, image=frames[demo.cover_frame]["image"]))
-    pages += [_filled("index.html", cards="".join(cards))] * indexed
-    for path, page in zip(paths, pages, strict=True):
+    there = {*names, *(path.stem for path in Path(folder).expanduser().glob("*.html"))}
+    known = [name for name in [*DEMOS, "index"] if name in there]
+    lecture = known if len(known) > len(names) else names
+    decks = [_deck(demo) for demo in demos]
+    cards = [{field: deck[field] for field in (*_CARD, "cover")} for deck in decks]
+    index = {"name": "index", "title": "Restricted Boltzmann Machines", "cards": cards}
+    for path, deck in zip(paths, [*decks, index], strict=False):
         with whole_file(path, overwrite=overwrite) as draft:
-            draft.write_text(page, encoding="utf-8")
+            draft.write_text(_page(deck, lecture), encoding="utf-8")
     return paths
 
 
-def _frames(demo: Demo) -> list[dict[str, object]]:
-    frames: list[dict[str, object]] = []
-    for frame, image in stage_images(demo, _ZOOM):
-        image.save(png := BytesIO(), "PNG")
-        address = "data:image/png;base64," + b64encode(png.getvalue()).decode()
-        frames.append({"image": address, "caption": frame.caption, "seconds": frame.seconds})
-    return frames
+def notebook_html(demo: Demo) -> str:
+    """Return the demo's page in a frame, which keeps its keys and styles from the notebook's."""
+    style = "width: 100%; max-width: 1024px; height: 700px; border: 1px solid #dde2ea"
+    page, title = escape(_page(_deck(demo), [demo.name])), escape(demo.title)
+    return f'<iframe title="{title}" style="{style}" allow="fullscreen" srcdoc="{page}"></iframe>'
 
 
-def _thinned(frames: list[dict[str, object]]) -> list[dict[str, object]]:
-    """Leave out steps of the animations if large images would make the page too heavy."""
-    for stride in range(1, len(frames)):
-        kept = [one for n, one in enumerate(frames) if n % stride == 0 or one["seconds"] == SLOW]
-        if len(json.dumps(kept)) <= _MOST_BYTES:
-            break
-    return kept
+def _deck(demo: Demo) -> dict[str, Any]:
+    """Return all that the script needs to play one demo. Frames share their shapes, by number."""
+    shapes: dict[str, int] = {}
+
+    def packed(frame: Frame) -> dict[str, Any]:
+        frame.draw(*(panels := (Panel(), Panel())))
+        svgs = [[_svg(tag, **shape) for tag, shape in panel.shapes] for panel in panels]
+        numbers = [[shapes.setdefault(svg, len(shapes)) for svg in panel] for panel in svgs]
+        return frame._asdict() | {"draw": numbers}
+
+    story, live = [*map(packed, demo.story())], demo.for_sampler()
+    trials = (islice(demo.trial(n), 1 if live else None) for n in range(demo.n_settings))
+    deck = {"story": story, "trials": [[*map(packed, trial)] for trial in trials], "live": live}
+    svgs, asking = list(shapes), next((frame for frame in story if frame["asks"]), story[0])
+    deck |= {
+        field: getattr(demo, field) for field in (*_CARD, "alt_text", "hint", "source", "seed")
+    }
+    deck["cover"] = "".join(svgs[number] for number in asking["draw"][demo.cover_panel])
+    return deck | {"shapes": svgs, "control": demo.control and demo.control._asdict()}
 
 
-def _read(name: str) -> str:
-    return files(f"{__package__}.web").joinpath(name).read_text(encoding="utf-8")
+def _svg(tag: str, words: str = "", **attributes: Any) -> str:
+    pairs = "".join(f" {name}='{value}'" for name, value in attributes.items() if value)
+    return f"<{tag}{pairs}>{escape(words)}</{tag}>"
 
 
-def _filled(template: str, /, **fields: object) -> str:
-    return Template(_read(template)).substitute(fields, style=_read("style.css"))
+def _page(deck: dict[str, Any], lecture: list[str]) -> str:
+    page, style, *scripts = (
+        files(__package__).joinpath("web", name).read_text(encoding="utf-8")
+        for name in ("page.html", "style.css", "gibbs.js", "controls.js", "player.js")
+    )
+    data = json.dumps([deck, lecture, KEYS], default=lambda array: array.round(3).tolist())
+    data = data.replace("<", "\\u003c")  # nothing else could end a script element early
+    return Template(page).substitute(style=style, data=data, script="\n".join(scripts))

@@ -1,78 +1,61 @@
-"""What several demos put on their slides: a slider, and a chart of progress in training."""
+"""What several demos put on their panels: a slider, a scale of shades, and a chart of training."""
 
-from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from rbm_course.checks import Array
-from rbm_course.demos.demo import Drag
-from rbm_course.demos.slide import AMBER, BLUE, GREY, INK, PALE, Slide
+from rbm_course.demos.demo import Control
+from rbm_course.demos.panel import AMBER, BLUE, GREY, PALE, Panel, signed
 
 
-class Slider(NamedTuple):
-    """A track with evenly spaced `values`. Where it cannot be dragged, it has only a pointer."""
+def draw_slider(panel: Panel, slider: Control, setting: int) -> None:
+    """Draw a track with a notch for each setting, under the slider's name and value."""
+    left, top, width, height = slider.box
+    xs = left + width * (np.arange(len(slider.labels)) + 0.5) / len(slider.labels)
+    y = top + height / 2
+    panel.text(240, top - 10, f"{slider.name} {slider.labels[setting]}", "bold", size=26)
+    panel.line(xs[[0, -1]], [y, y], PALE, 14)
+    for x in xs:
+        panel.disc(x, y, 2.5, GREY, stroke="none")
+    panel.disc(xs[setting], y, 18, AMBER)
 
-    left: float
-    right: float
-    y: float
-    values: Sequence[float]
 
-    def draw(self, slide: Slide, value: float, label: str) -> None:
-        """Draw it at one of its values, under `label`."""
-        x = self.left + (self.right - self.left) * self.values.index(value) / (len(self.values) - 1)
-        slide.text((self.left + self.right) / 2, self.y - 38, label, 26, weight="bold")
-        slide.line([self.left, self.right], [self.y, self.y], PALE, 12)
-        slide.line([self.left, x], [self.y, self.y], AMBER, 12)
-        if slide.live:
-            slide.disc(x, self.y, 16, AMBER)
-        else:
-            slide.line([x, x], [self.y - 10, self.y + 10], INK, 5)
-
-    def dragged_to(self, drag: Drag) -> float | None:
-        """Return the value under the mouse, if the drag began on this slider."""
-        x, y = drag.start
-        if abs(y - self.y) > 30 or not self.left - 30 < x < self.right + 30:
-            return None
-        place = np.interp(drag.now[0], [self.left, self.right], [0, len(self.values) - 1])
-        return self.values[round(place)]
+def draw_scale(panel: Panel, y: float, name: str, limit: float) -> None:
+    """Show what the shades of a signed image mean."""
+    panel.image((200, y - 10, 190, 20), [np.linspace(-1, 1, 21)], limit=1)
+    panel.text(190, y, f"{name} {signed(-limit)}", "right")
+    panel.text(400, y, signed(limit), "left")
 
 
 class Chart(NamedTuple):
-    """Values from `low` to `high`, against updates from `first` to `last` on a log scale."""
+    """Values from `low` to `high`, against numbers of `updates` on a log scale."""
 
-    left: float
-    right: float
+    panel: Panel
     top: float
     bottom: float
-    first: int
-    last: int
+    updates: list[int]
     low: float
     high: float
 
-    def x(self, updates: Any) -> Array:
-        """Return where these numbers of updates lie across the slide."""
-        ends = np.log1p([self.first, self.last])
-        return np.interp(np.log1p(updates), ends, [self.left, self.right])
+    def x(self, updates: Any) -> Any:
+        """Return where these numbers of updates lie across the panel."""
+        return np.interp(np.log1p(updates), np.log1p(self.updates)[[0, -1]], [116, 445])
 
-    def y(self, values: Any) -> Array:
-        """Return where these values lie down the slide."""
+    def y(self, values: Any) -> Any:
+        """Return where these values lie down the panel."""
         return np.interp(values, [self.low, self.high], [self.bottom, self.top])
 
-    def grid(self, slide: Slide, levels: Mapping[float, str], updates: Sequence[int] = ()) -> None:
+    def grid(self, levels: dict[float, str], updates: list[int]) -> None:
         """Draw the axes, a labelled line at each level, and these numbers along the bottom."""
         for level, label in levels.items():
-            slide.line([self.left, self.right], self.y([level, level]), PALE, 2)
-            slide.text(self.left - 10, float(self.y(level)), label, 20, GREY, ha="right")
-        for update in updates:
-            slide.text(float(self.x(update)), self.bottom + 20, f"{update:,}", 20, GREY)
-        slide.line([self.left, self.left, self.right], [self.top, self.bottom, self.bottom], GREY)
+            self.panel.line([116, 445], self.y([level, level]), PALE)
+            self.panel.text(108, self.y(level), label, "right", fill=GREY)
+        for x, label in [(42, "update"), *((self.x(n), f"{n:,}") for n in updates)]:
+            self.panel.text(x, self.bottom + 24, label, fill=GREY)
+        self.panel.line([116, 116, 445], [self.top, self.bottom, self.bottom], GREY)
 
-    def curve(
-        self, slide: Slide, updates: ArrayLike, values: ArrayLike, colour: str = BLUE, **style: Any
-    ) -> None:
-        """Draw a curve that ends in a dot."""
-        xs, ys = self.x(updates), self.y(values)
-        slide.line(xs, ys, colour, 6, **style)
-        slide.disc(xs[-1], ys[-1], 8, colour, colour)
+    def curve(self, values: Any, colour: str = BLUE) -> None:
+        """Draw the values so far, ending in a dot."""
+        xs, ys = self.x(self.updates[: len(values)]), self.y(values)
+        self.panel.line(xs, ys, colour, 6)
+        self.panel.disc(xs[-1], ys[-1], 7, colour, stroke=colour)

@@ -1,35 +1,77 @@
-"""A demo's frames as whole slides, with the words around the stage: one figure, or a GIF."""
+"""A demo's frames as whole slides in matplotlib, with the words around the panels."""
 
 import textwrap
-from collections.abc import Iterator
+from base64 import b64decode
+from io import BytesIO
 from pathlib import Path
+from typing import Any
 
-from matplotlib.backends.backend_agg import FigureCanvasAgg
+import numpy as np
+from matplotlib import image, patches, text
 from matplotlib.figure import Figure
+from matplotlib.transforms import Affine2D, Bbox, Transform, TransformedBbox
 from PIL import Image
 
 from rbm_course.demos.catalogue import make_demo
-from rbm_course.demos.demo import Demo, Frame
-from rbm_course.demos.slide import CREAM, GREY, HEIGHT, STAGE_BOTTOM, STAGE_TOP, WIDTH, Slide
+from rbm_course.demos.demo import LONG, Demo, Frame
+from rbm_course.demos.panel import AMBER, CREAM, GREY, PAPER, Panel
 from rbm_course.files import PathLike, whole_file
 from rbm_course.plots import new_figure
 
-DPI = 128
-INCHES = WIDTH / DPI, HEIGHT / DPI
+INCHES, DPI = (8, 6), 128  # 1024 x 768
 
 
-def draw_slide(slide: Slide, demo: Demo, frame: Frame) -> None:
+def place(figure: Figure, demo: Demo, panel: int) -> Transform:
+    """Return the transform from a panel's units to the pixels of a figure that holds a slide."""
+    corner = 20 + 504 * panel, 320 - demo.heights[panel] / 2
+    return Affine2D().translate(*corner) + figure.axes[0].transData
+
+
+def draw_slide(figure: Figure, demo: Demo, frame: Frame, footer: str = "") -> None:
     """Draw a frame under the demo's title and seed, and over its caption and question."""
-    slide.clear()
-    slide.text(24, 38, demo.title, 36, ha="left", weight="bold")
+    frame.draw(left := Panel(), right := Panel())
+    words, lines = Panel(), textwrap.wrap(frame.caption, 68)
     source = demo.source if len(demo.source) <= 24 else demo.source[:23] + "…"
-    slide.text(1000, 24, source, 20, GREY, ha="right")
-    slide.text(1000, 50 if source else 40, f"seed {demo.seed}", 22, GREY, ha="right")
-    frame.draw(slide)
-    slide.text(WIDTH / 2, 646, textwrap.fill(frame.caption, 76), 24, va="center")
-    top, height = (683, 50) if slide.live else (692, HEIGHT - 692)  # a window lists its keys below
-    slide.box(0, top, WIDTH, height, CREAM)
-    slide.text(WIDTH / 2, top + height / 2, demo.question, 30, weight="bold")
+    words.text(24, 40, demo.title, "bold left", size=36)
+    words.text(1000, 40, f"{source}  seed {demo.seed}", "right", fill=GREY)
+    for number, line in enumerate(lines):
+        words.text(512, 632 + 32 * (number - len(lines) / 2), line, size=26)
+    words.box((0, 672, 1024, 60), AMBER if frame.asks else CREAM)
+    words.text(512, 702, demo.question, "bold", size=30)
+    words.text(512, 750, footer, size=18, fill=GREY)
+
+    figure.clear()
+    figure.set_facecolor(PAPER)
+    axes = figure.add_axes((0, 0, 1, 1), aspect="equal", xlim=(0, 1024), ylim=(768, 0))
+    axes.set_axis_off()
+    points = axes.get_position().width * figure.get_figwidth() * 72 / 1024
+    places = place(figure, demo, 0), place(figure, demo, 1), axes.transData
+    for panel, transform in zip([left, right, words], places, strict=True):
+        for tag, shape in panel.shapes:
+            axes.add_artist(_artist(tag, shape, transform, points)).set_zorder(1)
+
+
+def _artist(tag: str, shape: dict[str, Any], transform: Transform, points: float) -> Any:
+    """Return matplotlib's version of an SVG shape, at so many points to a unit."""
+    if tag == "image":
+        box = Bbox.from_bounds(shape["x"], shape["y"], shape["width"], shape["height"])
+        png = Image.open(BytesIO(b64decode(shape["href"].partition(",")[2]))).convert("RGBA")
+        picture = image.BboxImage(TransformedBbox(box, transform), interpolation="nearest")
+        picture.set_data(np.asarray(png))
+        return picture
+    if tag == "text":
+        return text.Text(
+            shape["x"], shape["y"], shape["words"], color=shape["fill"], transform=transform,
+            ha=shape["class"].removeprefix("bold").strip() or "center", family="DejaVu Sans",
+            weight="bold" if "bold" in shape["class"] else "normal",
+            size=shape["font-size"] * points, parse_math=False, usetex=False,
+        )  # fmt: skip
+    style = {"fc": shape["fill"], "ec": shape["stroke"], "lw": shape["stroke-width"] * points}
+    style |= {"capstyle": "round", "joinstyle": "round", "transform": transform}
+    if tag == "circle":
+        return patches.Circle((shape["cx"], shape["cy"]), shape["r"], **style)
+    corners = np.array(shape["points"].split(), float).reshape(-1, 2)
+    return patches.Polygon(corners, closed=False, **style)
 
 
 def demo_figure(name: str, frame: int | None = None, *, seed: int = 1) -> Figure:
@@ -39,48 +81,28 @@ def demo_figure(name: str, frame: int | None = None, *, seed: int = 1) -> Figure
     ----------
     name : {"tiny", "cd1", "learn", "dream", "mislead", "films"}
     frame : int
-        An index, as into a list: 0 is the first and -1 the last. By default, the most telling.
+        An index, as into a list: 0 is the first and -1 the last. By default, the one that asks.
     seed : int
     """
     demo = make_demo(name, seed=seed)
     frames = list(demo.story())
-    frame = demo.cover_frame if frame is None else frame
+    frame = [one.asks for one in frames].index(True) if frame is None else frame
     if not -len(frames) <= frame < len(frames):
         raise ValueError(f"frame is {frame}, but {name} has frames 0 to {len(frames) - 1}.")
-    slide = Slide(new_figure(figsize=INCHES, dpi=DPI))
-    draw_slide(slide, demo, frames[frame])
-    return slide.figure
+    draw_slide(figure := new_figure(figsize=INCHES, dpi=DPI), demo, frames[frame])
+    return figure
 
 
 def save_gif(demo: Demo, path: PathLike, *, overwrite: bool = False) -> Path:
     """Write the whole of a demo as a looping GIF of 1024 x 768 pixels, and return its path."""
-    slide, milliseconds, images = Slide(new_figure(figsize=INCHES, dpi=DPI)), [], []
+    figure, times, images = new_figure(figsize=INCHES, dpi=DPI), [], []
     with whole_file(path, overwrite=overwrite) as draft:
         for frame in demo.story():
-            draw_slide(slide, demo, frame)
-            images.append(_photograph(slide))
-            milliseconds.append(round(1000 * frame.seconds))
+            draw_slide(figure, demo, frame)
+            figure.savefig(png := BytesIO(), format="png", dpi=DPI)
+            images.append(Image.open(png).convert("RGB").quantize(method=Image.Quantize.FASTOCTREE))
+            times.append(round(1000 * (LONG if frame.asks else frame.seconds)))
         images[0].save(
-            draft, "GIF", save_all=True, append_images=images[1:], duration=milliseconds, loop=0
+            draft, "GIF", save_all=True, append_images=images[1:], duration=times, loop=0
         )
     return Path(path)
-
-
-def stage_images(demo: Demo, zoom: float) -> Iterator[tuple[Frame, Image.Image]]:
-    """Yield each frame with a picture of its stage alone, `zoom` pixels to a unit of the slide."""
-    inches = WIDTH / DPI, (STAGE_BOTTOM - STAGE_TOP) / DPI
-    slide = Slide(new_figure(figsize=inches, dpi=DPI * zoom), stage_only=True)
-    for frame in demo.story():
-        slide.clear()
-        frame.draw(slide)
-        yield frame, _photograph(slide)
-
-
-def _photograph(slide: Slide) -> Image.Image:
-    canvas = FigureCanvasAgg(slide.figure)
-    canvas.draw()
-    image = Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba())
-    small = image.convert("RGB").quantize(method=Image.Quantize.FASTOCTREE)
-    # Quantising averages white with its neighbours, which would show against a white page.
-    small.putpalette([255 if level > 250 else level for level in small.getpalette() or []])
-    return small

@@ -1,67 +1,64 @@
 """Four units: the exact probability of every state, and Gibbs sampling catching up with it."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from rbm_course import core
 from rbm_course.checks import Array
-from rbm_course.demos.demo import QUICK, SLOW, Demo, Drag, Frame, Story, ever_longer_steps
-from rbm_course.demos.parts import Slider
-from rbm_course.demos.slide import AMBER, BLUE, CREAM, GREY, INK, PALE, PAPER, Slide, signed
+from rbm_course.demos.demo import LONG, QUICK, Control, Demo, Frame, Story, ever_longer_steps
+from rbm_course.demos.panel import AMBER, BLUE, CREAM, GREY, INK, PALE, PAPER, Panel, signed
+from rbm_course.demos.parts import draw_slider
 from rbm_course.likelihood import log_partition
 from rbm_course.streams import RStream
 
-UNITS = {"A": (62, 365), "B": (230, 365), "X": (62, 155), "Y": (230, 155)}
+UNITS = {"A": (150, 205), "B": (400, 205), "X": (150, 40), "Y": (400, 40)}
 PLACE_VALUES = np.array([8, 2, 4, 1])  # A and X count most, so that the bars which rise adjoin
 STATES = (np.arange(16) & PLACE_VALUES[:, None] > 0).astype(float)  # rows A, B, X and Y
-SLIDER = Slider(45, 275, 560, [step / 4 for step in range(-8, 9)])
-RAISED, N_SAMPLES = 1.5, 10_000
-_LEFT, _PITCH, _FLOOR, _FULL_HEIGHT = 376, 39.5, 470, 1500
-
-
-def weights_with(weight: float) -> Array:
-    """Return the model (2, 2) that has this weight between A and X."""
-    return np.array([[weight, -0.5], [-0.5, 1.0]])
-
-
-def exact_probabilities(weight: float) -> Array:
-    """Return the probability of each column of `STATES`."""
-    rbm_w = weights_with(weight)
-    goodness = [core.configuration_goodness(rbm_w, state[:2], state[2:]) for state in STATES.T]
-    return np.exp(np.array(goodness) - log_partition(rbm_w))
+MODELS = np.array([[[weight / 4, -0.5], [-0.5, 1]] for weight in range(-8, 9)])
+_LABELS = [signed(weight, 2) for weight in MODELS[:, 0, 0]]
+SLIDER = Control("slider", "A\N{EN DASH}X weight", 0, (10, 286, 460, 62), _LABELS)
+ZERO, RAISED, N_SAMPLES = 8, 14, 10_000
+_FLOOR, _FULL_HEIGHT, _TALLEST = 345, 1200, 0.225
+_REASON = (
+    "The four with A and X both on {}: only their goodness includes this weight. "
+    "The total, Z, {} with them, so all the others {}."
+)
+OPENINGS = {
+    0: "Each outline is the exact probability of one state. Dark dots are the units that are on.",
+    1: _REASON.format("rise", "grows", "fall"),
+    -1: _REASON.format("fall", "shrinks", "rise"),
+}
 
 
 class Tiny(Demo):
     name = "tiny"
     title = "A model small enough to count"
     question = "Which bars rise with this weight?"
+    hint = "Drag the weight"
     alt_text = (
-        "Visible units A and B joined to hidden units X and Y, beside a bar for each of their 16 "
+        "Visible units A and B joined to hidden units X and Y, and a bar for each of their 16 "
         "states. Outlines are exact probabilities, and the bars inside are shares of Gibbs samples."
     )
-    mouse_hint = "drag the weight"
+    heights, cover_panel, control, n_settings = (350, 460), 1, SLIDER, len(MODELS)
 
     def story(self) -> Story:
-        yield from self.sampling(0.0, "Each outline is one state's exact probability.")
-        yield from self.sampling(RAISED)
+        for frame in self.trial(ZERO):
+            yield frame
+        caption = f"The thick weight, between A and X, is about to go from 0 to {_LABELS[RAISED]}."
+        yield frame._replace(caption=caption, asks=True)
+        yield from self.trial(RAISED)
 
-    def drag(self, drag: Drag) -> Story | None:
-        weight = SLIDER.dragged_to(drag)
-        return None if weight is None else self.sampling(weight)
-
-    def sampling(self, weight: float, opening: str = "") -> Story:
+    def trial(self, setting: int) -> Story:
         """Show the exact probabilities at this weight, then one chain's growing histogram."""
-        rbm_w, rng, counts = weights_with(weight), RStream(self.seed), np.zeros(16)
-        exact = exact_probabilities(weight)
-        show = partial(draw, weight=weight, exact=exact, change=exact - exact_probabilities(0.0))
-        if weight:
-            these, others = ("rise", "fall") if weight > 0 else ("fall", "rise")
-            opening = f"The four states with both A and X on {these}. All the others {others}."
-        opening = opening or "With a weight of 0, A and X do not pull on each other directly."
-        yield Frame(partial(show, shares=counts.copy(), state=None), opening, SLOW)
+        rbm_w, rng, counts = MODELS[setting], RStream(self.seed), np.zeros(16)
+        goodness = [core.configuration_goodness(rbm_w, state[:2], state[2:]) for state in STATES.T]
+        exact = np.exp(np.array(goodness) - log_partition(rbm_w))
+        show = partial(draw, setting=setting, exact=exact, shares=counts.copy(), state=0)
+        yield Frame(show, OPENINGS[np.sign(setting - ZERO)], LONG, setting)
 
-        visible, shown = np.zeros(2), ever_longer_steps(N_SAMPLES, 21)
+        visible, shown = np.zeros(2), ever_longer_steps(N_SAMPLES, 17)
         for n in range(1, N_SAMPLES + 1):
             up = core.visible_state_to_hidden_probabilities(rbm_w, visible)
             hidden = core.sample_bernoulli(up, rng=rng)
@@ -72,54 +69,53 @@ class Tiny(Demo):
             if n in shown:
                 gap = np.abs(counts / n - exact).max()
                 caption = f"Gibbs sample {n:,}. The worst bar is {gap:.1%} from its outline."
-                seconds = SLOW if n == N_SAMPLES else 1.5 * QUICK
-                yield Frame(partial(show, shares=counts / n, state=state), caption, seconds)
+                yield Frame(partial(show, shares=counts / n, state=state), caption, QUICK, setting)
+
+    def for_sampler(self) -> dict[str, Any]:
+        axis = {"floor": _FLOOR, "fullHeight": _FULL_HEIGHT, "tallest": _TALLEST}
+        return {"models": MODELS, "placeValues": PLACE_VALUES, "colours": [PAPER, INK], **axis}
 
 
-def draw(
-    slide: Slide, weight: float, exact: Array, change: Array, shares: Array, state: int | None
-) -> None:
+def draw(left: Panel, right: Panel, setting: int, exact: Array, shares: Array, state: int) -> None:
     """Draw the network in its present `state`, and the 16 bars."""
-    _draw_network(slide, weight, np.zeros(4) if state is None else STATES[:, state])
-    slide.box(390, 87, 26, 26, PAPER, INK)
-    slide.text(426, 100, "exact", ha="left")
-    slide.box(540, 87, 22, 26, BLUE)
-    slide.text(572, 100, "share of samples", ha="left")
-    slide.text(_LEFT - 6, 142, "exact %", 20, GREY, ha="right")
-    if weight:
-        slide.text(820, 100, "▲ has risen", ha="left")
-    for number, (probability, share) in enumerate(zip(exact, shares, strict=True)):
-        x, top = _LEFT + _PITCH * (number + 0.5), _FLOOR - _FULL_HEIGHT * probability
-        height = min(_FULL_HEIGHT * share, 310)  # the first few samples would go through the roof
-        if number == state:
-            slide.box(x - _PITCH / 2, _FLOOR, _PITCH, 132, PALE)
-        slide.box(x - 11, _FLOOR - height, 22, height, BLUE)
-        slide.box(x - 16, top, 32, _FLOOR - top, "none", INK)
-        slide.text(x, 142, f"{100 * probability:.0f}", 22)
-        if change[number] > 1e-9 and height < 290:
-            slide.text(x, min(top, _FLOOR - height) - 17, "▲", 26)
-    for row, unit in enumerate([0, 2, 1, 3]):
-        y = _FLOOR + 22 + 30 * row
-        slide.text(_LEFT - 16, y, "ABXY"[unit], 24, weight="bold")
-        for number, on in enumerate(STATES[unit]):
-            x = _LEFT + _PITCH * (number + 0.5)
-            slide.disc(x, y, 10, INK if on else PAPER, INK if on else GREY)
+    _draw_network(left, setting, state)
+    _draw_bars(right, setting, exact, shares)
 
 
-def _draw_network(slide: Slide, weight: float, units_on: Array) -> None:
-    for (hidden, visible), value in np.ndenumerate(weights_with(weight)):
-        ends = np.array([UNITS["AB"[visible]], UNITS["XY"[hidden]]])
-        chosen = hidden == visible == 0
-        slide.line(
-            ends[:, 0], ends[:, 1], AMBER if chosen else GREY, (9 if chosen else 2) + 4 * abs(value)
-        )
+def _draw_network(left: Panel, setting: int, state: int) -> None:
+    for (hidden, visible), weight in np.ndenumerate(MODELS[setting]):
+        ends, chosen = np.array([UNITS["AB"[visible]], UNITS["XY"[hidden]]]), hidden == visible == 0
+        colour, width = (AMBER, 12) if chosen else (GREY, 2)
+        left.line(ends[:, 0], ends[:, 1], colour, width + 4 * abs(weight))
         x, y = ends[0] + (ends[1] - ends[0]) * (0.5 if hidden == visible else 0.3)
-        patch = {"fc": CREAM if chosen else PAPER, "ec": "none", "pad": 2 * slide.points}
-        words = signed(value, 2 if value % 0.5 else 1)
-        slide.text(x, y, words, 22, bbox=patch, weight="bold" if chosen else "normal")
-    for (name, (x, y)), on in zip(UNITS.items(), units_on, strict=True):
-        slide.disc(x, y, 36, INK if on else PAPER)
-        slide.text(x, y, name, 34, PAPER if on else INK, weight="bold")
-    slide.text(146, 100, "hidden", 24, GREY)
-    slide.text(146, 420, "visible", 24, GREY)
-    SLIDER.draw(slide, weight, f"A\N{EN DASH}X weight {signed(weight, 2)}")
+        left.box((x - 40, y - 14, 80, 28), CREAM if chosen else PAPER)
+        left.text(x, y, signed(weight, 2 if chosen else 1))
+    for unit, (name, (x, y)) in enumerate(UNITS.items()):
+        fill, letter = (INK, PAPER) if STATES[unit, state] else (PAPER, INK)
+        left.disc(x, y, 34, fill, id=f"unit{unit}")
+        left.text(x, y, name, "bold", size=34, fill=letter, id=f"name{unit}")
+    left.text(52, 40, "hidden", fill=GREY)
+    left.text(52, 205, "visible", fill=GREY)
+    draw_slider(left, SLIDER, setting)
+
+
+def _draw_bars(right: Panel, setting: int, exact: Array, shares: Array) -> None:
+    if setting != ZERO:
+        right.box((370, 2, 104, 458), CREAM)
+        right.text(422, 18, "rise" if setting > ZERO else "fall", "bold")
+    right.text(0, 18, "□ exact", "left")
+    right.text(102, 18, "■ sampled", "left", fill=BLUE)
+    right.text(238, 18, "↑ off scale", "left")
+    for level in 0, 0.1, 0.2:
+        right.line([58, 474], [_FLOOR - _FULL_HEIGHT * level] * 2, PALE)
+        right.text(53, _FLOOR - _FULL_HEIGHT * level, f"{level:.0%}", "right", fill=GREY)
+    rows = {unit: _FLOOR + 22 + 26 * row for row, unit in enumerate([0, 2, 1, 3])}
+    for unit, y in rows.items():
+        right.text(42, y, "ABXY"[unit], "bold")
+    for number, share in enumerate(shares):
+        x, height = 71 + 26 * number, _FULL_HEIGHT * min(share, _TALLEST)
+        right.box((x - 7, _FLOOR - height, 14, height), BLUE, id=f"bar{number}")
+        right.text(x, 58, "↑" if share > _TALLEST else "", "bold", size=30, id=f"cut{number}")
+        right.box((x - 11, _FLOOR, 22, -_FULL_HEIGHT * exact[number]), "none", INK)
+        for unit, y in rows.items():
+            right.disc(x, y, 9, INK if STATES[unit, number] else PAPER)

@@ -1,26 +1,48 @@
 """The package's own training, set up for the demos whose models have biases."""
 
+from collections.abc import Iterator, Sequence
+
 import numpy as np
 
 from rbm_course.checks import Array
-from rbm_course.samplers import Sampler
+from rbm_course.model import Model
+from rbm_course.samplers import ContrastiveDivergence, PersistentCD
 from rbm_course.streams import FastStream
 from rbm_course.training import Rule, Trainer, starting_point
 
+BATCH_SIZE = 100
 
-def new_trainer(
+
+def trained(
     n_hidden: int,
     data: Array,
-    sampler: Sampler,
+    rate: float,
+    updates: Sequence[int],
     seed: int,
     *,
     weight_decay: float = 0.0,
-    centering: bool = False,
-) -> Trainer:
-    """Return a trainer of a new model for `data` (p, n), in its dtype, with no momentum."""
-    stream = FastStream(seed)
-    means = data.mean(axis=1) if centering else None
+    persistent: bool = False,
+) -> Iterator[Model]:
+    """Yield a float64 model of `data` (p, n) after each number of `updates`, with no momentum.
+
+    The rule is CD-1 or, if `persistent`, centred PCD-1 with a rate that falls to zero.
+    """
+    stream, size = FastStream(seed), min(data.shape[1], BATCH_SIZE)
+    means = data.mean(axis=1) if persistent else None
     model, memory = starting_point(n_hidden, len(data), means, stream)
-    chains = np.zeros((n_hidden, min(data.shape[1], 100)))
-    rule = Rule(sampler, 0.0, weight_decay, 0.0, centering, sample_data=False)
-    return Trainer(model.astype(data.dtype), memory, chains, rule, stream)
+    sampler = PersistentCD() if persistent else ContrastiveDivergence()
+    rule = Rule(sampler, 0.0, weight_decay, 0.0, persistent, sample_data=False)
+    trainer = Trainer(model.astype(data.dtype), memory, np.zeros((n_hidden, size)), rule, stream)
+    for update in range(updates[-1] + 1):
+        if update in updates:
+            yield trainer.model.astype(float)
+        start = update * size % data.shape[1]
+        trainer.update(
+            data[:, start : start + size], rate * (1 - persistent * update / updates[-1])
+        )
+
+
+def reconstruction_error(model: Model, data: Array) -> float:
+    """Return the mean squared error a pixel, after one pass up and down."""
+    there_and_back = model.visible_probabilities(model.hidden_probabilities(data))
+    return float(np.square(there_and_back - data).mean())

@@ -1,5 +1,6 @@
 """Each demo makes the point that it claims to, judged by sums written out here."""
 
+import re
 from itertools import product
 
 import numpy as np
@@ -7,99 +8,150 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rbm_course import Dataset, cd1
-from rbm_course.demos import films, make_demo, mislead, tiny
+from rbm_course import Dataset, cd1, fill_in
+from rbm_course.demos import films, learn, make_demo, mislead, tiny
 from rbm_course.demos.cd1 import stages
-from rbm_course.demos.demo import Drag
+from rbm_course.demos.dream import mixing
+from rbm_course.demos.panel import Panel
 
 
 def shown(frame):
     return frame.draw.keywords
 
 
-def stroke(start, end, rubbing=False):
-    return Drag(start, start, end, rubbing)
+def words(frame):
+    frame.draw(left := Panel(), right := Panel())
+    return [shape["words"] for tag, shape in left.shapes + right.shapes if tag == "text"]
 
 
-@pytest.mark.parametrize("seed", range(1, 11))
+def around_the_question(demo):
+    """Return the frames as far as the one that asks, and those after it."""
+    frames = list(demo.story())
+    (asking,) = np.flatnonzero([frame.asks for frame in frames])
+    return frames[: asking + 1], frames[asking + 1 :]
+
+
+@pytest.mark.parametrize("seed", range(1, 6))
 def test_the_error_falls_while_the_likelihood_gets_worse(seed):
-    errors, likelihoods = np.transpose(list(mislead.measurements(seed)))
+    before, after = around_the_question(make_demo("mislead", seed=seed))
+    assert not shown(before[-1])["exact"]
+    errors, likelihoods = (np.array(shown(after[-1])[name]) for name in ("errors", "exact"))
     best = likelihoods.argmax()
-    assert errors[-1] == errors.min() < errors[best] / 20
-    assert likelihoods[-1] < likelihoods[best] - np.log(2)
+    assert errors[-1] == errors.min() < errors[best] / 5
+    assert likelihoods[-1] < likelihoods[best] - np.log(1.5)
     assert likelihoods[0] < likelihoods[best] < -3.37909  # the most that any model can reach
 
 
 def test_bars_and_stripes_have_the_published_entropy():
-    _, counts = np.unique(mislead.bars_and_stripes(), axis=1, return_counts=True)
+    _, counts = np.unique(mislead.DATA, axis=1, return_counts=True)
     assert counts / 32 @ np.log(counts / 32) == pytest.approx(-3.37909, abs=1e-5)
 
 
 @pytest.mark.parametrize("seed", range(1, 11))
-def test_two_units_find_two_tastes(seed):
-    *_, last = make_demo("films", seed=seed).story()
-    weights, _, bias = shown(last)["model"]
-    on = 1 / (1 + np.exp(-weights @ np.c_[films.VIEWERS, [0, 0, 0, 1, 1, 0]] - bias[:, None]))
-    fantasy, oscars = on[np.argsort(-on[:, 0])]
-    assert min(*fantasy[:3], *oscars[3:]) > 0.8 and max(*fantasy[3:], *oscars[:3]) < 0.2
-    assert shown(last)["names"][on[:, 0].argmax()] == "fantasy"
-    potter, avatar, rings, _, _, glitter = shown(last)["chances"]
-    assert max(potter, avatar, glitter) < 0.15 and rings > 0.9
-    assert last.caption.endswith("recommends LOTR 3.")
+def test_opposite_tastes_turn_on_different_units_and_get_different_films(seed):
+    demo = make_demo("films", seed=seed)
+    _, (first, second) = around_the_question(demo)
+    assert "recommend Gladiator: the “Oscar winners” unit" in first.caption
+    assert "recommend Harry Potter: the “fantasy” unit" in second.caption
+    assert sorted(shown(first)["chances"][:2].round()) == [0, 1]
+    assert shown(first)["chances"][2 + 3] > 0.8 > 0.2 > shown(second)["chances"][2 + 3]
+    captions = [next(demo.trial(setting)).caption for setting in range(64)]
+    assert "No film" in captions[0] and not any("recommend LOTR" in one for one in captions)
 
 
-@given(st.sampled_from(tiny.SLIDER.values))
-def test_the_outlines_are_the_boltzmann_distribution(weight):
-    goodness = [
-        weight * a * x - 0.5 * a * y - 0.5 * b * x + b * y
-        for a, x, b, y in product([0, 1], repeat=4)
-    ]
-    exact = tiny.exact_probabilities(weight)
-    assert exact == pytest.approx(np.exp(goodness) / np.exp(goodness).sum())
-    if weight > 0:
-        assert np.flatnonzero(exact > tiny.exact_probabilities(0)).tolist() == [12, 13, 14, 15]
+@given(st.integers(0, 63), st.integers(0, 1000))
+def test_a_viewers_chances_are_exact(setting, seed):
+    weights, a, b = map(np.random.default_rng(seed).standard_normal, [(2, 6), 6, 2])
+    liked, states = films.LIKED[setting], np.array([*product([0, 1], repeat=8)])
+    h, v = states[:, :2], states[:, 2:]
+    odds = np.exp((h @ weights * v).sum(axis=1) + v @ a + h @ b) * v[:, liked].all(axis=1)
+    chances = films.beliefs(films.Model(weights, a, b), liked)
+    assert chances[:2] == pytest.approx(odds @ h / odds.sum())
+    filled = fill_in(weights, np.where(liked, 1, np.nan), visible_bias=a, hidden_bias=b)
+    assert chances[2:][~liked] == pytest.approx(filled[~liked])
 
 
-def test_the_histogram_reaches_the_outlines_at_a_dragged_weight():
-    demo = make_demo("tiny")
-    assert demo.drag(stroke((600, 300), (160, 560))) is None
-    first, *_, last = map(shown, demo.drag(stroke((160, 560), (-50, 300))))
-    assert last["weight"] == -2 and not first["shares"].any()
-    assert last["shares"] == pytest.approx(last["exact"], abs=0.015)
+@pytest.mark.parametrize("setting", range(17))
+def test_the_outlines_are_the_boltzmann_distribution(setting):
+    def boltzmann(weight):
+        a, x, b, y = np.transpose([*product([0, 1], repeat=4)])
+        odds = np.exp(weight * a * x - 0.5 * a * y - 0.5 * b * x + b * y)
+        return odds / odds.sum()
+
+    frame, weight = next(make_demo("tiny").trial(setting)), setting / 4 - 2
+    assert shown(frame)["exact"] == pytest.approx(boltzmann(weight))
+    assert shown(frame)["exact"].max() < tiny._TALLEST
+    if weight:
+        moved = np.sign(boltzmann(weight) - boltzmann(0))
+        assert (moved * np.sign(weight)).tolist() == [-1] * 12 + [1] * 4
+        assert ("both on rise" in frame.caption) == (weight > 0)
+
+
+def test_the_histogram_reaches_the_outlines_and_marks_the_bars_it_cuts():
+    before, after = around_the_question(make_demo("tiny"))
+    assert "rise" not in words(before[-1]) and "rise" in words(after[0])
+    for frame in after:
+        assert words(frame).count("↑") == np.sum(shown(frame)["shares"] > tiny._TALLEST)
+    assert words(after[1]).count("↑") == 1
+    assert shown(after[-1])["shares"] == pytest.approx(shown(after[-1])["exact"], abs=0.015)
 
 
 @given(st.integers(0, 1000))
 def test_the_stages_add_up_to_cd1(seed):
     generator = np.random.default_rng(seed)
     rbm_w, case = generator.normal(size=(3, 5)), generator.random((5, 1))
-    data, V0, up, H0, down, V1, H1, vh0, vh1, gradient = stages(rbm_w, case, seed)
-    assert data == pytest.approx(case)
+    data, V0, up, H0, down, V1, H1, skipped, vh0, vh1, gradient = stages(rbm_w, case, seed)
+    assert data == pytest.approx(case) and set(skipped.flat) <= {0, 1}
     for probabilities, total in (up, rbm_w @ V0), (down, rbm_w.T @ H0), (H1, rbm_w @ V1):
         assert probabilities == pytest.approx(1 / (1 + np.exp(-total)))
     assert vh0 == pytest.approx(H0 @ V0.T) and vh1 == pytest.approx(H1 @ V1.T)
     assert gradient == pytest.approx(vh0 - vh1) == cd1(rbm_w, case, rng=seed)
 
 
-def test_learning_works_and_a_tenfold_rate_is_worse():
-    demo = make_demo("learn")
-    last = shown(list(demo.story())[-1])
-    assert last["usual"][0] == last["errors"][0]
-    assert last["usual"][-1] < last["usual"][0] / 5 and last["errors"][-1] > 2 * last["usual"][-1]
+@pytest.mark.parametrize("seed", range(1, 6))
+def test_the_last_sample_is_drawn_and_only_then_struck_out(seed):
+    before, after = around_the_question(make_demo("cd1", seed=seed))
+    assert not any(shown(frame)["struck"] for frame in before) and shown(after[0])["struck"]
+    *_, probabilities, sample = shown(before[-1])["arrays"]
+    assert np.sum(abs(probabilities - sample) > 0.15) >= 2  # so that the room can tell them apart
+
+
+@pytest.mark.parametrize("seed", range(1, 4))
+def test_learning_works_and_a_tenfold_rate_leaves_units_stuck(seed):
+    demo = make_demo("learn", seed=seed)
+    before, after = around_the_question(demo)
+    usual, fast = shown(before[-1])["errors"], shown(after[-1])["errors"]
+    assert usual[0] == fast[0] and usual[-1] < usual[0] / 2.5 and fast[-1] > 2 * usual[-1]
+    on = 1 / (1 + np.exp(-shown(after[-1])["rbm_w"] @ demo.training))
+    n_stuck = np.sum(abs(on.mean(axis=1) - 0.5) > 0.48)
+    assert n_stuck >= 10 and f"overshoot, and leave {n_stuck} of 30" in after[-1].caption
+    assert learn.RATES[after[-1].setting] == pytest.approx(10 * learn.RATES[before[-1].setting])
     assert not {case.tobytes() for case in demo.training.T} & {c.tobytes() for c in demo.held_out.T}
 
 
-def test_the_dream_completes_a_digit_and_keeps_what_is_painted():
-    demo = make_demo("dream")
-    last = shown(list(demo.story())[-1])
-    real, mean = demo.held_out[:, 0], demo.training.mean(axis=1)
-    assert (real[:128] == last["chains"][:128].T).all()
-    assert np.square(last["guess"][:, 0] - real)[128:].sum() < np.square(mean - real)[128:].sum()
+@pytest.mark.parametrize(("memory", "answer"), [(0, "quickly"), (0.98, "slowly"), (1, "Hardly")])
+def test_mixing_is_judged_by_a_chains_memory(memory, answer):
+    chain = np.random.default_rng(0).standard_normal((970, 256))
+    for step in range(1, len(chain)):
+        chain[step] = memory * chain[step - 1] + np.sqrt(1 - memory**2) * chain[step]
+    assert answer in mixing(chain, "digit")
+    assert answer != "slowly" or "about 70 steps" in mixing(chain, "digit")  # 0.98 ** 60 is 0.3
 
-    demo.drag(stroke((30, 390), (315, 390)))
-    painted = shown(next(demo.drag(stroke((170, 130), (170, 160), rubbing=True))))
-    held, guess = painted["held"].reshape(16, 16), painted["guess"].reshape(16, 16)
-    assert (held[14] == 1).all() and (guess[14] == 1).all()
-    assert np.isnan(held[1, 7]) and np.isnan(held[10]).all() and np.isfinite(guess).all()
+
+@pytest.mark.parametrize("seed", range(1, 3))
+def test_the_dream_answers_and_completes_a_digit(seed):
+    demo = make_demo("dream", seed=seed)
+    _, after = around_the_question(demo)
+    assert re.match("Yes, but slowly|Hardly", after[0].caption)
+    real, mean = demo.held_out[:128, 0], demo.training.mean(axis=1)
+    assert (real == shown(after[-1])["chains"][:128].T).all()
+    ours, blind = 0, 0
+    for case in demo.held_out.T[:20]:
+        demo.held = np.r_[case[:128], [np.nan] * 128][:, None]
+        *_, last = demo.trial(0)
+        ours += np.square(shown(last)["guess"] - case)[128:].sum()
+        blind += np.square(mean - case)[128:].sum()
+    assert ours < blind
 
 
 @pytest.mark.parametrize(

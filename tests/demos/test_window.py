@@ -1,7 +1,6 @@
 """The player: with made-up events, and in a real window with real ones."""
 
 import os
-import shutil
 import subprocess
 import sys
 import time
@@ -15,7 +14,7 @@ from PIL import ImageGrab
 from PIL.ImageColor import getrgb
 
 from rbm_course.demos import DEMOS, make_demo
-from rbm_course.demos.slide import CREAM
+from rbm_course.demos.panel import AMBER, CREAM
 from rbm_course.demos.window import Player
 
 
@@ -27,39 +26,59 @@ def figure():
     pyplot.close(figure)
 
 
-def test_keys_and_the_clock(figure):
+def press(player, *keys):
+    for key in keys:
+        player.on_key(KeyEvent("key_press_event", player.canvas, key))
+
+
+def drag(player, *places):
+    """Press, move and let go, at places on the slide."""
+    names = ["button_press", *["motion_notify"] * (len(places) - 1), "button_release"]
+    for name, (x, y) in zip(names, [*places, places[-1]], strict=True):
+        event = MouseEvent(f"{name}_event", player.canvas, 512 + x, 768 - y, 1)
+        player.canvas.callbacks.process(event.name, event)
+    return player.frames[player.index].caption
+
+
+def test_keys_and_a_clock_that_waits_at_the_question(figure):
     player = Player(make_demo("cd1"), figure)
     for key, index, playing in [
         ("pageup", 0, False), ("pagedown", 1, False), ("right", 2, False), ("up", 1, False),
-        ("shift+f5", 2, True), ("escape", 2, False), (".", 0, False), (" ", 1, True),
+        ("shift+f5", 2, True), ("escape", 2, False), ("home", 0, False), (" ", 1, True),
     ]:  # fmt: skip
-        player.on_key(KeyEvent("key_press_event", figure.canvas, key))
+        press(player, key)
         assert (player.index, player.playing) == (index, playing), key
     player.tick()
     assert player.index == 1
-    for _ in range(12):
-        player.shown_at -= 10
-        player.tick()
-    assert (player.index, player.playing) == (10, False)
+    for stop in 8, 12:
+        for _ in range(10):
+            player.shown_at -= 10
+            player.tick()
+        assert (player.index, player.playing) == (stop, False)
+        press(player, " ")
+
+
+def test_blanking_pauses_and_keeps_the_place(figure):
+    player = Player(make_demo("films"), figure)
+    for wake in "b", "pagedown":
+        press(player, "r", "right", " ", ".")
+        figure.canvas.draw()
+        assert not np.asarray(figure.canvas.buffer_rgba())[..., :3].any()
+        press(player, wake)
+        assert (player.index, player.playing) == (2, False) and figure.axes[0].texts
 
 
 def test_a_slider_follows_the_mouse_at_any_size(figure):
     player = Player(make_demo("learn"), figure)
-    for name, x in ("button_press", 830), ("motion_notify", 680), ("button_release", 680):
-        event = MouseEvent(f"{name}_event", figure.canvas, 512 + x, 768 - 572, 1)
-        figure.canvas.callbacks.process(event.name, event)
-    assert player.playing and "rate 0.0009" in player.frames[player.index].caption
+    assert "noise" in drag(player, (300, 300), (560, 487))
+    assert "rate 0.0009" in drag(player, (830, 487), (100, 300)) and player.playing
 
 
-@pytest.fixture(scope="module")
-def display():
-    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
-        pytest.skip("Xvfb or xdotool is not installed")
-    pytest.importorskip("tkinter")
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1024x768x24", "-noreset"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        yield f":{server.stdout.readline().strip()}"
-        server.terminate()
+def test_ticking_films(figure):
+    player = Player(make_demo("films"), figure)
+    assert "recommend Harry Potter" in drag(player, (560, 277))
+    assert "No film" in drag(player, (560, 277))
+    assert "recommend Gladiator" in drag(player, (560, 460))
 
 
 def eventually(condition):
@@ -70,13 +89,11 @@ def eventually(condition):
 
 
 @contextmanager
-def window(name, display, folder):
+def window(name, display, xdotool, folder):
     """Run the command. Yield a function that sends events, then waits for a title's ending."""
+    pytest.importorskip("tkinter")
     environment = os.environ | {"DISPLAY": display}
     del environment["MPLBACKEND"]
-
-    def xdotool(*words):
-        return subprocess.run(["xdotool", *words], env=environment, capture_output=True).stdout
 
     def send(events, ending):
         xdotool(*events.split())
@@ -90,9 +107,9 @@ def window(name, display, folder):
     with subprocess.Popen(command, env=environment, cwd=folder, stderr=subprocess.PIPE) as demo:
         try:
             send("mousemove 500 400", "frame 1, paused")
-            eventually(lambda: colour_at(display, 5, 675).min() > 180)  # it has been drawn
+            eventually(lambda: colour_at(display, 5, 700).min() > 180)  # it has been drawn
             # No window manager is there to fill the screen or hand over the keyboard.
-            send("search --name frame windowsize 1024 768 windowfocus --sync", "frame 1, paused")
+            send("search --name frame.1, windowsize 1024 768 windowfocus --sync", "frame 1, paused")
             eventually(lambda: tuple(colour_at(display, 1020, 728)) == getrgb(CREAM))
             yield send
             xdotool("key", "q")
@@ -105,24 +122,25 @@ def colour_at(display, x, y):
     return np.array(ImageGrab.grab(xdisplay=display).getpixel((x, y)))
 
 
-def test_a_clicker_and_a_slider_in_a_real_window(display, tmp_path):
-    with window("tiny", display, tmp_path) as send:
+def test_a_clicker_and_a_slider_in_a_real_window(display, xdotool, tmp_path):
+    with window("tiny", display, xdotool, tmp_path) as send:
         send("key Next Right Down", "frame 4, paused")
         send("key Prior Left", "frame 2, paused")
-        send("key s l k g period", "frame 1, paused")  # matplotlib would open a dialog to save
+        send("key s l k g Home", "frame 1, paused")  # matplotlib would open a dialog to save
         for play, pause in ("F5", "Escape"), ("space", "space"):
             send(f"key {play}", "frame [0-9]+, playing")
             send(f"key {pause}", "frame [0-9]+, paused")
-        send("key b", "frame 1, paused")
-        send("mousemove 160 560 mousedown 1 mousemove 280 560 mouseup 1", "frame ([3-9]|..), .*")
-        red, _, blue = colour_at(display, 240, 560)
-        assert red > 200 and blue < 80  # the track has filled with amber
+        send("key r Next b", "frame 2, paused")
+        eventually(lambda: colour_at(display, 5, 700).max() == 0)
+        send("key period", "frame 2, paused")
+        send("mousemove 260 462 mousedown 1 mousemove 500 462 mouseup 1", "frame ([3-9]|..), .*")
+        eventually(lambda: tuple(colour_at(display, 476, 462)) == getrgb(AMBER))  # the handle
 
 
-def test_painting_and_rubbing_out_in_a_real_window(display, tmp_path):
-    with window("dream", display, tmp_path) as send:
-        stroke = "mousemove 30 390 mousedown {0} mousemove 120 390 mouseup {0}"
+def test_painting_and_rubbing_out_in_a_real_window(display, xdotool, tmp_path):
+    with window("dream", display, xdotool, tmp_path) as send:
+        stroke = "mousemove 30 450 mousedown {0} mousemove 120 450 mouseup {0}"
         send(stroke.format(1), "frame [2-9], .*")
-        eventually(lambda: colour_at(display, 390, 390).max() < 80)  # ink in the model's guess
+        eventually(lambda: colour_at(display, 690, 292).max() < 80)  # ink in the model's guess
         send(stroke.format(3), "frame [2-9], .*")
-        eventually(lambda: colour_at(display, 390, 390).min() > 180)
+        eventually(lambda: colour_at(display, 690, 292).min() > 180)

@@ -1,1 +1,1 @@
-"""The templates, style and script that `pages` puts together."""
+"""The template, style and scripts that `pages` puts together."""

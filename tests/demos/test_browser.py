@@ -1,0 +1,322 @@
+"""The pages in a windowed Chromium, with the events of a keyboard, a mouse and a finger."""
+
+import os
+import re
+import shutil
+from base64 import b64decode
+from io import BytesIO
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from rbm_course import fill_in
+from rbm_course.cli import main
+from rbm_course.demos import DEMOS, make_demo, tiny
+
+FLAGS = """--disable-gpu --disable-quic --no-first-run --disable-background-networking
+--disable-component-update --disable-sync --window-position=0,0""".split()  # noqa: SIM905
+PROJECTOR = {"viewport": {"width": 1024, "height": 768}}
+PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
+HANDS = ["mouse", "finger", "keyboard"]
+
+
+@pytest.fixture(scope="module")
+def lecture(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("lecture")
+    assert main(["demo", "all", "--out", str(folder)]) == 0
+    assert sum(path.stat().st_size for path in folder.iterdir()) < 10e6
+    return folder
+
+
+@pytest.fixture(scope="module")
+def browser(display):
+    chromium = shutil.which("chromium") or pytest.skip("chromium is not installed")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        environment = os.environ | {"DISPLAY": display}
+        yield playwright.chromium.launch(
+            executable_path=chromium, args=FLAGS, headless=False, env=environment
+        )
+
+
+@pytest.fixture(scope="module")
+def tabs(browser):
+    """One of each kind for all the tests, because opening a window takes most of their time."""
+    screens = {"projector": PROJECTOR, "phone": PHONE}
+    return {name: browser.new_page(**screen) for name, screen in screens.items()}
+
+
+@pytest.fixture
+def visit(tabs, lecture):
+    """Opens a page, which must request nothing but the lecture's pages and report no error."""
+    trouble = []
+    listeners = {
+        "console": lambda message: trouble.append(message.text),
+        "pageerror": lambda error: trouble.append(error),
+        "request": lambda r: re.match(r"data:|file:.*\.html$", r.url) or trouble.append(r.url),
+    }
+
+    def visit(name, screen="projector", folder=lecture):
+        page = tabs["phone" if screen in ("phone", "finger") else "projector"]
+        page.bring_to_front()
+        page.goto((folder / f"{name}.html").as_uri())
+        page.wait_for_selector("body[class]")
+        return page
+
+    for page in tabs.values():
+        for event, listener in listeners.items():
+            page.on(event, listener)
+    yield visit
+    for page in tabs.values():
+        for event, listener in listeners.items():
+            page.remove_listener(event, listener)
+    assert trouble == []
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def frame_number(page):
+    return int(page.inner_text("#counter").split()[0])
+
+
+def wait_for_title(page, name):
+    title = DEMOS[name].title if name in DEMOS else "Restricted Boltzmann Machines"
+    page.wait_for_function("title => document.title === title", arg=title)
+
+
+def go_to_end(page):
+    page.locator("#scrubber").press("End")
+
+
+def drag(page, hand, selector, *places):
+    """Press, move and let go, at places given as shares of an element's width and height."""
+    box = page.locator(selector).bounding_box()
+    points = [(box["x"] + x * box["width"], box["y"] + y * box["height"]) for x, y in places]
+    if hand == "finger":
+        session = page.context.new_cdp_session(page)
+        for n, (x, y) in enumerate(points):
+            touch = {"type": "touchMove" if n else "touchStart", "touchPoints": [{"x": x, "y": y}]}
+            session.send("Input.dispatchTouchEvent", touch)
+        session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    else:
+        page.mouse.move(*points[0])
+        page.mouse.down()
+        for point in points[1:]:
+            page.mouse.move(*point)
+        page.mouse.up()
+    page.evaluate("new Promise(requestAnimationFrame)")
+
+
+def use(page, hand, element):
+    {"mouse": element.click, "finger": element.tap, "keyboard": lambda: element.press(" ")}[hand]()
+
+
+def ink(page, id):
+    """Return an image on the page as values from 0 to 1, with NaN where it is transparent."""
+    png = b64decode(page.get_attribute(f"#{id}", "href").partition(",")[2])
+    red, *_, opacity = np.asarray(Image.open(BytesIO(png)).convert("RGBA"), float).T
+    return np.where(opacity, (0xE9 - red) / (0xE9 - 0x14), np.nan).T
+
+
+def test_a_clicker_goes_through_the_lecture_in_full_screen(visit, xdotool):
+    page = visit("index")
+    page.evaluate("document.title = 'the lecture'")
+    xdotool("search", "--sync", "--name", "the lecture", "windowfocus", "--sync", "key", "f")
+    page.wait_for_function("document.fullscreenElement")
+    for name in [*DEMOS, "index"]:
+        xdotool("key", "Next")
+        wait_for_title(page, name)
+        if name in DEMOS:
+            assert frame_number(page) == 1
+            xdotool("key", "F5")
+            page.wait_for_selector("#toggle:text('Pause')")
+            xdotool("key", "Escape")
+            page.wait_for_selector("#toggle:text('Play')")
+            assert not page.locator(".asking").count()
+            go_to_end(page)
+        assert page.evaluate("!!document.fullscreenElement"), name
+    xdotool("key", "Prior")
+    wait_for_title(page, "films")
+    assert "We recommend" in page.inner_text("#caption")
+    xdotool("key", "r", "F5")
+    page.wait_for_selector("#toggle:text('Pause')")
+    page.evaluate("document.exitFullscreen()")  # as browsers do that keep Escape for themselves
+    page.wait_for_selector("#toggle:text('Play')")
+    assert not page.locator(".asking").count()
+
+
+def test_a_rebuilt_page_stays_in_the_lecture(visit, lecture, tmp_path):
+    shutil.copytree(lecture, tmp_path, dirs_exist_ok=True)
+    assert main(["demo", "cd1", "--seed", "5", "--out", str(tmp_path), "--overwrite"]) == 0
+    page = visit("cd1", folder=tmp_path)
+    go_to_end(page)
+    press(page, "PageDown")
+    wait_for_title(page, "learn")
+    page.get_by_label("All demos").click()
+    page.get_by_text(DEMOS["cd1"].title).click()
+    wait_for_title(page, "cd1")
+    assert page.inner_text("#seed") == "seed 5"
+    page.go_back()
+    wait_for_title(page, "index")
+
+
+def test_blanking_and_reloading_keep_the_place(visit):
+    page = visit("index")
+    press(page, " ")
+    wait_for_title(page, "tiny")
+    press(page, "PageDown", "ArrowRight", "ArrowDown", "PageUp", "b")
+    assert Image.open(BytesIO(page.screenshot())).convert("L").getextrema() == (0, 0)
+    press(page, "PageDown")
+    assert frame_number(page) == 3 and page.is_hidden("#blank")
+    page.reload()
+    wait_for_title(page, "tiny")
+    assert frame_number(page) == 3
+    for button, number in ("step", 4), ("back", 3), ("reset", 1):
+        page.locator(f"#{button}").press(" ")
+        assert frame_number(page) == number and page.inner_text("#toggle") == "Play"
+
+
+def test_play_waits_at_the_question(visit):
+    page = visit("films")
+    page.evaluate("deck.story.forEach((frame) => (frame.seconds = 0.001))")
+    page.click("#toggle")
+    page.wait_for_selector(".asking")
+    page.wait_for_timeout(100)
+    assert page.inner_text("#toggle") == "Play" and "%" not in page.text_content("#stage")
+    page.click("#toggle")
+    page.wait_for_selector("#caption:has-text('Harry Potter')")
+
+
+@pytest.mark.parametrize("hand", HANDS)
+def test_dragging_a_weight_gives_the_boltzmann_distribution(visit, hand):
+    page = visit("tiny", hand)
+    if hand == "keyboard":
+        use(page, hand, page.locator("#hint"))
+        press(page, *["ArrowRight"] * 8)
+    else:
+        drag(page, hand, ".control input", (0.5, 0.5), (0.7, 0.5), (0.98, 0.5))
+    assert "weight +2.00" in page.text_content("#stage")
+    assert "↑" in page.evaluate("pick(16), byId('stage').textContent.replace('↑ off scale', '')")
+    page.evaluate("while (sampler) runSampler()")
+    heights = page.evaluate("range(16).map((n) => byId(`bar${n}`).getBBox().height)")
+    exact = next(make_demo("tiny").trial(16)).draw.keywords["exact"]
+    assert np.divide(heights, tiny._FULL_HEIGHT) == pytest.approx(exact, abs=0.01)
+    press(page, "PageDown" if hand != "mouse" else "ArrowRight")
+    assert "weight 0.00" in page.text_content("#stage")
+
+
+@pytest.mark.parametrize("hand", HANDS)
+def test_picking_a_rate(visit, hand):
+    page = visit("learn", hand)
+    if hand == "keyboard":
+        page.get_by_label("Learning rate").press("Home")
+    else:
+        drag(page, hand, ".control input", (0.56, 0.5), (0.3, 0.5), (0.05, 0.5))
+    assert "Learning rate 0.0009" in page.text_content("#stage")
+    assert "too small" in page.inner_text("#caption")
+    use(page, hand, page.locator("#toggle"))
+    assert "0.0009" in page.inner_text("#caption")
+
+
+@pytest.mark.parametrize("hand", HANDS)
+def test_painting_and_rubbing_out(visit, hand):
+    page = visit("dream", hand)
+    use(page, hand, page.locator("#hint"))
+    use(page, hand, page.get_by_text("Clear"))
+    assert np.isnan(ink(page, "held")).all()
+    if hand == "keyboard":
+        page.focus("#pad")
+        press(page, *["ArrowUp"] * 7, *["Shift+ArrowDown"] * 13)
+    else:
+        drag(page, hand, "#pad", (0.53, 0.1), (0.53, 0.5), (0.53, 0.9))
+    page.reload()
+    page.wait_for_selector("#pad")
+    assert (ink(page, "held")[2:14, 8] == 1).all() and np.isnan(ink(page, "held")[:, :6]).all()
+    assert (ink(page, "chain9")[2:14, 8] == 1).all() and np.isfinite(ink(page, "guess")).all()
+    use(page, hand, page.get_by_text("Rub out"))
+    if hand == "keyboard":
+        page.locator("#pad").press(" ")
+    else:
+        drag(page, hand, "#pad", (0.53, 0.53))
+    assert np.isnan(ink(page, "held")[8, 8]) and ink(page, "held")[3, 8] == 1
+
+
+@pytest.mark.parametrize("hand", HANDS)
+def test_opposite_ticks_get_different_films(visit, hand):
+    page = visit("films", hand)
+    use(page, hand, page.get_by_label("Avatar", exact=True))
+    assert "recommend Harry Potter" in page.inner_text("#caption")
+    for film in "Avatar", "Titanic":
+        use(page, hand, page.get_by_label(film, exact=True))
+    assert "recommend Gladiator" in page.inner_text("#caption")
+
+
+def test_the_script_has_pythons_numbers(visit):
+    page, demo, generator = visit("dream"), make_demo("dream"), np.random.default_rng(0)
+    model, visible, hidden = demo.model, demo.held_out[:, :1], generator.random((100, 1)).round()
+    up = page.evaluate("v => hiddenProbabilities(deck.live, v)", visible.ravel().tolist())
+    down = page.evaluate("h => visibleProbabilities(deck.live, h)", hidden.ravel().tolist())
+    assert up == pytest.approx(model.hidden_probabilities(visible).ravel(), abs=0.003)
+    assert down == pytest.approx(model.visible_probabilities(hidden).ravel(), abs=0.003)
+
+    page.evaluate("pick(0); while (sampler) runSampler()")
+    biases = {"visible_bias": model.visible_bias, "hidden_bias": model.hidden_bias}
+    expected = fill_in(model.weights, demo.half, seed=1, **biases).reshape(16, 16)
+    assert np.abs(ink(page, "guess") - expected)[8:].mean() < 0.05
+
+
+# What is wrong with the frame on screen: too small to read or touch, cut off, or overlapping.
+FAULTS = """() => {
+  const seen = (selector) => [...document.querySelectorAll(selector)]
+    .map((element) => [element, element.getBoundingClientRect()])
+    .filter(([element, box]) => box.width && element.checkVisibility({ visibilityProperty: true }));
+  const size = (one) => parseFloat(getComputedStyle(one).fontSize) * (one.getScreenCTM?.().a ?? 1);
+  const labels = seen("text"), bottom = document.querySelector("footer").getBoundingClientRect().top;
+  const overlap = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1
+    && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 5;
+  return [
+    ...seen("text, h1, h2, p, span, button").filter(([one]) => size(one) < 16),
+    ...seen("a, button, input, #pad").filter(([, box]) => Math.min(box.width, box.height) < 44),
+    ...seen("body *").filter(([, box]) => box.left < 0 || box.right > innerWidth),
+    ...labels.filter(([a, A]) => A.bottom > bottom + 3 || labels.some(([b, B]) => a !== b && overlap(A, B))),
+  ].map(([one]) => one.outerHTML.slice(0, 120));
+}"""  # noqa: E501
+
+
+@pytest.mark.parametrize("screen", ["projector", "phone"])
+def test_every_frame_can_be_read_and_touched(visit, screen):
+    assert visit("index", screen).evaluate(FAULTS) == []
+    for name in DEMOS:
+        page = visit(name, screen)
+        story = page.evaluate(f"deck.story.flatMap((_, n) => (show(n), ({FAULTS})()))")
+        trials = page.evaluate(f"deck.trials.flatMap((_, n) => (pick(n), ({FAULTS})()))")
+        assert {*story, *trials} == set(), name
+        assert page.evaluate("innerWidth") in (390, 1024)
+
+
+def test_a_notebook_shows_the_same_page(visit, tmp_path):
+    (tmp_path / "notebook.html").write_text(
+        f"<meta charset=utf-8><link rel=icon href=data:,><body class=notebook>"
+        f"{make_demo('films')._repr_html_()}{make_demo('tiny')._repr_html_()}",
+        encoding="utf-8",
+    )
+    _, films, other = visit("notebook", folder=tmp_path).frames
+    films.get_by_label("Titanic", exact=True).click()
+    assert "recommend Gladiator" in films.inner_text("#caption")
+    other.locator("#step").press("PageDown")
+    assert frame_number(other) == 2 and other.is_hidden("#all")
+
+
+def test_own_data_and_its_name_stay_data(visit, tmp_path):
+    name = "<img src=x onerror=alert(1)> $a^$ & $style <!--<script>.csv"
+    # Seven columns make no square, and no batch divides 23 cases.
+    np.savetxt(tmp_path / name, np.random.default_rng(0).random((23, 7)), delimiter=",")
+    assert main(["demo", "dream", str(tmp_path / name), "--cases=rows", f"--out={tmp_path}"]) == 0
+    page = visit("dream", folder=tmp_path)
+    assert page.text_content("#source") == name
+    page.click("#hint")
+    drag(page, "mouse", "#pad", (0.93, 0.5))
+    assert ink(page, "guess")[0, 6] == 1
