@@ -53,6 +53,8 @@ class Learn(ImageDemo):
         for update in self.updates:
             if update not in kept:
                 train(N_UPDATES, self.batch_size, callback=keep)
+                if setting != USUAL and not self.usual:
+                    list(self.trial(USUAL))
             model = Model(kept[update], np.zeros(p), np.zeros(N_HIDDEN))
             errors.append(reconstruction_error(model, self.held_out))
             caption = f"Update {update:,} at rate {rate}. The held-out error is {errors[-1]:.3f}."
@@ -60,7 +62,7 @@ class Learn(ImageDemo):
                 caption = f"Each tile is one hidden unit's weights: noise. The rate is {rate}."
             elif update == N_UPDATES and setting == USUAL:
                 self.usual = errors
-            elif update == N_UPDATES and self.usual:
+            elif update == N_UPDATES:
                 caption = self.verdict(model, setting, errors[-1], self.usual[-1])
             show = partial(self.draw, rbm_w=kept[update], setting=setting, errors=errors[:])
             yield Frame(show, caption, SLOW if update in (0, N_UPDATES) else QUICK, setting)

@@ -71,9 +71,9 @@ def _svg(tag: str, words: str = "", **attributes: Any) -> str:
 
 
 def _page(deck: dict[str, Any], lecture: list[str]) -> str:
+    names = "page.html", "style.css", "gibbs.js", "controls.js", "samplers.js", "player.js"
     page, style, *scripts = (
-        files(__package__).joinpath("web", name).read_text(encoding="utf-8")
-        for name in ("page.html", "style.css", "gibbs.js", "controls.js", "player.js")
+        files(__package__).joinpath("web", n).read_text("utf-8") for n in names
     )
     data = json.dumps([deck, lecture, KEYS], default=lambda array: array.round(3).tolist())
     data = data.replace("<", "\\u003c")  # nothing else could end a script element early

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from matplotlib import image, patches, text
+from matplotlib import image, patches, path, text
 from matplotlib.figure import Figure
 from matplotlib.transforms import Affine2D, Bbox, Transform, TransformedBbox
 from PIL import Image
@@ -30,7 +30,7 @@ def place(figure: Figure, demo: Demo, panel: int) -> Transform:
 def draw_slide(figure: Figure, demo: Demo, frame: Frame, footer: str = "") -> None:
     """Draw a frame under the demo's title and seed, and over its caption and question."""
     frame.draw(left := Panel(), right := Panel())
-    words, lines = Panel(), textwrap.wrap(frame.caption, 68)
+    words, lines = Panel(), textwrap.wrap(frame.caption, 72)
     source = demo.source if len(demo.source) <= 24 else demo.source[:23] + "…"
     words.text(24, 40, demo.title, "bold left", size=36)
     words.text(1000, 40, f"{source}  seed {demo.seed}", "right", fill=GREY)
@@ -71,7 +71,7 @@ def _artist(tag: str, shape: dict[str, Any], transform: Transform, points: float
     if tag == "circle":
         return patches.Circle((shape["cx"], shape["cy"]), shape["r"], **style)
     corners = np.array(shape["points"].split(), float).reshape(-1, 2)
-    return patches.Polygon(corners, closed=False, **style)
+    return patches.PathPatch(path.Path(corners), **style)
 
 
 def demo_figure(name: str, frame: int | None = None, *, seed: int = 1) -> Figure:

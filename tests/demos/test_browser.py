@@ -12,7 +12,7 @@ from PIL import Image
 
 from rbm_course import fill_in
 from rbm_course.cli import main
-from rbm_course.demos import DEMOS, make_demo, tiny
+from rbm_course.demos import DEMOS, demo_figure, make_demo, tiny
 
 FLAGS = """--disable-gpu --disable-quic --no-first-run --disable-background-networking
 --disable-component-update --disable-sync --window-position=0,0""".split()  # noqa: SIM905
@@ -295,6 +295,20 @@ def test_every_frame_can_be_read_and_touched(visit, screen):
         trials = page.evaluate(f"deck.trials.flatMap((_, n) => (pick(n), ({FAULTS})()))")
         assert {*story, *trials} == set(), name
         assert page.evaluate("innerWidth") in (390, 1024)
+
+
+@pytest.mark.parametrize("name", ["tiny", "cd1", "films"])
+def test_a_page_and_a_figure_draw_the_same_picture(visit, name):
+    page, height = visit(name), DEMOS[name].heights[1]
+    page.evaluate("show(deck.story.findIndex((frame) => frame.asks) + 1)")
+    number = frame_number(page) - 1
+    demo_figure(name, number).savefig(png := BytesIO(), format="png")
+    panels = [
+        Image.open(png).crop((524, 320 - height // 2, 1004, 320 + height // 2)),
+        Image.open(BytesIO(page.locator(".panel svg").last.screenshot())),
+    ]
+    drawn, shown = (np.asarray(one.convert("L").resize((40, 40)), float) for one in panels)
+    assert np.abs(drawn - shown).max() < 30
 
 
 def test_a_notebook_shows_the_same_page(visit, tmp_path):
