@@ -118,9 +118,13 @@ def probes(name: str, seed: int) -> list[Call]:
             settings.rbm_arguments(data),
         ]
         argument_lists.append(each_function[R_FUNCTIONS.index(name)])
-    if name == "rbm":  # with the defaults left out
-        argument_lists.append((3, rng.random((5, 3 * POST.mini_batch_size)), 0.15, 10))
     return [Call.of(name, *values, seed=seed) for values in argument_lists]
+
+
+def calls_with_defaults(seed: int) -> list[Call]:
+    """Return calls of `rbm` that leave out its last two settings, and then only the last."""
+    arguments = 3, np.random.default_rng(0).random((5, 3 * POST.mini_batch_size)), 0.15, 10
+    return [Call.of("rbm", *arguments, *batch_size, seed=seed) for batch_size in ([], [25])]
 
 
 def call_core(call: Call, rng: Stream, **options: Any) -> Outcome:

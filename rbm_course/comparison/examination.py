@@ -8,10 +8,17 @@ import numpy as np
 
 from rbm_course.checks import Array
 from rbm_course.comparison import distributions
-from rbm_course.comparison.calls import Call, Outcome, call_core, fastest, probes
+from rbm_course.comparison.calls import (
+    Call,
+    Outcome,
+    call_core,
+    calls_with_defaults,
+    fastest,
+    probes,
+)
 from rbm_course.comparison.languages import OCTAVE, PYTHON, R
 from rbm_course.comparison.mismatch import first_update_by_search, first_update_by_trail, mismatch
-from rbm_course.comparison.program import STOPPED, Program
+from rbm_course.comparison.program import Program
 from rbm_course.names import R_FUNCTIONS
 from rbm_course.streams import CourseTable, RStream, Stream
 
@@ -60,8 +67,11 @@ class Examination:
         self._stopped: dict[str, Outcome] = {}
         self._cd1_reseeds = False
 
-    def run(self, calls: dict[str, Call], meanwhile: Callable[[], object]) -> None:
-        """Fill `trials` with the outcomes of these calls, and the fault of any probe as well."""
+    def run(self, calls: dict[str, Call], meanwhile: Callable[[float], object]) -> None:
+        """Fill `trials` with the outcomes of these calls, and the fault of any probe as well.
+
+        `meanwhile` is called while the script trains, with the seconds that this should take.
+        """
         for name in R_FUNCTIONS[:-1]:
             if name not in self.program.parameters:
                 self.program.change("lend", name)
@@ -77,12 +87,17 @@ class Examination:
         trial = Trial(call, *timed, mismatch(*timed, self.program.language.sides))
         trials = [trial, *probed]
         # A function that matches on a probe does spend its random numbers as ours does.
-        if call.name in ("sample_bernoulli", "cd1") and probed[0].fault:
+        is_random = call.name == "sample_bernoulli" or (call.name == "cd1" and self._parts_agree())
+        if is_random and probed[0].fault:
             fault = _first_fault([each for each in trials if not each.has_result], trial)
             return trial._replace(fault=fault or self._lend_if_right(call))
         if call.name == "cd1" and self._cd1_reseeds:
             return trial._replace(fault="It seeds the generator, so every call draws the same.")
         return trial._replace(fault=_first_fault(trials, trial))
+
+    def _parts_agree(self) -> bool:
+        parts = self.trials.keys() - {"configuration_goodness"}
+        return not any(self.trials[name].fault for name in parts)
 
     def _lend_if_right(self, call: Call) -> str:
         draw = partial(self._draw, call.name, call.seed)
@@ -120,16 +135,21 @@ class Examination:
         first, second = np.array_split(twice, 2, axis=1)
         return np.array_equal(first, second)
 
-    def _rbm(self, call: Call, meanwhile: Callable[[], object]) -> Trial:
+    def _rbm(self, call: Call, meanwhile: Callable[[float], object]) -> Trial:
         self._lend_logistic_that_rounds_differently()
         self.program.change("watch", "cd1")
         probed = [*map(self._try, probes("rbm", call.seed))]
-        if any(name in probed[-1].theirs.error for name in self.program.parameters["rbm"][4:]):
+        for short_call in calls_with_defaults(call.seed):
+            trial = self._try(short_call)
+            if not any(name in trial.theirs.error for name in self.program.parameters["rbm"][4:]):
+                probed.append(trial)
+                break
+        else:
             self.notes.append("Your rbm has no defaults, where the post's has 100 and 0.9.")
-            probed.pop()
         updates = call.arguments["n_iterations"]
-        seconds_for_ten = self._try(call.with_updates(min(updates, 10))).theirs.seconds
-        trial = self._try(call, 10 + updates * np.nan_to_num(seconds_for_ten), meanwhile)
+        ten_updates = self._theirs(call.with_updates(min(updates, 10)))
+        seconds = updates / 10 * np.nan_to_num(ten_updates.seconds)
+        trial = self._try(call, 10 + 10 * seconds, partial(meanwhile, seconds))
         fault = _first_fault([trial, *probed], trial)
         wrong = next((each for each in (trial, *probed) if each.fault), None)
         if wrong and wrong.has_result:
@@ -165,11 +185,13 @@ class Examination:
         hint = ""
         if not theirs.trail.size:
             hint = "\nIt never calls cd1, so it can agree only if it draws our random numbers."
+        elif len(theirs.trail) != updates:
+            hint = f"\nIt calls cd1 {len(theirs.trail)} times for {updates} updates."
         elif not initial.matches(Outcome(theirs.initial)):
             self.first_update = 1
             hint = (
-                "\nThe initial weights, as rbm first hands them to cd1, already differ. They are "
-                "uniform from -0.1 to 0.1, and fill a hidden x visible matrix column by column."
+                "\nThe initial weights, as rbm first hands them to cd1, already differ. They must be "
+                "uniform from -0.1 to 0.1. R's numbers fill the matrix column by column."
             )
         return f"The first update that differs is update {self.first_update}.{hint}"
 
@@ -198,7 +220,7 @@ class Examination:
         sizes = {size for value in call.arguments.values() for size in np.shape(value)}
         limit = self.timeout or limit or 10 + 1e-4 * np.prod([*sizes], dtype=float)
         outcome = self._stopped.get(call.name) or self.program.call(call, limit, 1, meanwhile)
-        if outcome.error.startswith(STOPPED):
+        if not self.program.is_running:  # another try would end the same way
             self._stopped[call.name] = outcome
         return outcome
 

@@ -34,8 +34,7 @@ from rbm_course.names import R_FUNCTIONS
 from rbm_course.streams import CourseTable
 
 SECONDS_TO_START = 60
-STOPPED = "it was stopped"
-SUPPLIED = ("quiet", "rng")  # parameters that a driver fills in itself
+SUPPLIED = ("quiet", "rng", "generator", "random_state")  # parameters that a driver fills in itself
 
 
 class Program(ExitStack):
@@ -53,6 +52,11 @@ class Program(ExitStack):
             self._start()
             on_failure.pop_all()
         return self
+
+    @property
+    def is_running(self) -> bool:
+        """Whether it has survived its last call."""
+        return self._process.poll() is None
 
     def _start(self) -> None:
         root = Path(self.enter_context(TemporaryDirectory(ignore_cleanup_errors=True)))
@@ -134,7 +138,7 @@ class Program(ExitStack):
         return theirs, {our: place for our, place in places.items() if place >= 0}
 
     def _ask(self, words: list, matrices: list) -> None:
-        if self._process.poll() is not None:
+        if not self.is_running:
             self.close()
             self._start()
         self._folder = self._folder.with_name(str(int(self._folder.name) + 1))
@@ -158,7 +162,7 @@ class Program(ExitStack):
             if waited > limit:
                 self._kill()
                 return (
-                    f"{STOPPED} after {limit:.3g} s. Look for an endless loop, "
+                    f"it was stopped after {limit:.3g} s. Look for an endless loop, "
                     "or allow more time with --timeout (timeout= in Python)"
                 )
             time.sleep(min(0.0002 + waited / 20, 0.02))
@@ -166,7 +170,7 @@ class Program(ExitStack):
         return (_text(error) or "there is no message") if error.exists() else ""
 
     def _kill(self) -> None:
-        if self._process.poll() is None:
+        if self.is_running:
             with suppress(psutil.NoSuchProcess):  # on Windows, Rscript only starts the real R
                 for child in psutil.Process(self._process.pid).children(recursive=True):
                     child.kill()

@@ -109,7 +109,7 @@ def compare(
         with Program(Path(script or COUNTERPART).expanduser()) as program:
             say(f"Running {program.language.name}...")
             examination = Examination(program, timeout)
-            examination.run(calls, meanwhile=partial(import_module, "pandas"))
+            examination.run(calls, meanwhile=partial(_while_it_trains, say))
         trials, first_update = examination.trials, examination.first_update
         sides, missing = program.language.sides, [name for name in calls if name not in trials]
         notes = examination.notes + _notes_on_loading(program, missing)
@@ -151,6 +151,13 @@ def _inputs_and_shape(data: Any, shape: tuple[int, int] | None) -> tuple[Array, 
     return inputs, drawable_shape(len(inputs), shape)
 
 
+def _while_it_trains(say: Callable[[str], Any], seconds: float) -> None:
+    if seconds > 60:
+        say(f"rbm may take {seconds / 60:.0f} min. To shorten that, ask for fewer iterations.")
+    for slow_to_import in "pandas", "rbm_course.plots":
+        import_module(slow_to_import)
+
+
 def _against(theirs: Outcome, call: Call) -> Trial:
     ours = fastest(lambda: call_core(call, RStream(call.seed)))
     return Trial(call, theirs, ours, mismatch(theirs, ours, R.sides))
@@ -160,6 +167,7 @@ def _notes_on_loading(program: Program, missing: list[str]) -> list[str]:
     notes = [*program.about["failed"]]
     if missing:
         notes.append(f"Not there, so not checked: {', '.join(missing)}.")
+        notes[-1] += " Where they are called, ours stood in." * (missing != ["rbm"])
     skipped = [place.split(" ", 1) for place in dict.fromkeys(program.about["skipped"])]
     for file, places in groupby(skipped, key=lambda place: place[1]):
         notes.append(f"Skipped top-level lines of {file}: {', '.join(n for n, _ in places)}.")

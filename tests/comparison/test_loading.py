@@ -46,7 +46,7 @@ def test_an_octave_folder_needs_only_the_functions_that_a_student_writes(octave,
     (tmp_path / "rbm.m").write_text("% Another program, of the same name\nexit")
     assert compare(script=tmp_path, **SMALL).attrs["verdict"] == (
         "Octave and Python agree on the functions that are there.\n"
-        "Not there, so not checked: sample_bernoulli, rbm."
+        "Not there, so not checked: sample_bernoulli, rbm. Where they are called, ours stood in."
     )
     (tmp_path / "cd1.m").write_text("function d = cd1(w, v)\n  d = (;\nend")
     with pytest.raises(ValueError, match=r"line 2 of file .*cd1\.m"):

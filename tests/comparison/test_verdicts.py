@@ -44,6 +44,7 @@ HARMLESS = [
         "py",
         {
             "1.0 * (": "(",
+            "momentum=0.9": "*, momentum=0.9",
             "h @ v.T": "1.0 * h @ v.T",
             "(p)": "(p, rng)",
             "draw = sample_bernoulli": "draw = lambda p: sample_bernoulli(rng=generator, p=p)",
@@ -119,6 +120,12 @@ FAULTS = [
         {"generator.random": "np.random.random", "    v0 =": "    np.random.seed(0)\n    v0 ="},
         CD1,
         "seeds the generator",
+    ),
+    (
+        "py",
+        {"generator.random": "np.random.random", "start = ": "np.random.seed(0); start = "},
+        RBM,
+        "seeds the generator again",
     ),
     ("m", {"h * v'": "v * h'"}, GRADIENT, "transposed"),
     ("m", {"mean(sum": "sum(sum"}, GOODNESS, "Octave gives"),

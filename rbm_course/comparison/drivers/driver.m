@@ -4,7 +4,7 @@
 
 function path = compare_file(name)
   global compare_step
-  path = fullfile(getenv("RBM_COURSE_FOLDER"), num2str(compare_step), num2str(name));
+  path = sprintf("%s/%d/%s", getenv("RBM_COURSE_FOLDER"), compare_step, name);
 end
 
 function compare_write(name, mode, writer)
@@ -55,14 +55,14 @@ end
 
 % Defines the function that these lines start with, and returns how many of them it takes up.
 function n = compare_define(lines)
-  ending = '\<end(function)?\s*;?$';
+  ending = '^end(function)?\>.*|\<end(function)?\s*;?$';
   for n = [find(!cellfun(@isempty, regexp(lines, ending, "once"))), Inf]
     if n == Inf  % a file's functions may all do without an `end`
       n = numel(lines);
       eval(code = strjoin(lines, "\n"));
     else
       try  % the parser refuses an `endfunction` in place of any other `end`
-        eval(code = regexprep(strjoin(lines(1:n), "\n"), ending, "endfunction"));
+        eval(code = strjoin([lines(1:n-1), regexprep(lines(n), ending, "endfunction")], "\n"));
         break
       end
     end
@@ -100,7 +100,7 @@ end
 
 function compare_load()
   global compare_targets compare_parameters randomness_source report_calls_to_sample_bernoulli
-  randomness_source = compare_read_matrix(fullfile("..", "table"));
+  randomness_source = compare_read_matrix("../table");
   report_calls_to_sample_bernoulli = false;
   seven = strsplit(getenv("RBM_COURSE_FUNCTIONS"));
   headers = {};
@@ -139,6 +139,15 @@ function compare_replace(name, target)
                 "result = compare_targets.%s(varargin{:});\n end"], name, name));
 end
 
+function result = compare_lent(ours, varargin)
+  global compare_drawn
+  if any(compare_drawn == (number = rand()))  % the script's own function would suffer from this
+    error("it seeds the generator again, so the same numbers come back");
+  end
+  compare_drawn = [compare_drawn(max(end - 9, 1):end), number];
+  result = ours(varargin{:});
+end
+
 function result = compare_watched(own, place, varargin)
   global compare_initial compare_trail
   if isempty(compare_trail)
@@ -149,13 +158,16 @@ function result = compare_watched(own, place, varargin)
 end
 
 function compare_call(name, seed, times, keys)
-  global compare_initial compare_trail compare_parameters
-  inputs = arrayfun(@compare_read_matrix, 1:numel(keys), "UniformOutput", false);
+  global compare_initial compare_trail compare_drawn compare_parameters
+  inputs = arrayfun(@(n) {compare_read_matrix(sprintf("%d", n))}, 1:numel(keys));
+  if !all(strcmp(keys, "-"))  % Octave cannot pass by name
+    error("it needs a value for %s", compare_parameters.(name){find(!strcmp(keys, "-"), 1)});
+  end
   if strcmp([compare_parameters.(name), {""}](min(end, numel(keys) + 1)), "quiet")
     inputs{end+1} = true;
   end
-  compare_initial = compare_trail = [];
-  rand("state", mod(seed, 2^32));
+  compare_initial = compare_trail = compare_drawn = [];
+  rand("state", [mod(seed, 2^32), 1]);  % unlike any seed that the script will set
   values = cell(1, times);
   start = tic();
   for n = 1:times
@@ -172,14 +184,14 @@ end
 
 function compare_serve()
   global compare_targets
-  words = strsplit(strtrim(fileread(compare_file("request"))));
+  words = regexp(fileread(compare_file("request")), '\S+', "match");
   [action, name] = words{1:2};
   numbers = str2double(words(3:end));
   if strcmp(action, "call")
     compare_call(name, numbers(1), numbers(2), words(5:end));
   elseif strcmp(action, "lend")
     ours = compare_counterpart().(name);
-    compare_replace(name, @(varargin) ours(varargin{numbers}));
+    compare_replace(name, @(varargin) compare_lent(ours, varargin{numbers}));
   else
     own = compare_targets.(name);
     compare_replace(name, @(varargin) compare_watched(own, numbers(1), varargin{:}));
@@ -199,7 +211,7 @@ function ours = compare_counterpart()
 end
 
 function numbers = compare_a4_rand(shape, seed)
-  persistent table = compare_read_matrix(fullfile("..", "table"));
+  persistent table = compare_read_matrix("../table");
   numbers = reshape(table(mod(round(seed), 35038) + (1:prod(shape))), shape);
 end
 

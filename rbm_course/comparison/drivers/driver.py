@@ -25,16 +25,22 @@ from rbm_course.grading.child.statements import statements
 from rbm_course.names import R_FUNCTIONS
 
 SCRIPT = Path(os.environ["RBM_COURSE_SCRIPT"]).absolute()
+GENERATORS: dict[str, Callable] = {
+    "rng": np.random.default_rng,
+    "generator": np.random.default_rng,
+    "random_state": np.random.RandomState,
+}
 module = sys.modules["script"] = ModuleType("script")
 as_written: dict[str, Any] = {}
 handed_to_cd1: dict[str, Any] = {}
+drawn: set[float] = set()
 kinds: dict[str, Any] = {}  # the dtype that each function gave: `@` does not add up booleans
 
 
 def describe(error: BaseException) -> str:
     frames = traceback.walk_tb(error.__traceback__)
     places = [f" on line {n}" for frame, n in frames if frame.f_code.co_filename == str(SCRIPT)]
-    return f"{type(error).__name__}{''.join(places[-1:])}: {error}"
+    return f"{type(error).__name__}{''.join(places[-1:])}: {error}".removesuffix(": ")
 
 
 def trains(node: Any) -> bool:
@@ -87,11 +93,16 @@ def replace(name: str, function: Callable) -> None:
 def picked(name: str, places: list[int], args: tuple, kwargs: dict) -> list:
     bound = inspect.signature(as_written.get(name) or getattr(core, name)).bind(*args, **kwargs)
     bound.apply_defaults()
-    return [bound.args[place - 1] for place in places]
+    return [[*bound.args, *bound.kwargs.values()][place - 1] for place in places]
 
 
 def lend(name: str, places: list[int]) -> None:
     def ours(*args: Any, **kwargs: Any) -> Any:
+        passed = [each for each in (*args, *kwargs.values()) if hasattr(each, "random")]
+        for generator in np.random, *passed:  # the script's own function would suffer from this
+            if (number := generator.random()) in drawn:
+                raise ValueError("it seeds the generator again, so the same numbers come back")
+            drawn.add(number)
         value = getattr(core, name)(*picked(name, places, args, kwargs))
         return np.asarray(value, kinds.get(name))
 
@@ -115,11 +126,15 @@ def call(folder: Path, name: str, seed: int, times: int, keys: list[str]) -> Non
     inputs = [read_matrix(folder / str(n + 1)) for n in range(len(keys))]
     parameters = inspect.signature(as_written[name]).parameters
     options: dict[str, Any] = {"quiet": True} if "quiet" in parameters else {}
-    if "rng" in parameters and parameters["rng"].default is inspect.Parameter.empty:
-        options["rng"] = np.random.default_rng(seed % 2**32)
+    for key, kind in GENERATORS.items():
+        if key in parameters and parameters[key].default is inspect.Parameter.empty:
+            options[key] = kind(seed % 2**31)
+    for n, parameter in enumerate([*parameters.values()][: keys.count("-")]):
+        keys[n] = parameter.name if parameter.kind is parameter.KEYWORD_ONLY else "-"
     set_seed(seed)
-    np.random.seed(seed % 2**32)
+    np.random.seed([seed % 2**32, 1])  # unlike any seed that the script will set
     handed_to_cd1.clear()
+    drawn.clear()
     values, seconds = [], 0.0
     for _ in range(times):
         given = [value.copy() if np.ndim(value) else value for value in inputs]
@@ -157,7 +172,7 @@ if __name__ == "__main__":
         folder = Path(os.environ["RBM_COURSE_FOLDER"], str(step))
         try:
             (serve if step else load)(folder)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             (folder / "error").write_text(describe(error).removeprefix("ValueError: "), "utf-8")
         (folder / "done").touch()
         if not bell.readline():
