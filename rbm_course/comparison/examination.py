@@ -83,8 +83,7 @@ class Examination:
 
     def _step(self, call: Call) -> Trial:
         probed = [*map(self._try, probes(call.name, call.seed))]
-        timed = fastest(partial(self._theirs, call)), fastest(partial(self._ours, call))
-        trial = Trial(call, *timed, mismatch(*timed, self.program.language.sides))
+        trial = self._trial(call, *(fastest(partial(f, call)) for f in (self._theirs, self._ours)))
         trials = [trial, *probed]
         # A function that matches on a probe does spend its random numbers as ours does.
         is_random = call.name == "sample_bernoulli" or (call.name == "cd1" and self._parts_agree())
@@ -149,12 +148,20 @@ class Examination:
         updates = call.arguments["n_iterations"]
         ten_updates = self._theirs(call.with_updates(min(updates, 10)))
         seconds = updates / 10 * np.nan_to_num(ten_updates.seconds)
-        trial = self._try(call, 10 + 10 * seconds, partial(meanwhile, seconds))
+        own_start = self._own_initial_weights(probed[0].call, probed[0].theirs)
+        early: list[Outcome] = []
+
+        def while_waiting() -> None:
+            meanwhile(seconds)
+            early.extend([] if own_start else [self._ours(call)])
+
+        theirs = self._theirs(call, 10 + 10 * seconds, while_waiting)
+        trial = self._trial(call, theirs, early[0] if early else self._ours(call, theirs))
         fault = _first_fault([trial, *probed], trial)
         wrong = next((each for each in (trial, *probed) if each.fault), None)
         if wrong and wrong.has_result:
             fault += f"\n{self._where_rbm_parts(wrong)}"
-        elif not wrong and self._own_initial_weights(probed[0].call, probed[0].theirs):
+        elif not wrong and own_start:
             self.notes.append("Your rbm draws its own initial weights, so ours started from them.")
         return trial._replace(fault=fault)
 
@@ -190,8 +197,8 @@ class Examination:
         elif not initial.matches(Outcome(theirs.initial)):
             self.first_update = 1
             hint = (
-                "\nThe initial weights, as rbm first hands them to cd1, already differ. They must be "
-                "uniform from -0.1 to 0.1. R's numbers fill the matrix column by column."
+                "\nThe initial weights, as rbm first hands them to cd1, already differ. They must "
+                "be uniform from -0.1 to 0.1. R's numbers fill the matrix column by column."
             )
         return f"The first update that differs is update {self.first_update}.{hint}"
 
@@ -224,9 +231,11 @@ class Examination:
             self._stopped[call.name] = outcome
         return outcome
 
-    def _try(self, call: Call, limit: float = 0, meanwhile: Callable = tuple) -> Trial:
-        theirs = self._theirs(call, limit, meanwhile)
-        ours = self._ours(call, theirs)
+    def _try(self, call: Call) -> Trial:
+        theirs = self._theirs(call)
+        return self._trial(call, theirs, self._ours(call, theirs))
+
+    def _trial(self, call: Call, theirs: Outcome, ours: Outcome) -> Trial:
         return Trial(call, theirs, ours, mismatch(theirs, ours, self.program.language.sides))
 
 

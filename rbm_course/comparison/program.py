@@ -38,7 +38,7 @@ SUPPLIED = ("quiet", "rng", "generator", "random_state")  # parameters that a dr
 
 
 class Program(ExitStack):
-    """Use it in a `with` block. It starts again after a call that it does not survive."""
+    """Use it in a `with` block, and `load` it first. It starts again if a call ends it."""
 
     def __init__(self, script: Path) -> None:
         super().__init__()
@@ -47,10 +47,7 @@ class Program(ExitStack):
         self._changes: list[list] = []
 
     def __enter__(self) -> "Program":
-        with ExitStack() as on_failure:
-            on_failure.callback(self.close)
-            self._start()
-            on_failure.pop_all()
+        self._start()
         return self
 
     @property
@@ -84,6 +81,9 @@ class Program(ExitStack):
         )
         self.enter_context(self._process)
         self.callback(self._kill)
+
+    def load(self) -> None:
+        """Wait for the script to load, and fill in `about` and `parameters`."""
         if error := self._wait(SECONDS_TO_START):
             raise ValueError(f"{self.language.name} cannot load {self.script}: {error}")
         self.about: dict[str, list[str]] = {"function": [], "skipped": [], "failed": []}
@@ -141,6 +141,7 @@ class Program(ExitStack):
         if not self.is_running:
             self.close()
             self._start()
+            self.load()
         self._folder = self._folder.with_name(str(int(self._folder.name) + 1))
         self._folder.mkdir()
         (self._folder / "request").write_text(" ".join(map(str, words)) + "\n", "utf-8")

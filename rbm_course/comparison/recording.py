@@ -45,6 +45,7 @@ def record(path: Path = RECORDING) -> None:
     """Run the R counterpart with the defaults, and save what it gives."""
     calls = seven_calls(default_digits().inputs, POST, DEFAULT_SEED)
     with Program(COUNTERPART) as r:
+        r.load()
         outcomes = {name: fastest(partial(r.call, call, 600)) for name, call in calls.items()}
     if errors := [outcome.error for outcome in outcomes.values() if outcome.error]:
         raise ValueError(f"Nothing was recorded, because R failed: {errors[0]}")

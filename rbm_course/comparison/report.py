@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from importlib import import_module
 from itertools import groupby
@@ -84,39 +85,39 @@ def compare(
         raise ValueError("Both a script and weights were given. Check one at a time.")
     if timeout is not None:
         checks.number(timeout, "timeout", least=0.01, below=100_000)
-    inputs, shape = _inputs_and_shape(data, shape)
     picture = None if out is None else Path(out, "comparison.png").expanduser()
     refuse_to_overwrite([picture] if picture else [], overwrite)
     settings = RbmSettings(num_hidden, learning_rate, n_iterations, mini_batch_size, momentum)
-    calls = seven_calls(inputs, settings, seed)
+    is_live = weights is None and (script is not None or R.find())
 
     sides, first_update, missing, notes = R.sides, None, [], []
-    if weights is not None:
-        from rbm_course.plots.weights import weights_matrix
-
-        trials = {"rbm": _against(Outcome(weights_matrix(weights)), calls["rbm"])}
-        source = "R's side is the weights that you gave."
-        if trials["rbm"].fault:
-            notes = ["Use the data, settings and seed of the run in R, set just before rbm."]
-    elif script is None and not R.find():
-        recorded, version = replay(calls["rbm"])
-        trials = {name: _against(recorded[name], call) for name, call in calls.items()}
-        source = (
-            f"Rscript was not found, so R's side is output recorded with R {version}. "
-            "Its times are from another computer."
-        )
-    else:
-        with Program(Path(script or COUNTERPART).expanduser()) as program:
+    with Program(Path(script or COUNTERPART).expanduser()) if is_live else nullcontext() as program:
+        inputs, shape = _inputs_and_shape(data, shape)  # the script is loading meanwhile
+        calls = seven_calls(inputs, settings, seed)
+        if program:
             say(f"Running {program.language.name}...")
+            program.load()
             examination = Examination(program, timeout)
             examination.run(calls, meanwhile=partial(_while_it_trains, say))
-        trials, first_update = examination.trials, examination.first_update
-        sides, missing = program.language.sides, [name for name in calls if name not in trials]
-        notes = examination.notes + _notes_on_loading(program, missing)
-        source = (
-            f"{program.language.name} {program.about['version'][0]} ran "
-            f"{script or 'the counterpart of core.py'}."
-        )
+            trials, first_update = examination.trials, examination.first_update
+            sides, missing = program.language.sides, [name for name in calls if name not in trials]
+            notes = examination.notes + _notes_on_loading(program, missing)
+            version, ran = program.about["version"][0], script or "the counterpart of core.py"
+            source = f"{program.language.name} {version} ran {ran}."
+        elif weights is not None:
+            from rbm_course.plots.weights import weights_matrix
+
+            trials = {"rbm": _against(Outcome(weights_matrix(weights)), calls["rbm"])}
+            source = "R's side is the weights that you gave."
+            if trials["rbm"].fault:
+                notes = ["Use the data, settings and seed of the run in R, set just before rbm."]
+        else:
+            recorded, version = replay(calls["rbm"])
+            trials = {name: _against(recorded[name], call) for name, call in calls.items()}
+            source = (
+                f"Rscript was not found, so R's side is output recorded with R {version}. "
+                "Its times are from another computer."
+            )
 
     table = _tabulate(trials)
     first = next((name for name, trial in trials.items() if trial.fault), None)

@@ -31,6 +31,7 @@ def check(tmp_path):
 
 def run(path, calls):
     with program.Program(path) as r:
+        r.load()
         return {name: r.call(call, 60) for name, call in calls.items()}
 
 

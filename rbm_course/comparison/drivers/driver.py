@@ -168,6 +168,7 @@ def serve(folder: Path) -> None:
 
 if __name__ == "__main__":
     bell, sys.stdin, sys.dont_write_bytecode = sys.stdin, io.StringIO(), True
+    core.sample_bernoulli([0.5])  # loads Numba while the other process is doing the same
     for step in count():
         folder = Path(os.environ["RBM_COURSE_FOLDER"], str(step))
         try:
