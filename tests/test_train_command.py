@@ -1,12 +1,13 @@
 import json
 import re
+import shlex
 import subprocess
 import sys
 
 import numpy as np
 import pytest
 
-from rbm_course import load_digits, load_weights, rbm
+from rbm_course import load_digits, load_weights, rbm, sample, set_seed
 from rbm_course.cli import main, train
 
 QUICK = ["--num-hidden", "2", "--n-iterations", "3", "--quiet"]
@@ -45,15 +46,31 @@ def test_other_formats(suffix):
     assert (load_weights(f"weights.{suffix}") == expected).all()
 
 
-def test_uneven_batches_get_advice_that_works(capsys):
-    np.save("mine.npy", np.random.default_rng(0).random((130, 6)))
-    command = ["train", "mine.npy", "--cases", "rows", *QUICK]
-    assert main(command) == 1
-    cures = re.findall(r"(--[a-z-]+) (\d+)", capsys.readouterr().err)
-    assert cures == [("--mini-batch-size", "130"), ("--first", "100")]
-    for cure in cures:
-        assert main([*command, *cure]) == 0
-        assert "--shape" in capsys.readouterr().out
+@pytest.mark.parametrize(
+    ("labels", "words", "is_sorted"),
+    [
+        (np.arange(130) % 5, "last 30", False),
+        (np.arange(130) // 26, "last 30", True),
+        (np.arange(130) // 13 % 5, "sample(130)", True),
+        (np.zeros(40), "all 40", False),
+    ],
+)
+def test_sorted_cases_are_shuffled_as_in_r_and_batches_fit(labels, words, is_sorted, capsys):
+    cases = np.random.default_rng(0).random((len(labels), 6))
+    np.savez("mine.npz", X=cases, y=labels)
+    assert main(["train", "mine.npz", "--seed", "1", "--out", "o", *QUICK]) == 0
+    output = capsys.readouterr().out
+    assert words in output and "--shape" in output and ("shuffled" in output) == is_sorted
+    set_seed(1)
+    used = (cases[sample(len(cases)) - 1] if is_sorted else cases)[:100]
+    assert (load_weights("o/weights.npz") == rbm(2, used.T, 0.09, 3, len(used), quiet=True)).all()
+
+
+def test_a_refusal_ends_with_the_users_own_command_mended(capsys):
+    np.save("my cases.npy", np.random.default_rng(0).integers(17, size=(100, 4)))
+    assert main(["train", "my cases.npy", "--out", "o", *QUICK]) == 1
+    assert main(shlex.split(capsys.readouterr().err.splitlines()[-1])[1:]) == 0
+    assert load_weights("o/weights.npz").shape == (2, 4)
 
 
 @pytest.mark.parametrize(

@@ -37,7 +37,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             if name in arguments[:1]:  # the other commands' imports would slow this one's start
                 command = import_module(f"{__name__}.{name}")
                 command.add_arguments(subparser)
-        options = parser.parse_args(arguments)
+        options = parser.parse_args(arguments, argparse.Namespace(typed=list(arguments)))
         return command.run(options) or 0
     except (ValueError, OSError, FloatingPointError, MemoryError) as error:
         print(f"rbm-course: error: {error}", file=sys.stderr)

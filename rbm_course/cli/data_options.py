@@ -6,19 +6,20 @@ from pathlib import Path
 
 from rbm_course.data import Dataset, read_data
 from rbm_course.data.digits import default_digits
+from rbm_course.data.refusals import Refusal, command_line
 
-READER_OPTIONS = ("cases", "shape", "variable", "label_column", "value_range")
+READER_OPTIONS = tuple(read_data.__kwdefaults__ or ())
 
 
 def add_data_options(parser: argparse.ArgumentParser) -> None:
-    """Add the optional FILE and the five options of `read_data`."""
+    """Add the optional FILE and the options of `read_data`."""
     group = parser.add_argument_group("data")
     group.add_argument(
         "file",
         nargs="?",
         type=Path,
         metavar="FILE",
-        help="CSV or other text, Excel, R, MAT, Octave, NumPy or IDX (default: built-in digits)",
+        help="text, Excel, R, MAT, NumPy, IDX or a folder of images (default: built-in digits)",
     )
     group.add_argument(
         "--cases", choices=["rows", "columns"], help="whether each row or each column is a case"
@@ -31,7 +32,7 @@ def add_data_options(parser: argparse.ArgumentParser) -> None:
         "--label-column",
         type=_name_or_position,
         metavar="COLUMN",
-        help="the labels' name or position (0 is the first column, -1 the last)",
+        help="the labels' name, position (0 is the first, -1 the last) or one-hot range (256-265)",
     )
     group.add_argument(
         "--value-range",
@@ -40,13 +41,24 @@ def add_data_options(parser: argparse.ArgumentParser) -> None:
         metavar=("LOW", "HIGH"),
         help="the values that become 0 and 1, such as -1 1",
     )
+    group.add_argument(
+        "--pixel-order", choices=["rows", "columns"], help="MATLAB and R flatten images by columns"
+    )
+    group.add_argument("--header", choices=["yes", "no"], help="whether row 1's numbers are names")
 
 
 def read_chosen_data(options: argparse.Namespace) -> Dataset:
     """Read FILE, or take 1,000 stand-in digits, and print what was read."""
     given = {name: value for name in READER_OPTIONS if (value := vars(options)[name]) is not None}
+    given |= {"header": options.header == "yes"} if options.header else {}
     if options.file is not None:
-        data = read_data(options.file, **given)
+        try:
+            data = read_data(options.file, **given)
+        except Refusal as refusal:
+            if not refusal.guesses:
+                raise
+            reasons = str(refusal).rpartition("\n")[0]  # the user's own command replaces the last
+            raise ValueError(f"{reasons}\n{command_line(options.typed, refusal.guesses)}") from None
     elif given:
         flag = "--" + next(iter(given)).replace("_", "-")
         raise ValueError(f"{flag} describes a data file, but none was given. Name the FILE too.")
@@ -63,5 +75,7 @@ def _image_shape(text: str) -> tuple[int, int]:
     return int(sides[1]), int(sides[2])
 
 
-def _name_or_position(text: str) -> str | int:
+def _name_or_position(text: str) -> str | int | range:
+    if ends := re.fullmatch(r"(\d+)-(\d+)", text):
+        return range(int(ends[1]), int(ends[2]) + 1)
     return int(text) if re.fullmatch(r"-?\d+", text) else text

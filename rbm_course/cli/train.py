@@ -39,7 +39,7 @@ def run(options: argparse.Namespace) -> None:
     names = [f"weights.{options.format}", "weights.png"]
     folder = output_folder(options)
     refuse_to_overwrite([folder / name for name in names], options.overwrite)
-    data, settings = read_training_options(options)
+    data, settings = read_training_options(options, shuffler=rng)
     shape = drawable_shape(len(data.inputs), data.shape)
     print(f"Seed {seed}", flush=True)
 

@@ -1,111 +1,113 @@
 """Choosing, among a file's variables, the matrix to read and the labels that go with it."""
 
 import re
-from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-from rbm_course.data.refusals import Refusal, describe_shape, option
+from rbm_course.data.labels import is_one_hot, missing_labels
+from rbm_course.data.refusals import Doubts, Refusal, check_shape, describe_shape, option
 from rbm_course.data.table import LABEL_NAME, Table, Variables, is_label_name
 
 COURSE_SETS = ("training", "validation", "test")
 COURSE_INPUTS = re.compile(rf"(.*\.)?({'|'.join(COURSE_SETS)})\.inputs")
-ROLE_WORDS = re.compile(rf"{LABEL_NAME}|x|inputs?|images?|data|features|pixels")
-MAX_LISTED = 12
+ROLE_WORDS = re.compile(rf"{LABEL_NAME}|x|inputs?|images?|features|pixels|\w*(data|labels|targets)")
 
 
-def choose_matrix(
-    variables: Variables,
-    wanted: str | None,
-    spell_choice: Callable[[str], str] = lambda name: option("variable", name),
-) -> tuple[str, Table]:
-    """Return the name and table that `wanted` picks out, or the file's only matrix."""
-    names = _matrix_names(variables)
-    if wanted is not None:
-        dotted = re.sub(r"[$/]", ".", str(wanted))
-        # A part of a dotted name will do: "test" finds data.test.inputs.
-        found = [wanted] if wanted in variables else [n for n in names if f".{dotted}." in f".{n}."]
-        if not found:
-            raise Refusal(
-                f"It has no matrix called {wanted!r}. It has {_listing(variables, names)}."
-            )
-        names = found
-    if len(names) > 1 and all(map(COURSE_INPUTS.fullmatch, names)):
+def choose_matrix(variables: Variables, wanted: str | None, doubts: Doubts) -> tuple[str, Table]:
+    """Return the name and table that `wanted` picks out, or else the likeliest matrix."""
+    tables = _matrices(variables)
+    sizes = {n: one.values.shape if isinstance(one, Table) else (0,) for n, one in tables.items()}
+    names = [name for name in tables if f".{re.sub('[$/]', '.', str(wanted))}." in f".{name}."]
+    names = [wanted] if wanted in variables else [*tables] if wanted is None else names
+    if all(map(COURSE_INPUTS.fullmatch, names)):
         names = [name for name in names if name.endswith("training.inputs")] or names
-    if not names or (len(names) > 1 and not any(_rank(variables, name) for name in names)):
+    listed = ", ".join(f"{one or 'unnamed'} ({describe_shape(sizes[one])})" for one in sizes)
+    listed = listed if len(listed) < 400 else f"{listed:.400}..."
+    if not tables and not names:
         raise Refusal("It holds no matrix of numbers. Check that it is the file you meant.")
+    if not names:
+        raise Refusal(f"It has no matrix called {wanted!r}. It has {listed}.")
+    name = max(names, key=lambda name: (_likeliness(name), np.prod(sizes.get(name, 0))))
     if len(names) > 1:
-        raise Refusal(
-            f"It holds several matrices: {_listing(variables, names)}. "
-            f"Choose one, such as {spell_choice(names[0])}."
-        )
-    table = variables[names[0]]
-    if isinstance(table, Refusal):
+        fix = f"Choose one, such as {option('variable', name)}."
+        doubts.append(Refusal(f"It holds several matrices: {listed}. {fix}", variable=name))
+    if isinstance(table := variables[name], Refusal):
         raise table
     if table.values.dtype.kind not in "biuf" or table.values.size == 0:
-        found_type = f"{describe_shape(table.values.shape)} of {table.values.dtype}"
-        raise Refusal(f"The array is {found_type}. Save a matrix of real numbers.")
-    return names[0], table
+        found = f"{describe_shape(table.values.shape)} of {table.values.dtype}"
+        raise Refusal(f"The array is {found}. Save a matrix of real numbers.")
+    check_shape(table.values.shape)
+    return name, table
 
 
-def choose_labels(variables: Variables, matrix_name: str) -> str | None:
-    """Return the name of the variable that holds this matrix's labels, if the names make it plain.
+def choose_labels(variables: Variables, matrix: str, table: Table, name: str | None) -> Any:
+    """Return the labels in the variable `name`, or else in the one that plainly goes with `matrix`.
 
-    That is y_train for x_train, test.targets for test.inputs, or plain `labels` when it has the
-    length of no other matrix.
+    That is y_train for x_train, or plain `labels` when it has the length of no other matrix.
     """
-    names = [name for name in variables if name != matrix_name and _is_labels(variables, name)]
-    paired = [name for name in names if _stem(name) == _stem(matrix_name)]
-    if not paired:
-        tables = {name: variables[name] for name in _matrix_names(variables)}
-        shapes = {
-            name: table.values.shape
-            for name, table in tables.items()
-            if isinstance(table, Table) and not any(map(is_label_name, table.names))
-        }
-        for name in names:
-            count = len(label_vector(variables[name]))
-            if not _stem(name) and [one for one in shapes if count in shapes[one]] == [matrix_name]:
-                paired.append(name)
+    lengths = {key: n for key in variables if key != matrix and (n := _n_labels(key, variables))}
+    fitting = {*(table.grid or table.values.shape), len(table.values)}
+    for key, other in _matrices(variables).items():
+        if key != matrix and isinstance(other, Table) and not any(map(is_label_name, other.names)):
+            fitting -= {*other.values.shape}
+    paired = [one for one in lengths if _stem(one) == _stem(matrix)]
+    paired = paired or [one for one in lengths if not _stem(one) and lengths[one] in fitting]
     # Of `labels` and `digits`, the shorter is likely to list each class once.
-    return max(paired, key=lambda name: len(label_vector(variables[name])), default=None)
+    if not (name := name or max(paired, key=lengths.__getitem__, default=None)):
+        return None
+    if table.values.shape[-1:] != (labels := _label_vector(variables[name])).shape:
+        labels = _label_vector(variables[name], (1, 0))  # a square one-hot runs as the data does
+    if len(table.grid) == 2 and len(labels) in table.grid:  # one for each row or column of cells
+        labels = labels[:, None] if len(labels) == table.grid[0] else labels
+        labels = np.broadcast_to(labels, table.grid).ravel("F")
+    labels = np.char.strip(labels.astype(str)) if labels.dtype.kind in "SU" else labels.copy()
+    if not len(labels) or labels.dtype.kind not in "biufU":
+        raise Refusal(f"{name} is not labels. Save them as a vector or a one-hot matrix.")
+    for index in missing_labels(labels):
+        raise Refusal(f"Label {index + 1} of {name} is missing. Fill it in or remove the case.")
+    table.notes += [f"Took the labels from {name}."] * (not any(map(is_label_name, table.names)))
+    return labels
 
 
-def label_vector(table: Table | Refusal, one_hot_axes: tuple[int, int] = (0, 1)) -> np.ndarray:
+def _label_vector(table: Table | Refusal, one_hot_axes: tuple[int, int] = (0, 1)) -> np.ndarray:
     """Return a vector as it is, the classes of a one-hot matrix, or else an empty array."""
     if isinstance(table, Table):
         values = table.column(0) if table.text and table.values.shape[1] == 1 else table.values
         if values.squeeze().ndim <= 1:
             return values.ravel()
-        if values.ndim == 2 and values.dtype.kind in "biuf" and np.isin(values, (0, 1)).all():
-            for axis in one_hot_axes:
-                if (values.sum(axis) == 1).all():
-                    return values.argmax(axis)
+        for axis in one_hot_axes if values.ndim == 2 and values.dtype.kind in "biuf" else ():
+            if is_one_hot(values if axis else values.T):
+                return values.argmax(axis)
     return np.empty(0)
 
 
-def _matrix_names(variables: Variables) -> list[str]:
-    """Name what could be the data: the matrices, or failing those the vectors, or anything."""
-    ranks = {name: _rank(variables, name) for name in variables}
+def _matrices(variables: Variables) -> Variables:
+    """Return what could be the data: the only variable, the matrices, or else the vectors."""
+    ranks = {}
+    for name, table in variables.items():
+        whole, _, last = name.rpartition(".")
+        if (last.isdigit() and whole in variables) or _n_labels(name, variables):
+            continue
+        if isinstance(table, Refusal):
+            ranks[name] = 2
+        elif table.values.dtype.kind in "biuf" and table.values.size > 1:
+            ranks[name] = min(table.values.squeeze().ndim, 2)
     best = max(ranks.values(), default=0)
-    return [name for name in ranks if ranks[name] == best]
+    found = {name: variables[name] for name in ranks if ranks[name] == best}
+    return variables if len(variables) == 1 else found
 
 
-def _rank(variables: Variables, name: str) -> int:
-    table = variables[name]
-    if isinstance(table, Refusal):
-        return 0 if _has_label_word(name) else 2
-    if table.values.dtype.kind not in "biuf" or _is_labels(variables, name):
-        return 0
-    return min(table.values.squeeze().ndim, 2) if table.values.size else 0
+def _likeliness(name: str) -> int:
+    is_other = re.search(r"weight|bias|hid|\bw\d*\b|te?st|val", " ".join(_words(name)))
+    return -1 if is_other else int(bool(re.search("train|trn", name.lower())))
 
 
-def _is_labels(variables: Variables, name: str) -> bool:
-    return _has_label_word(name) and len(label_vector(variables[name])) > 1
-
-
-def _has_label_word(name: str) -> bool:
-    return any(map(is_label_name, _words(name)[-2:]))
+def _n_labels(name: str, variables: Variables) -> int:
+    """Return the number of labels in a variable whose name says that it holds some, or 0."""
+    if any(is_label_name(one) or one.endswith(("labels", "targets")) for one in _words(name)[-2:]):
+        return (n_labels := len(_label_vector(variables[name]))) * (n_labels > 1)
+    return 0
 
 
 def _words(name: str) -> list[str]:
@@ -116,13 +118,3 @@ def _words(name: str) -> list[str]:
 
 def _stem(name: str) -> list[str]:
     return [word for word in _words(name) if not ROLE_WORDS.fullmatch(word)]
-
-
-def _listing(variables: Variables, names: list[str]) -> str:
-    entries = []
-    for name in names[:MAX_LISTED]:
-        table = variables[name]
-        size = describe_shape(table.values.shape) if isinstance(table, Table) else "unreadable"
-        entries.append(f"{name or 'one unnamed matrix'} ({size})")
-    more = f" and {len(names) - MAX_LISTED} more" if len(names) > MAX_LISTED else ""
-    return (", ".join(entries) or "none") + more

@@ -28,17 +28,21 @@ class Dataset:
 
     def first(self, n_cases: int) -> "Dataset":
         """Return the first `n_cases` cases, with their labels."""
-        labels = None if self.labels is None else self.labels[:n_cases]
-        return replace(self, inputs=self.inputs[:, :n_cases], labels=labels)
+        return self.take(slice(n_cases))
+
+    def take(self, cases: slice | np.ndarray) -> "Dataset":
+        """Return the cases at these positions, with their labels."""
+        labels = None if self.labels is None else self.labels[cases]
+        return replace(self, inputs=self.inputs[:, cases], labels=labels)
 
     def __str__(self) -> str:
-        n_pixels, n_cases = self.inputs.shape
-        return "\n".join([describe_cases(n_cases, n_pixels), *self.notes])
+        return "\n".join([describe_cases(*self.inputs.T.shape), *self.notes])
 
     def __repr__(self) -> str:
         return f"<Dataset: {' | '.join(str(self).splitlines())}>"
 
 
-def describe_cases(n_cases: int, n_pixels: int) -> str:
-    """Return, for example, "1000 cases of 256 pixels"."""
-    return f"{n_cases} case{'s' * (n_cases != 1)} of {n_pixels} pixel{'s' * (n_pixels != 1)}"
+def describe_cases(n_cases: int, *sides: int) -> str:
+    """Return, for example, "1000 cases of 256 pixels" or "6 images of 20 x 16 pixels"."""
+    cases = ("case", "image")[len(sides) > 1] + "s" * (n_cases != 1)
+    return f"{n_cases} {cases} of {' x '.join(map(str, sides))} pixel{'s' * (sides != (1,))}"

@@ -1,100 +1,113 @@
-"""Delimited text, read a block of lines at a time to keep memory low."""
+"""Delimited text, parsed by pandas a block of rows at a time to keep memory low."""
 
 import io
 import os
 from collections import deque
 from collections.abc import Iterator
-from typing import BinaryIO, TextIO
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from functools import cache
+from typing import Any, BinaryIO
 
 import numpy as np
 
-from rbm_course.data.cells import Block, parse_block
-from rbm_course.data.layout import SEPARATORS, Layout, find_layout
+from rbm_course.data.layout import SEPARATORS, Layout, find_layout, to_number
 from rbm_course.data.refusals import Refusal, check_shape
-from rbm_course.data.table import Table, is_whole
+from rbm_course.data.table import Table
 
-SAMPLE_LINES = 50
-BLOCK_CHARACTERS = 2**20
-MAX_LINE_CHARACTERS = 2**23
-MAX_THREADS = 4
-MOST_EXACT_CELLS = 5_000_000
+SAMPLE_BYTES, MAX_LINE_BYTES = 2**20, 2**23
+BLOCK_CELLS, LEAST_BLOCK_ROWS = 2_500_000, 200  # pandas spends time on each column of each block
+N_THREADS = min(4, os.cpu_count() or 1)
 
 
-def read_delimited(stream: BinaryIO, n_lines: int, separators: str = SEPARATORS) -> Table:
-    """Read a table of about `n_lines` lines. Blank rows are left out."""
-    with io.TextIOWrapper(stream, encoding="utf-8-sig", errors="backslashreplace") as text:
-        layout = find_layout(_first_lines(text), separators)
-        width = layout.dialect.width
-        check_shape((n_lines, width))
-        table = Table(np.empty((n_lines + 1, width), np.uint8), notes=layout.notes)
-        lines: list[int] = []
-        for block in _blocks(text, layout, n_lines):
-            _store(block, table, len(lines))
-            lines += block.lines
-    table.values, table.lines = table.values[: len(lines)], np.array(lines)
-    table.names = _column_names(layout.header, table)
+def count_lines(text: bytes) -> int:
+    """Count the line ends, which are LF, CR LF or CR."""
+    ends = (codes := np.frombuffer(text, np.uint8)) == ord("\n")
+    if b"\r" in text:
+        ends |= (codes == ord("\r")) & ~np.append(ends[1:], False)
+    return int(np.count_nonzero(ends))
+
+
+def read_text(file: BinaryIO, n_lines: int, header: bool | None, marks: str = SEPARATORS) -> Table:
+    """Read a table of up to `n_lines` lines, whose separator is one of `marks`."""
+    parts = [file.read(SAMPLE_BYTES), *(file.readline(MAX_LINE_BYTES) for _ in range(4))]
+    lines = b"".join(parts).removeprefix(b"\xef\xbb\xbf").splitlines(keepends=True)
+    table = Table(np.empty(0))
+    layout = find_layout(lines, marks, header, table)
+    check_shape((n_lines, layout.width))
+    values: np.ndarray = np.empty((n_lines + 1, layout.width), np.uint8)
+    for block, numbers in _blocks(file, lines[layout.n_skipped :], layout, table):
+        start = len(table.lines)
+        if block.itemsize > values.itemsize:
+            narrow, values = values, np.empty(values.shape)
+            values[:start] = narrow[:start]
+        values[start : start + len(block)] = block
+        table.lines += numbers
+    table.values = values[: len(table.lines)]
     return table
 
 
-def _first_lines(text: TextIO) -> list[str]:
-    lines: list[str] = []
-    n_filled = n_characters = 0
-    while n_filled < SAMPLE_LINES and (n_characters < BLOCK_CHARACTERS or n_filled < 4):
-        line = text.readline(MAX_LINE_CHARACTERS)
-        if n_characters + len(line) >= MAX_LINE_CHARACTERS * (n_filled + 1):
-            raise Refusal("It is too large: a row has millions of characters. Save it as .npy.")
-        if not line:
-            break
-        lines.append(line)
-        n_filled += bool(line.strip(SEPARATORS + "\n"))
-        n_characters += len(line)
-    return lines
-
-
-def _blocks(text: TextIO, layout: Layout, n_lines: int) -> Iterator[Block]:
-    """Parse the rows of data on a few threads, and yield the blocks in order."""
-    from concurrent.futures import Future, ThreadPoolExecutor
-
-    import pandas as pd
-
-    # Before 3.1, pandas can miss the last bit unless asked to be exact, which is slow.
-    inexact = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
-    exact = inexact and n_lines * layout.dialect.width < MOST_EXACT_CELLS
-    text.seek(0)
-    for _ in range(layout.n_skipped):
-        text.readline()
-    next_line = layout.n_skipped + 1
-    pending: deque[Future[Block]] = deque()
-    with ThreadPoolExecutor(min(MAX_THREADS, os.cpu_count() or 1)) as pool:
-        while lines := text.readlines(BLOCK_CHARACTERS):
-            pending.append(pool.submit(parse_block, lines, next_line, layout.dialect, exact))
-            next_line += len(lines)
-            if len(pending) > MAX_THREADS:
+def _blocks(file: BinaryIO, lines: list[bytes], layout: Layout, table: Table) -> Iterator[tuple]:
+    """Parse the lines that were read already, and the rest of the file, on a few threads."""
+    start, span = b"".join(lines), range(layout.n_skipped + 1)
+    size = max(BLOCK_CELLS // layout.width, LEAST_BLOCK_ROWS) * len(start) // len(lines)
+    pending: deque[Future] = deque()
+    with ThreadPoolExecutor(N_THREADS) as pool:
+        while text := b"".join([start, file.read(size), file.readline()]):
+            n_lines = count_lines(text) + (text[-1] not in b"\r\n")
+            start, span = b"", range(span.stop, span.stop + n_lines)
+            pending.append(pool.submit(_parse, text, span, layout, table))
+            if len(pending) > N_THREADS:
                 yield pending.popleft().result()
         yield from (future.result() for future in pending)
 
 
-def _store(block: Block, table: Table, start: int) -> None:
-    stop, (room, width) = start + len(block.values), table.values.shape
-    dtype = np.result_type(table.values, block.values)
-    if stop > room or dtype != table.values.dtype:  # lines that end in CR alone were not counted
-        check_shape((stop, width))
-        larger = np.empty((room if stop <= room else 2 * stop, width), dtype)
-        larger[:start] = table.values[:start]
-        table.values = larger
-    table.values[start:stop] = block.values
-    for row, position, cell in block.text:
-        table.text.setdefault(position, {})[start + row] = cell
+def _parse(text: bytes, lines: range, layout: Layout, table: Table) -> tuple[np.ndarray, list[int]]:
+    """Return the values and numbers of the lines that are not blank. Add words to the table."""
+    frame, width = _read_csv(text, lines, layout), layout.width
+    if frame.shape[1] > width or frame[width - 1].hasnans:
+        for line, row in frame.iloc[:, width:].dropna(how="all").iterrows():
+            found = f"Row {line} has {row.last_valid_index() + 1} cells"
+            raise Refusal(f"{found}, but most rows have {width}. Give every row the same number.")
+        frame = frame.iloc[:, :width].dropna(how="all")
+    number_in = cache(lambda cell: to_number(cell, layout.decimal))
+    for position in [one for one, dtype in enumerate(frame.dtypes) if dtype.kind not in "iuf"]:
+        cells = [str(cell).strip() for cell in frame[position].fillna("").tolist()]
+        frame[position] = numbers = np.array([*map(number_in, cells)], float)
+        if rows := [row for row in np.flatnonzero(np.isnan(numbers)) if cells[row]]:
+            table.text.setdefault(position, {}).update({frame.index[n]: cells[n] for n in rows})
+    values = frame.to_numpy()  # later passes over grey levels take far less time on bytes
+    are_levels = values.dtype.kind == "i" and not np.bitwise_or.reduce(values, None) >> 8
+    return values.astype(np.uint8) if are_levels else values, frame.index.tolist()
 
 
-def _column_names(header: list[str], table: Table) -> list[str]:
-    width = table.values.shape[1]
-    if header and header[0] and len(header) == width - 1:  # as from R's write.table
-        first = table.column(0)
-        if not (first.dtype.kind == "U" or is_whole(first)) or len(set(first)) < len(first):
-            raise Refusal(
-                f"The header has {len(header)} names, but the rows have {width} cells, and the "
-                "first column does not hold row names. Give every column one name."
-            )
-        return ["", *header]
-    return header and header + [""] * (width - len(header))
+def _read_csv(text: bytes, lines: range, layout: Layout, width: int = 0) -> Any:
+    import pandas as pd
+
+    # Before 3.1, pandas can miss the last bit unless asked to be exact, which is slow.
+    is_exact = len(text) > 2**22 or [*map(int, pd.__version__.split(".")[:2])] >= [3, 1]
+    options = {} if is_exact else {"float_precision": "round_trip"}
+    options |= {"sep": layout.separator.replace(" ", r"\s+"), "decimal": layout.decimal}
+    ruler = layout.separator.join("0" * max(width, layout.width))  # the first row sets the width
+    with suppress(pd.errors.ParserError):
+        frame = pd.read_csv(
+            io.BytesIO(f"{ruler}\n".encode() + text),
+            header=None,
+            skipinitialspace=b" " in text,
+            skip_blank_lines=False,
+            keep_default_na=False,
+            na_values=[""],
+            low_memory=False,
+            encoding_errors="backslashreplace",
+            **options,
+        )
+        if len(frame) == len(lines) + 1 and b"\0" not in text:  # pandas ends a cell at a NUL
+            frame.index = range(lines.start - 1, lines.stop)
+            return frame.iloc[1:]
+    rows = text.splitlines()
+    if not width:  # some rows may be longer, if only by empty cells
+        width = max(len(row.split(layout.separator.encode().strip(b" ") or None)) for row in rows)
+        check_shape((len(lines), width))
+        return _read_csv(text, lines, layout, width or 1)
+    odd = next((n for n, row in enumerate(rows) if row.count(b'"') % 2 or b"\0" in row), 0)
+    raise Refusal(f"Row {lines[odd]} has a stray quote or byte, or a cell of two lines. Mend it.")

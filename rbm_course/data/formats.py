@@ -5,29 +5,22 @@ import gzip
 import lzma
 import re
 import zipfile
-from collections.abc import Callable
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
-import numpy as np
-
-from rbm_course.data.delimited import read_delimited
+from rbm_course.data.delimited import count_lines, read_text
 from rbm_course.data.excel import read_excel
-from rbm_course.data.idx import labels_file, read_idx
+from rbm_course.data.images import read_folder
 from rbm_course.data.matlab import read_matlab
-from rbm_course.data.numpy_files import read_npy, read_npz
 from rbm_course.data.octave_text import read_octave_text
 from rbm_course.data.r_files import read_r
-from rbm_course.data.refusals import Refusal, check_bytes, check_shape, naming_the_file
-from rbm_course.data.table import Table, Variables
+from rbm_course.data.ratings import ratings_refusal
+from rbm_course.data.raw_arrays import read_idx, read_npy
+from rbm_course.data.refusals import Refusal, check_bytes, naming_the_file
+from rbm_course.data.table import Variables
 from rbm_course.files import PathLike
 
-UNPACKERS: dict[bytes, Callable] = {
-    rb"\x1f\x8b": gzip.open,
-    rb"BZh\d": bz2.open,
-    rb"\xfd7zXZ": lzma.open,
-}
-IDX = rb"\0\0[\x08-\x0e][\x01-\x04]"
+UNPACKERS: dict[bytes, Any] = {rb"\x1f\x8b": gzip, rb"BZh\d": bz2, rb"\xfd7zXZ": lzma}
 SAVE_V7 = "In Octave or MATLAB, load it and write it again with: save -v7 data.mat"
 UNREADABLE = {
     rb"Octave-1-[LB]": f"Octave's binary format cannot be read. {SAVE_V7}",
@@ -35,78 +28,69 @@ UNREADABLE = {
     rb"\x80[\x02-\x05]": "It is a pickle, and opening one can run any code. Use numpy.save.",
     rb"\xd0\xcf\x11\xe0": "It is an old or password-protected workbook. Save it as plain .xlsx.",
     rb"\xff\xfe|\xfe\xff": 'It is UTF-16 text. Save it as UTF-8 ("CSV UTF-8" in Excel).',
+    rb"version https://git-lfs": "It is a Git LFS pointer, not the data. Run: git lfs pull",
+    rb"\x89PNG|\xff\xd8\xff|GIF8": "It is one image. Give the folder that holds all the images.",
 }
 FORMATS = "delimited UTF-8 text, .xlsx, .rds, .RData, .mat, .npy, .npz or IDX"
 
 
-def read_variables(path: PathLike) -> Variables:
+def read_variables(path: PathLike, header: bool | None = None) -> Variables:
     """Return every array and table in a file, by name. A file's only, unnamed one is ""."""
-    path = Path(path).expanduser()
+    if (path := Path(path).expanduser()).is_dir():
+        return read_folder(path)
     if not path.is_file():
         found = "is not a regular file" if path.exists() else "does not exist"
-        raise FileNotFoundError(f"{path} {found}. Give the path of a file of {FORMATS}.")
+        raise FileNotFoundError(f"{path} {found}. Give a folder of images or a file of {FORMATS}.")
     check_bytes(path.stat().st_size)
     with path.open("rb") as file:
         head = file.read(8)
-    opener = next((one for magic, one in UNPACKERS.items() if re.match(magic, head)), open)
+    opener = next((one.open for magic, one in UNPACKERS.items() if re.match(magic, head)), open)
     with opener(path, "rb") as stream:
         try:
-            variables = _read_stream(stream, path)
+            variables = _read_stream(stream, path, header)
         except Refusal:
             raise
         except Exception as error:  # on a damaged file, the libraries raise nearly any type
-            raise Refusal(
-                f"It cannot be read, and may be damaged or cut short ({error!r:.120}). "
-                "Save or download it again."
-            ) from error
-    if list(variables) == ["images"] and (beside := labels_file(path)):
-        with naming_the_file(beside):
-            variables = read_variables(beside) | variables
-    for variable in variables.values():
-        if isinstance(variable, Table):
-            check_shape(variable.values.shape)
+            found = f"It cannot be read, and may be damaged or cut short ({error!r:.120})"
+            raise Refusal(f"{found}. Save or download it again.") from error
+    if list(variables) == ["images"] and "images" in path.name:  # MNIST's labels lie beside them
+        name = path.name.replace("images", "labels").replace("idx3", "idx1").removesuffix(".gz")
+        for beside in filter(Path.is_file, [path.with_name(name), path.with_name(f"{name}.gz")]):
+            with naming_the_file(beside):
+                return read_variables(beside) | variables
     return variables
 
 
-def _read_stream(stream: BinaryIO, path: Path) -> Variables:
+def _read_stream(stream: BinaryIO, path: Path, header: bool | None) -> Variables:
     head = stream.read(4096)
     for magic, advice in UNREADABLE.items():
         if re.match(magic, head):
             raise Refusal(advice)
-    n_lines = _measure(stream)
+    if re.match(rb"\d+::\d+::\d", head):
+        raise ratings_refusal(f'pd.read_csv({str(path)!r}, sep="::", header=None, engine="python")')
+    n_lines = count_lines(head)
+    while block := stream.read(2**20):  # an oversized archive stops here, before it takes memory
+        check_bytes(stream.tell())
+        n_lines += count_lines(block)
+    stream.seek(0)
     if head.startswith(b"\x93NUMPY"):
         return {"": read_npy(stream)}
     if head.startswith(b"PK\x03\x04"):
-        return _read_archive(stream)
+        with zipfile.ZipFile(stream) as archive:
+            check_bytes(sum(member.file_size for member in archive.infolist()))
+            if "xl/workbook.xml" in archive.namelist():
+                return read_excel(stream, header)
+            if names := [name for name in archive.namelist() if name.endswith(".npy")]:
+                return {name.removesuffix(".npy"): read_npy(archive.open(name)) for name in names}
+        raise Refusal(f"It is a zip archive of other files. Unpack it, or save {FORMATS}.")
     if re.match(rb"RD[XAB][23]\r?\n|[XB]\n[\0\2\3]|A\r?\n[23]\r?\n\d{6}", head):
         return read_r(stream)
-    if re.match(IDX, head):
+    if re.match(rb"\0\0[\x08-\x0e][\x01-\x04]", head):
         return read_idx(stream)
     if b"\0" not in head:
         if re.search(rb"^[#%] name: .*\n[#%] type: ", head, re.MULTILINE):
             return read_octave_text(stream)
-        return {"": read_delimited(stream, n_lines)}
+        return {"": read_text(stream, n_lines, header)}
     if head[126:128] in (b"IM", b"MI") or path.suffix.lower() == ".mat":  # v4 has no signature
         return read_matlab(stream)
     raise Refusal(f"Its format is not one that can be read. Save it as {FORMATS}.")
-
-
-def _measure(stream: BinaryIO) -> int:
-    """Count the lines. An oversized or truncated archive stops here, before it takes memory."""
-    stream.seek(0)
-    n_lines = 0
-    while block := stream.read(2**20):
-        check_bytes(stream.tell())
-        n_lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
-    stream.seek(0)
-    return n_lines
-
-
-def _read_archive(stream: BinaryIO) -> Variables:
-    with zipfile.ZipFile(stream) as archive:
-        check_bytes(sum(member.file_size for member in archive.infolist()))
-        if "xl/workbook.xml" in archive.namelist():
-            return read_excel(stream)
-        if any(name.endswith(".npy") for name in archive.namelist()):
-            return read_npz(archive)
-    raise Refusal(f"It is a zip archive of other files. Unpack it, or save the data as {FORMATS}.")

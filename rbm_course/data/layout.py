@@ -1,135 +1,140 @@
 """Finding the separator, the titles and the header in the first lines of delimited text."""
 
+import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
-from statistics import fmean
+from itertools import islice
+from typing import NamedTuple
 
-from rbm_course.data.cells import THOUSANDS, Dialect, split_cells, to_number
-from rbm_course.data.refusals import Refusal
-from rbm_course.data.table import MISSING, is_label_name
+import numpy as np
+
+from rbm_course.data.refusals import Refusal, option
+from rbm_course.data.table import MISSING, Table, is_label_name
 
 SEPARATORS = ",;\t| "  # a tie goes to the earlier; " " stands for any run of blanks
-MAX_COLUMNS = 250_000
+N_SAMPLED, MAX_COLUMNS = 50, 250_000
 COMMENT_MARK = re.compile(r"\A *(#(?!N/A|[A-Z/0]+[!?])|%) *")  # but not Excel's #N/A or #DIV/0!
+NUMBER = re.compile(r"[-+]?(([0-9]+([.,][0-9]*)?|[.,][0-9]+)(e[-+]?[0-9]+)?|inf)", re.IGNORECASE)
+THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
 class NoNumbers(Refusal):
     """The text is not a table of numbers at all."""
 
 
-@dataclass
-class Layout:
+class Layout(NamedTuple):
     """Where the table is in a text file, and how it is written."""
 
-    dialect: Dialect
+    separator: str
+    decimal: str
+    width: int
     n_skipped: int  # lines above the first row of data
-    header: list[str]
-    notes: list[str]
 
 
-@dataclass
-class _Row:
-    start: int  # the number of lines above it
+class _Row(NamedTuple):
+    line: int
     cells: list[str]  # without trailing empty ones
     n_written: int  # with them
-    n_filled: int
     numbers: list[str]
+    words: list[str]
 
 
-def find_layout(lines: list[str], separators: str = SEPARATORS) -> Layout:
-    """Work out the layout from a file's first lines."""
-    separator = max(separators, key=lambda one: _share_of_numbers(lines, one))
-    rows = list(_split(lines, separator))
+def to_number(cell: str, decimal: str = ",") -> float | None:
+    """Return the number in a cell, or None. "1,000" counts only among other decimal commas."""
+    if NUMBER.fullmatch(cell) and (decimal == "," or not THOUSANDS.fullmatch(cell)):
+        return float(cell.replace(",", "."))
+    return {"true": 1.0, "false": 0.0}.get(cell.lower())
+
+
+def find_layout(lines: list[bytes], marks: str, header: bool | None, table: Table) -> Layout:
+    """Work out the layout from a file's first lines, and give the table its names and notes."""
+    separator = table.separator = max(marks, key=lambda mark: _share_of_numbers(lines, mark))
+    rows = list(islice(_split(lines, separator), N_SAMPLED))
     widths = Counter(len(row.cells) for row in reversed(rows) if row.numbers)
     if not widths:
-        found = f"It starts with {lines[rows[0].start].strip()!r:.60}" if rows else "It is empty"
+        found = f"It starts with {separator.join(rows[0].cells)!r:.60}" if rows else "It is empty"
         raise NoNumbers(f"No numbers were found. {found}. Save a table with one number a cell.")
-    width = widths.most_common(1)[0][0]
-    first = next(
-        index
-        for index, row in enumerate(rows)
-        if row.numbers and (len(row.cells) == width or 2 * len(row.numbers) > row.n_filled)
-    )
-    header = _named_header(rows[:first], width, separator)
-    notes = [
-        f"Passed over the title in row {row.start + 1}."
-        for row in rows[:first]
-        if row is not header
-    ]
-    if header is None and _is_numbered_header(rows[first]):
-        header, first = rows[first], first + 1
-        notes.append(f"Row {header.start + 1} only numbers the columns, so it is the header.")
-    data = rows[first:]
-    if not data:
+    if (width := widths.most_common(1)[0][0]) > MAX_COLUMNS:
+        raise Refusal(f"It is too large: over {MAX_COLUMNS:,} columns. Save it as .npy.")
+    is_data = [r.numbers and (len(r.cells) == width or len(r.numbers) > len(r.words)) for r in rows]
+    first = [*map(bool, is_data)].index(True)
+    top = _header_of_words(rows[:first], width, separator)
+    titles = ", ".join(str(row.line) for row in rows[:first] if row is not top)
+    table.notes += [f"Passed over the title in row {titles}."] * bool(titles)
+    if top is None and (_is_header(rows[first:], table) if header is None else header):
+        top, first = rows[first], first + 1
+        table.notes.append(f"Took row {top.line} for the header.")
+    if not (data := rows[first:]):
         raise NoNumbers("It has a header but no rows of numbers. Save the values too.")
-    has_commas = any(
-        "," in one and not THOUSANDS.fullmatch(one) for row in data for one in row.numbers
-    )
-    names = header.cells if header else []
-    width = max(width, len(names))
-    if not names and data[0].cells[0] in ("0", "1"):
-        names = [""] * width  # a counter may follow, which "0.0" and "1.0" would not start
-    return Layout(
-        Dialect(separator, "," if has_commas else ".", width),
-        n_skipped=data[0].start,
-        header=names,
-        notes=notes if len(notes) < 4 else [f"Passed over rows 1 to {data[0].start}."],
-    )
+    if top and top.cells[0] and len(top.cells) == width - 1 and top.n_written < data[0].n_written:
+        table.names = ["", *top.cells]  # R's write.table gives the row names no header
+        row_names = {row.cells[0] for row in data if not re.match(r"\d+[.,]", row.cells[0])}
+        if len(row_names) < len(data):
+            found = f"The header has {width - 1} names, but the rows have {width} cells"
+            raise Refusal(f"{found} and no row names. Give every column one name.")
+    elif top or data[0].cells[0] in ("0", "1"):  # a counter may follow, which "0.0" would not start
+        table.names = (names := top.cells if top else []) + [""] * (width - len(names))
+    commas = any("," in one and not THOUSANDS.fullmatch(one) for row in data for one in row.numbers)
+    return Layout(separator, "," if commas else ".", len(table.names) or width, data[0].line - 1)
 
 
-def _split(lines: list[str], separator: str) -> Iterator[_Row]:
-    """Split the lines that are not blank into cells."""
-    plain = (COMMENT_MARK.sub("", line) for line in lines)
-    for start, written in enumerate(split_cells(plain, separator)):
-        if len(written) > MAX_COLUMNS:
-            raise Refusal(f"It is too large: over {MAX_COLUMNS:,} columns. Save it as .npy.")
+def _split(lines: list[bytes], separator: str, length: int | None = None) -> Iterator[_Row]:
+    """Split each line that is not blank by itself, so that a stray quote cannot swallow others."""
+    for number, line in enumerate(lines, 1):
+        plain, is_comment = COMMENT_MARK.subn("", line[:length].decode(errors="backslashreplace"))
+        plain = plain.replace("\t", " ").strip() if separator == " " else plain.rstrip("\r\n")
+        written = next(csv.reader([plain], delimiter=separator, skipinitialspace=True))
         cells = [cell.strip() for cell in written]
         while cells and not cells[-1]:
             cells.pop()
-        filled = [cell for cell in cells if cell]
         # A row of NA is data with missing values, never a header or a title to pass over.
-        numbers = [one for one in filled if to_number(one) is not None or MISSING.fullmatch(one)]
-        if cells:
-            is_comment = COMMENT_MARK.match(lines[start])
-            yield _Row(start, cells, len(written), len(filled), [] if is_comment else numbers)
+        known = {one for one in set(cells) if to_number(one) is not None or MISSING.fullmatch(one)}
+        numbers = [one for one in cells if one and one in known and not is_comment]
+        words = [one for one in cells if one and (is_comment or one not in known)]
+        if plain.strip(SEPARATORS) and cells:
+            yield _Row(number, cells, len(written), numbers, words)
 
 
-def _share_of_numbers(lines: list[str], separator: str) -> float:
+def _share_of_numbers(lines: list[bytes], separator: str) -> float:
     """Score a separator on the later rows, which are past any titles."""
-    rows = list(_split([line[:500] for line in lines], separator))
-    shares = [len(row.numbers) / row.n_filled * (len(row.cells) > 1) for row in rows]
-    return fmean(shares[len(shares) // 2 :] or [0])
+    rows = islice(_split(lines, separator, 500), N_SAMPLED)
+    shares = [len(r.numbers) / len(r.numbers + r.words) * (len(r.cells) > 1) for r in rows]
+    return float(np.mean(shares[len(shares) // 2 :] or [0]))
 
 
-def _named_header(above: list[_Row], width: int, separator: str) -> _Row | None:
+def _header_of_words(above: list[_Row], width: int, separator: str) -> _Row | None:
     """Choose the header among the rows above the data. The rest are titles."""
-
-    def names_labels(row: _Row) -> bool:
-        return any(map(is_label_name, row.cells))
-
-    candidates = [
-        row
-        for row in reversed(above)
-        if row.n_written >= width - 1  # R's write.table gives the row names no header
-        and (row.n_filled >= max(width // 2, min(width, 2)) or names_labels(row))
-        and (separator != " " or len(row.cells) <= width)  # else it is a sentence
-    ]
-    return max(candidates, key=lambda row: (names_labels(row), row.n_filled), default=None)
+    best, best_score = None, (False, max(width // 2, min(width, 2)))
+    for row in above:
+        score = any(map(is_label_name, row.cells)), len(row.numbers + row.words)
+        is_sentence = separator == " " and len(row.cells) > width
+        if row.n_written >= width - 1 and not is_sentence and score >= best_score:
+            best, best_score = row, score
+    return best
 
 
-def _is_numbered_header(row: _Row) -> bool:
-    """Say whether a row is pandas' header of 0, 1, 2..., or the same counted from 1."""
-    count = len(row.numbers)
-    counting = [str(number) for number in range(count + 1)]
-    if count > 2:
-        return [one.removesuffix(".0") for one in row.numbers] in (counting[:-1], counting[1:])
-    if row.numbers != counting[:-1]:
-        return False
-    if row.cells[0] == "" or any(map(is_label_name, row.cells)):
+def _is_header(rows: list[_Row], table: Table) -> bool:
+    """Say whether a first row with numbers may be names: all different, and unlike other rows."""
+    top, *below = (row for row in rows if row.numbers)
+    first, *rest = (np.array([*map(to_number, row.numbers)], float) for row in [top, *below])
+    n_words = len(set(top.words)) - max((len(row.words) for row in below), default=0)
+    is_distinct = len(set(first)) == len(first) and not np.isnan(first).any()
+    has_corner = top.cells[0] not in top.numbers and any(r.cells[0] in r.numbers for r in below)
+    counts = first[0] in (0, 1) and (np.diff(first) == 1).all() and (len(first) > 2 or has_corner)
+    names_labels = n_words > 0 and any(map(is_label_name, top.words))
+    if names_labels or n_words > (1 if is_distinct else len(first)) or counts:
         return True
-    raise Refusal(
-        f"Row {row.start + 1} ({', '.join(row.cells)}) could be data or pandas' numbered header. "
-        "Give the columns names, such as a and b, in the first row."
+    traits = (
+        lambda row: (np.diff(row) > 0).all(),
+        lambda row: len(set(row)) == len(row) and (row % 1 == 0).all(),
+        lambda row: np.median(row) > max(one.max() for one in rest),
     )
+    # Among a few probabilities, any order and any differences come about by chance.
+    is_odd = is_distinct and rest and len(top.cells) > 2 and (first.max() > 1 or len(first) > 7)
+    is_odd = is_odd and any(has(first) and 2 * sum(map(has, rest)) <= len(rest) for has in traits)
+    if (is_odd := is_odd or top.cells in (["0"], ["0", "1"])) and not has_corner:
+        found = f"Row {top.line} ({', '.join(top.cells):.40}) could be data or a header of numbers."
+        fixes = f"For a header, give {option('header', True)}. For data, {option('header', False)}."
+        table.doubt(f"{found} {fixes}", header=True)
+    return bool(is_odd)

@@ -1,74 +1,54 @@
-"""Settling which way the cases run, from evidence and never from a guess."""
+"""Settling which way the cases run: from evidence, or else as a guess for the user to confirm."""
+
+from math import prod
+from typing import Any
 
 import numpy as np
 
 from rbm_course.data.dataset import describe_cases
+from rbm_course.data.labels import unnamed_labels
 from rbm_course.data.refusals import Refusal, describe_shape, option
-
-CASES = ("rows", "columns")
-Shape = tuple[int, int]
+from rbm_course.data.table import Table, is_square
 
 
-def cases_direction(
-    size: tuple[int, ...], cases: str | None, shape: Shape | None, n_labels: int | None
-) -> str:
-    """Return "rows" or "columns" for a matrix of this size, if the evidence leaves only one."""
-    readings = {"rows": size, "columns": size[::-1]}  # each is (cases, pixels)
-    if cases:
-        readings = {cases: readings[cases]}
-    described = " or ".join(f"{describe_cases(*one)} in {way}" for way, one in readings.items())
-    if shape:
-        readings = {way: one for way, one in readings.items() if one[1] == shape[0] * shape[1]}
-        if not readings:
-            raise Refusal(
-                f"It holds {described}, but a {describe_shape(shape)} image has "
-                f"{shape[0] * shape[1]} pixels. Correct the shape."
-            )
-    if n_labels is not None:
-        readings = {way: one for way, one in readings.items() if one[0] == n_labels}
-        if not readings:
-            raise Refusal(
-                f"It holds {described}, but {n_labels} labels. "
-                "Check the options, or save one label for each case."
-            )
-    if len(readings) > 1:
-        raise Refusal(
-            f"The matrix is {describe_shape(size)}, and nothing says which way the cases run. "
-            f"For {describe_cases(*size)}, give {option('cases', 'rows')}. "
-            f"For {describe_cases(*size[::-1])}, give {option('cases', 'columns')}."
-        )
-    return next(iter(readings))
+def cases_direction(array: np.ndarray, cases: Any, shape: Any, labels: Any, table: Table) -> tuple:
+    """Return "rows" (the first axis) or "columns" (the last), and which values look like labels."""
+    readings = {"rows": array, "columns": np.moveaxis(array, -1, 0)}
+    readings = {cases: readings[cases]} if cases else readings
+    found = " or ".join(f"{describe_cases(*one.shape)} in {way}" for way, one in readings.items())
+    edges, sizes = {}, {}
+    for way, one in readings.items():
+        is_clear = one.ndim > 2 or (shape and prod(shape) == one.shape[1])
+        edges[way] = range(0) if is_clear else unnamed_labels(one)
+        size = *one.shape[:-1], one.shape[-1] - len(edges[way])
+        if not shape or size[1:] in (shape, (prod(shape),)):
+            sizes[way] = size
+    if shape and not sizes:
+        wanted = f"a {describe_shape(shape)} image has {prod(shape)} pixels"
+        raise Refusal(f"It holds {found}, but {wanted}. Correct the shape.")
+    if not (sizes := {way: n for way, n in sizes.items() if labels is None or len(labels) == n[0]}):
+        raise Refusal(f"It holds {found}, but {len(labels)} labels. Save one label for each case.")
+    if array.ndim > 2:
+        usual = "rows" if array.flags.c_contiguous else "columns"  # R's and Octave's end in n
+        square = [way for way, size in sizes.items() if size[1] == size[2]]
+        way = min(sizes, key=lambda way: (way not in square, way != usual))
+        is_plain = way == usual == "rows" or (square == [way] and way in (usual, "rows"))
+    else:
+        way, is_plain = max(sizes, key=lambda way: _likeliness(readings[way], *sizes[way])), False
+    if len(sizes) > 1 and not is_plain:
+        each = (f"For {describe_cases(*n)}, give {option('cases', w)}." for w, n in sizes.items())
+        found = f"It is {describe_shape(array.shape)}, and nothing says which way the cases run."
+        is_image = max(sizes[way][1:]) <= 3 * min(sizes[way][1:])  # and not a mini-batch
+        table.doubt(" ".join([found, *each]), **{"cases": way} if is_image else {})
+    return way, edges[way]
 
 
-def image_stack(
-    array: np.ndarray, cases: str | None, shape: Shape | None, n_labels: int | None
-) -> np.ndarray:
-    """Return a stack of images as (n, height, width)."""
-    column_major = not array.flags.c_contiguous  # as from R and Octave, whose stacks end in n
-    channels = [axis for axis in (3, 1, 2) if array.ndim == 4 and array.shape[axis] == 1]
-    stack = array.squeeze(channels[0]) if channels else array
-    if stack.ndim != 3:
-        raise Refusal(
-            f"The array is {describe_shape(array.shape)}. Save a matrix or a stack of grey "
-            "images; for colour, average the channels first."
-        )
-    readings = {"rows": stack, "columns": np.moveaxis(stack, 2, 0)}
-    described = ", or ".join(
-        f"{len(one)} images of {describe_shape(one.shape[1:])} with {option('cases', way)}"
-        for way, one in readings.items()
-    )
-    fitting = [
-        way
-        for way, one in readings.items()
-        if cases in (None, way) and shape in (None, one.shape[1:]) and n_labels in (None, len(one))
-    ]
-    if len(fitting) == 2:
-        square = [way for way, one in readings.items() if one.shape[1] == one.shape[2]]
-        if square == ["rows"] or (square != ["columns"] and not column_major):
-            fitting = ["rows"]
-        elif square == ["columns"] and column_major:
-            fitting = ["columns"]
-    if len(fitting) != 1:
-        problem = "Choose one." if fitting else "Neither fits the options given and the labels."
-        raise Refusal(f"The array is {describe_shape(stack.shape)}: {described}. {problem}")
-    return readings[fitting[0]]
+def _likeliness(cases: np.ndarray, n_cases: int, n_pixels: int) -> float:
+    """Score a reading. Images are often square, and cases are many, or a round number."""
+    some = cases[:1000, :1000].astype(float)
+    # On average, pixels differ from each other more than cases do, and more than by chance.
+    differ = some.mean(0).var() > 2 * some.mean(1).var() * max(1, len(some.T) / len(some))
+    down, across = (abs(some - np.roll(some, 1, axis)).mean() for axis in (0, 1))
+    is_smooth, has_labels = across < 0.9 * down, n_pixels < len(cases.T)
+    signs = [is_square(n_pixels), n_pixels % 100 > 0, differ, is_smooth, has_labels]
+    return np.sum(signs) + 0.5 * (n_cases > n_pixels)

@@ -4,13 +4,16 @@ rdata's converter fails on a workspace that holds functions, so this walks its p
 """
 
 import warnings
-from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 import numpy as np
 
+from rbm_course import checks
+from rbm_course.data.images import cell_array
 from rbm_course.data.refusals import Refusal, check_shape
 from rbm_course.data.table import Table, Variables
+
+ENCODINGS = {4: "cp1252", 8: "utf-8"}  # by R's mark on a string; R takes Latin-1 to be cp1252
 
 
 def read_r(stream: BinaryIO) -> Variables:
@@ -28,62 +31,55 @@ def read_r(stream: BinaryIO) -> Variables:
         with warnings.catch_warnings(action="ignore"):  # they concern the insides of functions
             top = parse_data(contents, altrep_constructor_dict={**DEFAULT_ALTREP_MAP, **expanders})
     except (NotImplementedError, RecursionError, KeyError) as error:
-        raise Refusal(
-            f"It holds an R object that cannot be read ({error}). "
-            'Save the data alone, with saveRDS(x, "data.rds").'
-        ) from error
-    objects = _pairs(top.object) if contents.startswith(b"RD") else {"": top.object}
-    names = [name for name in objects if not name.startswith(".")]  # such as .Random.seed
-    return {path: table for name in names for path, table in _flatten(name, objects[name])}
+        fix = 'Save the data alone, with saveRDS(x, "data.rds").'
+        raise Refusal(f"It holds an R object that cannot be read ({error}). {fix}") from error
+    variables: Variables = {}
+    for name, node in (_pairs(top.object) if contents[:2] == b"RD" else {"": top.object}).items():
+        if not name.startswith("."):  # such as .Random.seed
+            variables |= _flatten(name, node, top.extra.encoding or "utf-8")
+    return variables
 
 
-def _flatten(name: str, node: Any) -> Iterator[tuple[str, Table | Refusal]]:
+def _flatten(name: str, node: Any, native: str) -> Variables:
     kind, attributes = node.info.type.name, _pairs(node.attributes)
-    classes, names = _strings(attributes.get("class")), _strings(attributes.get("names"))
-    if "data.frame" in classes:
-        yield name, _data_frame(node, names, _strings(attributes.get("row.names")))
-    elif kind == "VEC":
+    names = _strings(attributes.get("names"), native)
+    if "data.frame" in _strings(attributes.get("class"), native):
+        if not node.value or any(column.info.type.name == "VEC" for column in node.value):
+            return {name: Refusal("The data frame is empty or has a list column. Save plain ones.")}
+        table = _data_frame(names, [_array(column, native).values for column in node.value])
+        table.row_names = _strings(attributes.get("row.names"), native)
+        return {name: table}
+    if kind == "VEC":
+        members: Variables = {}
         for number, member in enumerate(node.value):
-            member_name = names[number] if names and names[number] else str(number + 1)
-            yield from _flatten(f"{name}.{member_name}" if name else member_name, member)
-    elif kind == "S4" and "Dim" in attributes:
-        yield name, Refusal("It is an object of R's Matrix package. Save as.matrix() of it.")
-    elif kind in ("LGL", "INT", "REAL", "STR"):
-        yield name, _array(node)
+            member_name = (names and names[number]) or number + 1
+            members |= _flatten(f"{name}.{member_name}".lstrip("."), member, native)
+        return members if names else cell_array(name, members, (len(node.value),))
+    if kind == "S4" and "Dim" in attributes:
+        return {name: Refusal("It is an object of R's Matrix package. Save as.matrix() of it.")}
+    return {name: _array(node, native)} if kind in ("LGL", "INT", "REAL", "STR") else {}
 
 
-def _array(node: Any) -> Table:
-    attributes = _pairs(node.attributes)
-    if node.info.type.name == "STR":
-        values = np.array(_strings(node), str)
-    elif "levels" in attributes:
-        values = np.array(["", *_strings(attributes["levels"])])[np.ma.filled(node.value, 0)]
-    elif np.ma.is_masked(node.value):
-        values = node.value.astype(float).filled(np.nan)
-    else:
-        values = np.asarray(node.value)
+def _array(node: Any, native: str) -> Table:
+    attributes, is_text = _pairs(node.attributes), node.info.type.name == "STR"
+    values = np.array(_strings(node, native), str) if is_text else checks.numbers(node.value, "x")
+    if levels := _strings(attributes.get("levels"), native):
+        values = np.array(["", *levels])[np.nan_to_num(values).astype(int)]
     if "dim" in attributes:
         values = values.reshape([int(side) for side in attributes["dim"].value], order="F")
     if values.ndim == 2 and "dimnames" in attributes:
-        row_names, names = map(_strings, attributes["dimnames"].value)
+        row_names, names = (_strings(side, native) for side in attributes["dimnames"].value)
         return Table(values, names, row_names=row_names)
     return Table(values)
 
 
-def _data_frame(node: Any, names: list[str], row_names: list[str]) -> Table | Refusal:
-    if not node.value or any(column.info.type.name == "VEC" for column in node.value):
-        return Refusal("The data frame is empty or has a list column. Save plain columns.")
-    table = Table(np.empty(0), row_names=row_names)
-    blocks = []
-    for name, column in zip(names, node.value, strict=True):
-        block = _array(column).values
-        if block.dtype.kind == "U":
-            table.text[len(table.names)] = {row: str(one) for row, one in enumerate(block) if one}
-            block = np.full(len(block), np.nan)
-        table.names += (
-            [name] if block.ndim == 1 else [f"{name}.{i + 1}" for i in range(len(block.T))]
-        )
-        blocks.append(block)
+def _data_frame(names: list[str], columns: list[np.ndarray]) -> Table:
+    table, blocks = Table(np.empty(0), lines=[*range(1, len(columns[0]) + 1)]), []
+    for name, one in zip(names, columns, strict=True):
+        if is_text := one.dtype.kind == "U":
+            table.text[len(table.names)] = {n: str(cell) for n, cell in enumerate(one, 1) if cell}
+        table.names += [f"{name}.{n + 1}" for n in range(len(one.T))] if one.ndim > 1 else [name]
+        blocks.append(np.full(len(one), np.nan) if is_text else one)
     table.values = np.column_stack(blocks)
     return table
 
@@ -97,7 +93,7 @@ def _pairs(node: Any) -> dict[str, Any]:
     return pairs
 
 
-def _strings(node: Any) -> list[str]:
-    if node is None or node.info.type.name != "STR":
-        return []
-    return [(one.value or b"").decode(errors="backslashreplace") for one in node.value]
+def _strings(node: Any, native: str) -> list[str]:
+    strings = node.value if node is not None and node.info.type.name == "STR" else []
+    encoded = ((one.value or b"", ENCODINGS.get(one.info.gp & 12, native)) for one in strings)
+    return [text.decode(encoding, "backslashreplace") for text, encoding in encoded]

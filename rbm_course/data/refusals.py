@@ -1,8 +1,12 @@
 """The limits on size, and the wording that refusals share."""
 
-from collections.abc import Iterator
+import os
+import shlex
+import subprocess
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from math import prod
+from typing import Any
 
 from rbm_course.files import PathLike
 
@@ -11,7 +15,16 @@ MAX_VALUES = 250_000_000  # 2 GB as float64; all of MNIST is 55 million
 
 
 class Refusal(ValueError):
-    """A reader's own explanation, as opposed to an error from inside a library."""
+    """A reader's own explanation, with the options that are likeliest to answer it, if any."""
+
+    def __init__(self, message: str, **guesses: Any) -> None:
+        super().__init__(message)
+        self.guesses = guesses
+
+
+# A step that lacks an option adds its refusal here and goes on with its guess, so that the user
+# hears of everything at once.
+Doubts = list[Refusal]
 
 
 @contextmanager
@@ -20,18 +33,31 @@ def naming_the_file(path: PathLike) -> Iterator[None]:
     try:
         yield
     except Refusal as refusal:
-        raise ValueError(f"{path}: {refusal}") from None
+        raise Refusal(f"{path}: {refusal}", **refusal.guesses) from None
 
 
-def option(name: str, value: object) -> str:
+def option(name: str, value: Any) -> str:
     """Spell an option for the command line and for Python, as messages reach users of both."""
-    if isinstance(value, tuple):
-        typed = ("x" if name == "shape" else " ").join(map(str, value))
-        python = f"({', '.join(map(str, value))})"
-    else:
-        typed = f'"{value}"' if " " in str(value) else str(value)
-        python = f'"{value}"' if isinstance(value, str) else typed
-    return f"--{name.replace('_', '-')} {typed} ({name}={python} in Python)"
+    python = f'"{value}"' if isinstance(value, str) else value
+    typed = " ".join(f'"{word}"' if " " in word else word for word in _words(name, value))
+    return f"{typed} ({name}={python} in Python)"
+
+
+def command_line(start: Sequence[str], options: Mapping[str, Any]) -> str:
+    """Return a command to paste: its first words, and then the options."""
+    words = ["rbm-course", *start]
+    words += [word for pair in options.items() if pair[1] is not None for word in _words(*pair)]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+
+def _words(name: str, value: Any) -> list[str]:
+    if isinstance(value, bool):
+        value = "yes" if value else "no"
+    elif isinstance(value, range):
+        value = f"{value[0]}-{value[-1]}"
+    elif name == "shape":
+        value = "x".join(map(str, value))
+    return [f"--{name.replace('_', '-')}", *map(str, value if type(value) is tuple else [value])]
 
 
 def describe_shape(shape: tuple[int, ...]) -> str:
@@ -42,16 +68,11 @@ def describe_shape(shape: tuple[int, ...]) -> str:
 def check_bytes(n_bytes: int) -> None:
     """Refuse a file that unpacks to more than `MAX_BYTES`."""
     if n_bytes > MAX_BYTES:
-        raise Refusal(
-            f"It is too large: unpacked, it is over the limit of {MAX_BYTES / 2**30:g} GiB. "
-            "Save fewer cases."
-        )
+        raise Refusal(f"It is too large: over {MAX_BYTES / 2**30:g} GiB. Save fewer cases.")
 
 
 def check_shape(shape: tuple[int, ...]) -> None:
     """Refuse an array of more than `MAX_VALUES` numbers. Call it before making the array."""
     if prod(shape) > MAX_VALUES:
-        raise Refusal(
-            f"It is too large: {describe_shape(shape)} values are over the limit of "
-            f"{MAX_VALUES:,}. Save fewer cases."
-        )
+        found = f"{describe_shape(shape)} values are over the limit of {MAX_VALUES:,}"
+        raise Refusal(f"It is too large: {found}. Save fewer cases.")

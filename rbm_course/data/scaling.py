@@ -1,34 +1,34 @@
-"""Bringing values into 0..1."""
+"""Choosing the range of a file's values that becomes 0..1."""
+
+from math import ceil, floor
 
 import numpy as np
 
-from rbm_course.data.refusals import Refusal, option
-from rbm_course.data.table import is_whole
-
-ROUNDING = 1e-6  # of the range; several times the error of float32
-
-
-def find_range(matrix: np.ndarray, given: tuple[float, float] | None) -> tuple[float, float]:
-    """Return the values that become 0 and 1, or refuse a range that would need a guess."""
-    least, greatest = float(matrix.min()), float(matrix.max())
-    low, high = given or (0, 1)
-    slack = ROUNDING * (high - low)
-    if low - slack <= least and greatest <= high + slack:
-        return low, high
-    if given is None and least >= 0 and greatest == 255 and is_whole(matrix):
-        return 0, 255
-    found = f"The values run from {least:.7g} to {greatest:.7g}, outside {low:g}..{high:g}."
-    raise Refusal(
-        f"{found} Say which values should become 0 and 1 with "
-        f"{option('value_range', ('LOW', 'HIGH'))}."
-    )
+from rbm_course.checks import SLACK
+from rbm_course.data.refusals import option
+from rbm_course.data.table import Table, is_whole
+from rbm_course.scaling import Scaling
 
 
-def scaled_inputs(cases: np.ndarray, low: float, high: float) -> np.ndarray:
-    """Turn an n x p matrix, which may be overwritten, into p x n float64 in 0..1."""
-    inputs = np.require(cases.T, np.float64, ["F_CONTIGUOUS", "WRITEABLE", "ALIGNED"])
-    if low != 0:
-        inputs -= low
-    if high - low != 1:
-        inputs /= high - low
-    return inputs.clip(0, 1, out=inputs)
+def scaled(cases: np.ndarray, given: tuple[float, float] | None, table: Table) -> np.ndarray:
+    """Return the table's n x p cases as float64 in 0..1, and give it a note or a doubt."""
+    least, greatest = float(cases.min()), float(cases.max())
+    are_levels = least >= 0 and 100 < greatest <= 255
+    low, high = given or (0, 255 if are_levels and greatest == 255 and is_whole(cases) else 1)
+    if max(low - least, greatest - high) > SLACK * (high - low):
+        guess = min(floor(least + SLACK), 0), 255 if are_levels else max(ceil(greatest - SLACK), 1)
+        found = f"The values run from {least:.7g} to {greatest:.7g}, outside {low:g}..{high:g}."
+        fix = f"Say which values should become 0 and 1, such as {option('value_range', guess)}."
+        table.doubt(f"{found} {fix}", value_range=guess)
+    elif low != 0:
+        table.notes.append(f"Scaled the values from {low:g}..{high:g} to 0..1.")
+    elif high != 1:
+        table.notes.append(f"Divided the values by {high:g} to bring them into 0..1.")
+    # Cases that lie in order in the table's own memory move up within it.
+    is_spare = table.values.flags.writeable and cases.dtype == float and cases.strides[1] == 8
+    room = table.values.ravel("K") if is_spare else np.empty(cases.size)
+    result, step = room[: cases.size].reshape(cases.shape), 2**16 // cases.shape[1] + 1
+    for start in range(0, len(cases), step):
+        block = Scaling(low, high).apply(cases[start : start + step].astype(float))
+        block.clip(0, 1, out=result[start : start + step])
+    return result

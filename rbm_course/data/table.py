@@ -2,10 +2,11 @@
 
 import re
 from dataclasses import dataclass, field
+from math import isqrt
 
 import numpy as np
 
-from rbm_course.data.refusals import Refusal
+from rbm_course.data.refusals import Doubts, Refusal
 
 LABEL_NAME = r"labels?|targets?|class|digits?|category|y"
 MISSING = re.compile(r"|na|nan|n/a|null|#n/a|#[a-z/0]+[!?]", re.IGNORECASE)
@@ -17,33 +18,41 @@ class Table:
 
     values: np.ndarray  # NaN where a cell is empty or holds text
     names: list[str] = field(default_factory=list)  # of the columns; empty without a header
-    text: dict[int, dict[int, str]] = field(default_factory=dict)  # by column, then by row
+    text: dict[int, dict[int, str]] = field(default_factory=dict)  # by column, then by line
     row_names: list[str] = field(default_factory=list)
-    lines: np.ndarray | None = None  # the number that a spreadsheet shows beside each row
+    lines: list[int] = field(default_factory=list)  # each row's number, as in a spreadsheet
+    separator: str = ""  # of a text file
+    grid: tuple[int, ...] = ()  # how separate images were arranged, as in a cell array
+    value_range: tuple[int, int] | None = None
     notes: list[str] = field(default_factory=list)
+    doubts: Doubts = field(default_factory=list)
+
+    def doubt(self, problem: str, **guesses: object) -> None:
+        """Record what only the user can settle, and the options that are likeliest to do so."""
+        self.doubts.append(Refusal(problem, **guesses))
 
     def column(self, position: int) -> np.ndarray:
-        """Return one column, as text if any of it is text."""
-        numbers = self.values[:, position]
-        if not self.text.get(position):
+        """Return a copy of one column, as text if any of it is text."""
+        numbers = self.values[:, position].copy()
+        if not (words := self.text.get(position)):
             return numbers
         cells = ["" if np.isnan(number) else f"{number:.15g}" for number in numbers]
-        return np.array([self.text[position].get(row, cell) for row, cell in enumerate(cells)])
+        return np.array([*map(words.get, self.lines, cells)])
 
-    def describe_column(self, position: int) -> str:
+    def describe(self, *positions: int) -> str:
         """Return, for example, "column 3 ('pixel2')". As in a spreadsheet, the first is 1."""
-        name = self.names[position] if self.names else ""
-        return f"column {position + 1}" + (f" ({name!r})" if name else "")
+        names = self.names or [""] * self.values.shape[1]
+        each = [f"{one + 1}" + f" ({names[one]!r})" * bool(names[one]) for one in positions]
+        listed = ", ".join(each if len(each) < 7 else [*each[:3], "...", each[-1]])
+        return f"column{'s' * (len(each) > 1)} {listed}"
 
     def bad_cell(self, row: int, position: int) -> Refusal:
         """Say where a cell without a usable value is, and what it holds."""
-        value = self.text.get(position, {}).get(row) or float(self.values[row, position])
+        line = self.lines[row] if self.lines else row + 1
+        value = self.text.get(position, {}).get(line) or float(self.values[row, position])
         found = "is empty or missing" if value != value else f"holds {value!r:.40}, not a number"
-        line = row + 1 if self.lines is None else self.lines[row]
-        return Refusal(
-            f"The cell in row {line}, {self.describe_column(position)} {found}. "
-            "Correct it or remove the row, and check that the file was not cut short."
-        )
+        fix = "Correct it or remove the row, and check that the file was not cut short."
+        return Refusal(f"The cell in row {line}, {self.describe(position)} {found}. {fix}")
 
     def numbers(self, positions: list[int]) -> np.ndarray:
         """Return these columns, or refuse a cell that is not a number."""
@@ -74,3 +83,8 @@ def is_whole(values: np.ndarray) -> bool:
         return values.dtype.kind in "biu"
     parts = np.array_split(values, values.size // 2**16 + 1)  # to keep the copies small
     return all(np.isfinite(part).all() and (part == np.rint(part)).all() for part in parts)
+
+
+def is_square(n_pixels: int) -> bool:
+    """Say whether so many pixels make a square image."""
+    return isqrt(n_pixels) ** 2 == n_pixels

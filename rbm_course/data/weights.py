@@ -1,6 +1,7 @@
 """Weight files that Python, R and Octave all open with the same values."""
 
 import json
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -8,15 +9,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from rbm_course import checks
 from rbm_course.data.choosing import choose_matrix
 from rbm_course.data.columns import value_columns
 from rbm_course.data.formats import read_variables
-from rbm_course.data.refusals import Refusal, describe_shape, naming_the_file
+from rbm_course.data.refusals import Doubts, Refusal, naming_the_file
 from rbm_course.data.table import Table
 from rbm_course.files import PathLike, whole_file
 
 FORMAT_VERSION = 1
-READABLE_VERSIONS = range(1, FORMAT_VERSION + 1)
 SUFFIXES = (".npz", ".csv", ".rds", ".mat")
 
 
@@ -35,26 +36,25 @@ def save_weights(
     path : path
         Ends in `.npz`, `.csv` (no header), `.rds` (a matrix) or `.mat` (the variable `rbm_w`).
     weights : array, shape (hidden, visible)
-    settings : mapping, optional
-        How the weights were trained. Only `.npz` keeps them, as JSON.
-    seed : int, optional
-        Only `.npz` keeps it.
+    settings, seed : mapping and int, optional
+        How the weights were trained. Only `.npz` keeps them, the settings as JSON.
     overwrite : bool
         Whether to replace an existing file.
     """
-    suffix = Path(path).suffix.lower()
-    if suffix not in SUFFIXES:
+    if (suffix := Path(path).suffix.lower()) not in SUFFIXES:
         raise ValueError(f"Cannot tell the format of {path}. End it in {', '.join(SUFFIXES)}.")
     if hasattr(weights, "components_"):
         raise ValueError("weights is a model with biases. Use its save, or pass its components_.")
-    matrix = np.asarray(weights, dtype=np.float64)
+    matrix = checks.finite(checks.numbers(weights, "weights"), "weights")
     if matrix.ndim != 2 or matrix.size == 0:
         raise ValueError(f"weights has shape {matrix.shape}. Give a hidden x visible matrix.")
-    if not np.isfinite(matrix).all():
-        raise ValueError("weights holds NaN or infinity. Train again with a lower learning rate.")
     with whole_file(path, overwrite=overwrite) as draft:
         if suffix == ".npz":
-            _write_npz(draft, matrix, settings or {}, seed)
+            arrays: Any = {"format_version": FORMAT_VERSION, "weights": matrix}
+            if seed is not None:  # NumPy would pickle a huge one
+                arrays["seed"] = seed if abs(seed) < 2**63 else str(seed)
+            with draft.open("wb") as file:  # given a name, NumPy adds ".npz" to ".NPZ"
+                np.savez(file, settings=json.dumps(dict(settings or {}), default=_plain), **arrays)
         elif suffix == ".csv":
             np.savetxt(draft, matrix, fmt="%.17e", delimiter=",")
         elif suffix == ".rds":
@@ -67,21 +67,8 @@ def save_weights(
             savemat(draft, {"rbm_w": matrix}, appendmat=False)
 
 
-def _write_npz(
-    path: Path, weights: np.ndarray, settings: Mapping[str, Any], seed: int | None
-) -> None:
-    def plain(value: Any) -> Any:
-        return value.tolist() if isinstance(value, np.generic | np.ndarray) else str(value)
-
-    arrays: dict[str, Any] = {
-        "format_version": FORMAT_VERSION,
-        "weights": weights,
-        "settings": json.dumps(dict(settings), default=plain),
-    }
-    if seed is not None:
-        arrays["seed"] = seed if abs(seed) < 2**63 else str(seed)  # NumPy would pickle a larger one
-    with path.open("wb") as file:  # given a name, NumPy adds ".npz" to ".NPZ"
-        np.savez(file, **arrays)
+def _plain(value: Any) -> Any:
+    return value.tolist() if isinstance(value, np.generic | np.ndarray) else str(value)
 
 
 def load_weights(path: PathLike, *, variable: str | None = None) -> np.ndarray:
@@ -102,20 +89,20 @@ def load_weights(path: PathLike, *, variable: str | None = None) -> np.ndarray:
     with naming_the_file(path):
         variables = read_variables(path)
         version = variables.get("format_version")
-        if isinstance(version, Table):
-            if version.values.tolist() not in READABLE_VERSIONS:
-                raise Refusal(f"It is in format {version.values}. Upgrade rbm_course to read it.")
+        if isinstance(version, Table) and version.values.tolist() != FORMAT_VERSION:
+            raise Refusal(f"It is in format {version.values}. Upgrade rbm_course to read it.")
+        if version or "estimator_format_version" in variables:  # the latter is from RBM.save
             variable = variable or "weights"
-        if "estimator_format_version" in variables:  # a whole model, from RBM.save
-            variable = variable or "weights"
-        _, table = choose_matrix(variables, variable, _spell_choice)
+        name, table = choose_matrix(variables, variable, doubts := Doubts())
+        if doubts:  # the commands' --variable belongs to the data file
+            fix = f'load_weights(path, variable="{name}") in Python, or save it by itself.'
+            raise Refusal(str(doubts[0]).partition("--variable")[0] + fix)
+        if table.doubts and len(table.names) < 3:
+            raise Refusal("Row 1 could be weights or a header. Name the columns, such as a and b.")
+        # Any numbers can be weights, so only a plainly written count is a header.
+        if table.doubts or re.fullmatch(r"-?\d\.\d+e\+00", "".join(table.names[:1])):
+            table = choose_matrix(read_variables(path, header=False), name, [])[1]
         if table.values.ndim > 2:
-            found = describe_shape(table.values.shape)
-            raise Refusal(f"The array is {found}. Save a hidden x visible matrix.")
+            raise Refusal(f"It is {checks.size_of(table.values)}. Save a hidden x visible matrix.")
         table.values = np.atleast_2d(table.values)
-        return np.array(table.numbers(value_columns(table)), np.float64, order="F")
-
-
-def _spell_choice(name: str) -> str:
-    # The commands' --variable belongs to the data file, and plot_weights has no such argument.
-    return f'load_weights(path, variable="{name}") in Python, or save it in a file of its own'
+        return np.array(table.numbers(value_columns(table, [])), np.float64, order="F")

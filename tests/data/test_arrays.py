@@ -77,7 +77,9 @@ def test_rounding_errors_count_as_zero_or_one(read):
 
 def test_unnamed_labels_are_refused_until_a_shape_says_they_are_pixels(read, expected):
     table = np.column_stack([expected.matrix.T, expected.labels % 2])
-    with pytest.raises(ValueError, match=r"last column.*--label-column 16.*--shape 1x17"):
+    with pytest.raises(
+        ValueError, match=r"column 17 look like labels.*--label-column 16.*--shape 1x17"
+    ):
         read(table, cases="rows")
     assert read(table, shape=(1, 17)).inputs.shape == (17, 12)
     assert read(table.round(), cases="rows").inputs.shape == (17, 12)

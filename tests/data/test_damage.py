@@ -66,6 +66,18 @@ def test_small_file_that_unpacks_past_the_limit(write, tmp_path, monkeypatch):
             read_data(path)
 
 
+def test_mat_file_that_crashes_scipy(examples, write):
+    contents = bytearray((examples / "octave_save_v6_pxn.mat").read_bytes())
+    contents[184] = 0  # the type of the values
+    with pytest.raises(ValueError, match="damaged"):
+        read_data(write(contents, "data.mat"))
+
+
+def test_git_lfs_pointer(write):
+    with pytest.raises(ValueError, match="git lfs pull"):
+        read_data(write("version https://git-lfs.github.com/spec/v1\nsize 12\n", "data.mat"))
+
+
 def test_missing_file_and_folder(tmp_path):
     with pytest.raises(FileNotFoundError, match="does not exist"):
         read_data(tmp_path / "absent.csv")

@@ -65,7 +65,7 @@ def test_binary_and_hdf5_say_how_to_save(name, examples):
     [
         ("r_save_several_objects.RData", {}, r"train \(16 x 12\), weights \(3 x 16\).*--variable"),
         ("r_save_several_objects.RData", {"variable": "test"}, "no matrix called 'test'.*train"),
-        ("esl_zip_train_style.gz", {"cases": "rows"}, "-1 to 9.*--value-range.*--label-column 0"),
+        ("esl_zip_train_style.gz", {"cases": "rows"}, "--label-column 0 .*--value-range -1 1$"),
         ("esl_zip_train_style.gz", {"label_column": 0}, "-1 to 1.*value_range="),
         ("esl_zip_train_style.gz", {"label_column": 0, "value_range": (0, 2)}, "outside 0..2"),
         ("kaggle_style_noheader_label_0_255.csv", {"cases": "rows"}, "--label-column 0"),

@@ -1,12 +1,13 @@
 """Files exchanged with real R and real Octave. `x` is the examples' 16 x 12 matrix."""
 
 import subprocess
+from copy import deepcopy
 
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from rbm_course.data import load_weights, read_data, save_weights
+from rbm_course.data import load_weights, read_data, reading, save_weights
 
 WEIGHTS = np.random.default_rng(0).normal(size=(30, 256))
 WORDS = ["odd", "even", "none"] * 4
@@ -21,6 +22,11 @@ saveRDS(list(train = list(images = t(x), labels = words)), "list.rds", version =
 saveRDS(x > 0.5, "logical.rds"); saveRDS(cbind(t(x), label = 1:12), "named.rds")
 write.table(x, "counted.txt", col.names = FALSE)
 gap <- x > 0.5; gap[2, 3] <- NA; saveRDS(gap, "gap.rds")
+latin <- iconv(rep(c("caf\\u00e9", "th\\u00e9"), 6), "UTF-8", "latin1")
+images <- lapply(1:12, function(n) matrix(x[, n], 4, byrow = TRUE))
+saveRDS(list(images = images, labels = latin), "latin.rds")
+moved <- data.frame(t(x), label = words); write.csv(moved, "moved.csv")
+write.csv(read.csv("moved.csv")[c(2:18, 1)], "moved.csv", row.names = FALSE)
 fit <- lm(X2 ~ X3, frame); f <- compiler::cmpfun(function(a) a + 1); e <- new.env()
 save(x, fit, f, e, file = "workspace.RData")
 """
@@ -32,6 +38,7 @@ thin = sparse(x); on = x > 0.5; levels = uint8(255 * x); words = char(labels);
 stack = permute(reshape(x, 4, 4, 12), [2 1 3]); global g; g = x;
 captured = eye(3) + 1; f = @(a) a * captured; steps = 1:5; note = "a note"; none = [];
 sets(1).inputs = x(:, 1:2); sets(2).inputs = x; mixed = {1, {x}};
+cells = squeeze(num2cell(stack, [1 2]));
 save text.mat; clear f; save -v7 v7.mat
 """
 
@@ -61,11 +68,17 @@ def test_saved_weights_open_with_the_same_values(program, request):
     assert_array_equal(seen, np.tile(WEIGHTS.ravel("F"), 2))
 
 
-@pytest.mark.parametrize("name", ["table.txt", "frame.rds", "nested.rds", "list.rds"])
+@pytest.mark.parametrize("name", ["table.txt", "frame.rds", "nested.rds", "list.rds", "moved.csv"])
 def test_r_cases_with_text_labels(name, from_r, expected):
     data = read_data(from_r / name)
     assert_array_equal(data.inputs, expected.matrix)
     assert data.labels.tolist() == WORDS
+
+
+def test_r_list_of_images_with_latin_1_labels(from_r, expected):
+    data = read_data(from_r / "latin.rds")
+    assert_array_equal(data.inputs, expected.matrix)
+    assert data.labels.tolist() == ["café", "thé"] * 6
 
 
 def test_r_matrices(from_r, expected):
@@ -78,9 +91,10 @@ def test_r_matrices(from_r, expected):
 
 
 @pytest.mark.parametrize("name", ["text.mat", "v7.mat"])
-def test_octave_workspace(name, from_octave, expected):
-    x = expected.matrix
-    matrices = dict.fromkeys(["x", "g", "thin", "stack", "sets.inputs.2", "mixed"], x)
+def test_octave_workspace(name, from_octave, expected, monkeypatch):
+    variables, x = reading.read_variables(from_octave / name), expected.matrix
+    monkeypatch.setattr(reading, "read_variables", lambda *_: deepcopy(variables))
+    matrices = dict.fromkeys(["x", "g", "thin", "stack", "cells", "sets.inputs.2", "mixed"], x)
     if name == "v7.mat":
         matrices["sets.2.inputs"] = matrices.pop("sets.inputs.2")
     for variable, matrix in {

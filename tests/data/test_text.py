@@ -1,8 +1,8 @@
 """Delimited text and workbooks, as people really save and type them."""
 
 import bz2
+import io
 import lzma
-from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_array_equal
 from openpyxl import Workbook
 
-from rbm_course.data import cells, delimited, read_data
+from rbm_course.data import delimited, read_data
 
 
 @pytest.fixture
@@ -48,6 +48,14 @@ SAME_TABLE = {
     "text row names": lambda f: plain(f.rename(index="img {}.png".format), index=True),
     "id and remarks": lambda f: plain(f.assign(Image_ID=1, Remarks="good, clear")),
     "numbered header": lambda f: plain(f).replace("pixel", ""),
+    "header in exponents": lambda f: plain(
+        f.rename(columns=lambda n: f"{int(n[5:]):E}" if n != "label" else n)
+    ),
+    "row names last": lambda f: plain(f.assign(**{"": range(1, 13)})),
+    "shuffled row names last": lambda f: plain(f.assign(**{"": range(60, 0, -5)})),
+    "R's X twice": lambda f: plain(f.reset_index(names="X").reset_index(names="X.1")),
+    "other columns": lambda f: plain(f.assign(fold=1, wave1=0.5, wave2=0, writer="Smith")),
+    "one-hot labels": lambda f: plain(pd.get_dummies(f, columns=["label"])),
     "sorted by name": lambda f: plain(f.sort_index(axis=1)),
     "Latin-1 title": lambda f: ("Chiffres écrits\n" + plain(f)).encode("latin-1"),
     "bzip2": lambda f: bz2.compress(plain(f).encode()),
@@ -97,7 +105,8 @@ def test_logical_cells(write):
         ("a,b,label\n0,1,cat\n1,1,NA\n", r"row 3, column 3 \('label'\) holds 'NA'"),
         ("a\tb\n0\t1,000\n0\t0\n", "row 2, column 2.*'1,000'"),
         ("a,b\n0.5,0,1\n0.2,1,1\n", "2 names, but the rows have 3 cells"),
-        ("0,1\n1,1\n0,0\n", "could be data or pandas' numbered header"),
+        ("0,1\n1,1\n0,0\n", "could be data or a header of numbers"),
+        ('a,b,notes\n0,1,"good\n1,1,bad"\n', "Row 2 has a stray quote"),
         ("a,label,class\n0,1,1\n", "look like labels. Choose one"),
         ("label\n3\n4\n", "no numbers other than"),
         ("a,b,c\n", "No numbers"),
@@ -116,7 +125,8 @@ def test_row_of_labels_is_not_trained_on(write):
 
 
 def test_blocks_join_up_and_keep_their_row_numbers(write, monkeypatch):
-    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 60)
+    for name in ("SAMPLE_BYTES", "BLOCK_CELLS", "LEAST_BLOCK_ROWS"):
+        monkeypatch.setattr(delimited, name, 20)
     rows = [f"c{index % 3},0,1,{max(index - 70, 0) / 40:g}" for index in range(90)]
     text = "class,a,b,c\n" + "\n\n".join(rows)
     data = read_data(write(text))
@@ -159,26 +169,50 @@ def test_workbook_with_titles_notes_and_several_sheets(frame, expected, tmp_path
 
 @given(
     rows=st.lists(
-        st.lists(st.sampled_from(["0", "1", "7", "1", "0.5", "1e-3", "", "a", '"1"']), max_size=5),
-        max_size=4,
+        st.lists(st.sampled_from(["0", "1", "300", "0.5", "1e-3", "", "a", '"1"']), max_size=3),
+        max_size=5,
     ),
-    separator=st.sampled_from(",;\t "),
-    width=st.integers(3, 4),
+    separator=st.sampled_from(",;\t"),
+    end=st.sampled_from(["\n", "\r\n", "\r", ",,,,\n"]),
 )
-@settings(max_examples=400)
-def test_quick_parser_agrees_with_the_general_one(rows, separator, width):
-    lines = [separator.join(row) + "\n" for row in rows]
+@settings(max_examples=100)
+def test_cells_and_row_numbers_are_those_written(rows, separator, end):
+    rows = [["5", "5", "5"]] * 6 + rows
+    text = "".join(separator.join(row) + end.replace(",", separator) for row in rows).encode()
+    table = delimited.read_text(io.BytesIO(text), len(rows), False)
+    written = {line: [*row, "", ""][:3] for line, row in enumerate(rows, 1) if any(row)}
+    assert table.lines == list(written)
+    numbers = [[float(one.strip('"a') or "nan") for one in row] for row in written.values()]
+    assert_array_equal(table.values, numbers)
+    words = {(line, n) for line, row in written.items() for n in range(3) if row[n] == "a"}
+    assert {(line, n) for n in table.text for line in table.text[n]} == words
 
-    def outcome():
-        try:
-            block = cells.parse_block(lines, 1, cells.Dialect(separator, ".", width), False)
-        except ValueError as error:
-            return str(error)
-        return str(block.values.tolist()), block.lines, block.text
 
-    with mock.patch.object(cells, "_parse_regular", return_value=None):
-        general = outcome()
-    assert outcome() == general
+@pytest.mark.parametrize("names", ["11,24,102,255", "255,11,102,24", "400.5,401,401.5,402"])
+def test_header_of_numbers_is_asked_about(names, write):
+    path = write(f"{names}\n1,1,1,0\n0,0,0,0\n0,1,1,1\n")
+    with pytest.raises(ValueError, match=r"(?s)Row 1 .*train .* --header yes --cases rows$"):
+        read_data(path, cases="rows")
+    assert read_data(path, cases="rows", header=True).inputs.shape == (4, 3)
+    assert read_data(
+        path, shape=(2, 2), cases="rows", header=False, value_range=(0, 500)
+    ).inputs.shape == (4, 4)
+
+
+@pytest.mark.parametrize("names", ["Alien,1917,Up,300", "0.0e+00,1.0e+00,2.0e+00,3.0e+00"])
+def test_header_that_is_plainly_one(names, write):
+    data = read_data(write(f"{names}\n1,1,1,0\n0,0,0,0\n"), cases="rows")
+    assert data.inputs.T.tolist() == [[1, 1, 1, 0], [0, 0, 0, 0]]
+
+
+def test_column_unlike_the_others_is_refused_by_name(write):
+    with pytest.raises(ValueError, match=r"column 3 \('age'\) are unlike"):
+        read_data(write("Up,Heat,age,Jaws,Big\n1,0,255,1,0\n0,1,30,1,1\n"), cases="rows")
+
+
+def test_cases_in_columns_need_no_pattern_of_names(write):
+    path = write("cat1,cat2,cat3,cat4,dog1\n" + "0,1,0.5,1,0\n" * 9)
+    assert read_data(path, shape=(3, 3)).inputs.shape == (9, 5)
 
 
 def test_pixel_column_without_a_name_is_not_taken_for_row_names(write):

@@ -43,7 +43,11 @@ def test_existing_file_is_kept(write):
 
 @pytest.mark.parametrize(
     ("name", "weights", "message"),
-    [("w.txt", [[1]], r"\.npz"), ("w.csv", [1], "hidden x visible"), ("w.csv", [[np.nan]], "NaN")],
+    [
+        ("w.txt", [[1]], r"\.npz"),
+        ("w.csv", [1], "hidden x visible"),
+        ("w.csv", [[np.nan]], "is nan"),
+    ],
 )
 def test_refusals(name, weights, message, tmp_path):
     with pytest.raises(ValueError, match=message):
@@ -60,5 +64,5 @@ def test_matrices_saved_from_r(examples, expected):
 
 def test_several_matrices_are_met_with_advice_that_works_for_weights(tmp_path):
     np.savez(tmp_path / "both.npz", first=np.eye(2), second=np.eye(3))
-    with pytest.raises(ValueError, match=r'such as load_weights\(path, variable="first"\)'):
+    with pytest.raises(ValueError, match=r'such as load_weights\(path, variable="second"\)'):
         load_weights(tmp_path / "both.npz")

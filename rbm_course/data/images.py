@@ -1,0 +1,65 @@
+"""Separate images, in a folder or a cell array, as one stack."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+
+from rbm_course.data.refusals import Refusal, check_shape, describe_shape
+from rbm_course.data.table import Table, Variables
+
+SUFFIX = re.compile(r"\.(png|jpe?g|gif|bmp|tiff?|webp|p[bgpn]m)", re.IGNORECASE)
+
+
+def read_folder(folder: Path) -> Variables:
+    """Read the images at any depth, in the order of their names. Subfolders are labels."""
+    found = (one.relative_to(folder) for one in folder.rglob("*") if SUFFIX.fullmatch(one.suffix))
+    names = [one for one in found if not any(part.startswith(".") for part in one.parts)]
+    names.sort(key=lambda name: re.sub(r"\d+", lambda n: n[0].zfill(20), name.as_posix().lower()))
+    labels = np.array([name.parent.as_posix() for name in names])
+    if not names:
+        raise FileNotFoundError(f"{folder} is not a regular file, and has no images. Name a file.")
+    if "." in labels and len(set(labels)) > 1:
+        raise Refusal(f"{names[[*labels].index('.')]} is in no subfolder to label it. Move it.")
+    table = _stack({str(name): _grey_levels(folder / name, len(names)) for name in names})
+    if isinstance(table, Table) and 1 < table.values.max() <= 255:
+        table.value_range = 0, 255
+    labels = labels.astype(int) if np.char.isdecimal(labels).all() else labels
+    return {"images": table} | ({} if labels[0] == "." else {"labels": Table(labels)})
+
+
+def _grey_levels(path: Path, n_images: int) -> np.ndarray:
+    from PIL import Image, ImageOps
+
+    try:
+        with Image.open(path) as file:
+            check_shape((n_images, *file.size))
+            image = ImageOps.exif_transpose(file)
+            if image.has_transparency_data:  # it lies on white, as in a viewer
+                white = Image.new("RGBA", image.size, "white")
+                image = Image.alpha_composite(white, image.convert("RGBA"))
+            return np.asarray(image if image.mode[0] in "IF" else image.convert("L"))
+    except Exception as error:  # on a damaged file, Pillow raises nearly any type
+        raise Refusal(f"{path} cannot be read. {error}") from None
+
+
+def cell_array(name: str, members: Variables, grid: tuple[int, ...]) -> Variables:
+    """Return the members of a cell array or list, and the whole if it is of labels or images."""
+    cells = {key: one.values for key, one in members.items() if isinstance(one, Table)}
+    shapes = {cell.shape for cell in cells.values()}
+    if len(cells) < 2 or len(cells) != np.prod(grid):
+        return members
+    if all(np.prod(shape) == 1 for shape in shapes):
+        return {name: Table(np.concatenate([*cells.values()], axis=None))}
+    # Long matrices, and a few that are large or unequal, are more likely to be sets of cases.
+    are_images = all(len(one) == 2 and 0 < max(one) <= 3 * min(one) for one in shapes)
+    if are_images and (len(cells) > 12 or (len(shapes) == 1 and max(shapes.pop()) <= 128)):
+        return {name: _stack(cells, grid)} | members
+    return members
+
+
+def _stack(images: dict[str, np.ndarray], grid: tuple[int, ...] = ()) -> Table | Refusal:
+    if len(sizes := {image.shape: name for name, image in images.items()}) > 1:
+        found = " but ".join(f"{sizes[size]} is {describe_shape(size)}" for size in [*sizes][:2])
+        return Refusal(f"The images differ in size: {found}. Resize them all to one size.")
+    return Table(np.ascontiguousarray([*images.values()]), grid=grid or (len(images),))

@@ -1,0 +1,39 @@
+"""Lists of (user, item, rating) rows, which must be pivoted before they are cases."""
+
+import re
+
+from rbm_course.data.refusals import Refusal
+from rbm_course.data.table import Table
+
+ROLES = ("user|customer|reviewer", "item|movie|film|product|book|isbn", "rating|score|stars")
+
+
+def ratings_refusal(frame: str, columns: tuple[int, ...] = (0, 1, 2)) -> Refusal:
+    """Say how to pivot the ratings that the pandas expression `frame` gives."""
+    pivot = "pivot_table(index={}, columns={}, values={}, fill_value=0)".format(*columns)
+    return Refusal(
+        "It is a list of (user, item, rating) rows, but a case is one user's row of all the items. "
+        "This line of Python, after import pandas as pd, marks the items that each user rated:\n"
+        f'{frame}.{pivot}.gt(0).add_prefix("item").to_csv("pivoted.csv", index=False)\n'
+        "Then run:\nrbm-course train pivoted.csv --cases rows"
+    )
+
+
+def refuse_ratings(table: Table, path: str, has_range: bool) -> None:
+    """Refuse a table whose names or values are those of ratings, with or without their times."""
+    names, width = [name.lower() for name in table.names], table.values.shape[1]
+    found = tuple(n for role in ROLES for n, name in enumerate(names) if re.match(role, name))
+    if not (is_named := len(set(found)) == 3 and width < 9) and width not in (3, 4):
+        return
+    users, items, ratings = (table.column(one)[:5000].tolist() for one in range(3))
+    are_ids = all(isinstance(one, str) or one % 1 == 0 for one in users + items)
+    n_pairs, n_ids = len({*zip(users, items, strict=True)}), min(len({*users}), len({*items}))
+    is_list = n_pairs > 0.95 * len(users) > 1.1 * n_ids and n_pairs > 4
+    is_scale = all(not isinstance(one, str) and abs(one) <= 10 for one in ratings)
+    are_counts = (table.values <= (16 if has_range else 1)).all()
+    if is_named or (are_ids and is_list and is_scale and not are_counts):
+        frame, separator = "pd.DataFrame(your_array)", table.separator.replace(" ", r"\s+")
+        if separator:
+            n_above = table.lines[0] - 1
+            frame = f"pd.read_csv({path!r}, sep={separator!r}, header=None, skiprows={n_above})"
+        raise ratings_refusal(frame, found if is_named else (0, 1, 2))

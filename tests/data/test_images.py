@@ -1,0 +1,70 @@
+"""Folders and cell arrays of images, and the order of pixels."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from PIL import Image
+from scipy.io import savemat
+
+from rbm_course.data import read_data
+from rbm_course.data.images import cell_array
+from rbm_course.data.table import Table
+
+IMAGES = np.random.default_rng(0).integers(200, size=(6, 5, 4), dtype=np.uint8)
+
+
+def save(folder, name, pixels):
+    (folder / name).parent.mkdir(exist_ok=True)
+    Image.fromarray(pixels).save(folder / name)
+
+
+def test_folder_with_subfolders_as_labels(tmp_path):
+    names = ["2/a9.png", "2/a10.BMP", "2/b.tif", "10/a.pgm", "10/b.png", "10/c.png"]
+    for name, image in zip(names, IMAGES, strict=True):
+        save(tmp_path, name, np.dstack([image] * 3) if name == "10/c.png" else image)
+    for name in ("2/._a9.png", "README.txt"):
+        (tmp_path / name).write_text("not an image")
+    data = read_data(tmp_path)
+    assert_array_equal(data.inputs.T, IMAGES.reshape(6, 20) / 255)
+    assert (data.shape, data.labels.tolist()) == ((5, 4), [2, 2, 2, 10, 10, 10])
+
+
+def test_ink_on_a_transparent_ground_is_seen(tmp_path):
+    save(tmp_path, "a.png", np.dstack([0 * IMAGES[0]] * 3 + [IMAGES[0]]))
+    assert_array_equal(read_data(tmp_path).inputs[:, 0], (255 - IMAGES[0].ravel()) / 255)
+
+
+@pytest.mark.parametrize(
+    ("name", "message"), [("cat/b.png", "is 5 x 4 but .*b.png is 4 x 5"), ("b.png", "no subfolder")]
+)
+def test_folder_refusals(name, message, tmp_path):
+    save(tmp_path, "cat/a.png", IMAGES[0])
+    save(tmp_path, name, IMAGES[1].T)
+    with pytest.raises(ValueError, match=message):
+        read_data(tmp_path)
+
+
+def test_cell_array_with_a_class_for_each_row(tmp_path):
+    cells = np.empty((2, 3), object)
+    for number, image in enumerate(IMAGES):
+        cells[number % 2, number // 2] = image % 2
+    savemat(tmp_path / "a.mat", {"dat": cells, "classlabels": np.array(["F", "L"], object)})
+    data = read_data(tmp_path / "a.mat")
+    assert_array_equal(data.inputs.T, IMAGES.reshape(6, 20) % 2)
+    assert (data.shape, data.labels.tolist()) == ((5, 4), ["F", "L"] * 3)
+
+
+@pytest.mark.parametrize(("count", "shape"), [(2, (256, 300)), (20, (10, 64))])
+def test_cells_that_hold_sets_of_cases_are_not_images(count, shape):
+    members = {f"sets.{number}": Table(np.zeros(shape)) for number in range(count)}
+    assert "sets" not in cell_array("sets", members, (1, count))
+
+
+def test_pixels_that_run_by_columns(tmp_path):
+    np.save(path := tmp_path / "a.npy", IMAGES.transpose(0, 2, 1).reshape(6, 20) / 200)
+    assert "--pixel-order columns" in str(read_data(path, shape=(5, 4)))
+    data = read_data(path, shape=(5, 4), pixel_order="columns")
+    assert_array_equal(data.inputs.T, IMAGES.reshape(6, 20) / 200)
+    assert "--pixel-order" not in str(data)
+    with pytest.raises(ValueError, match="--shape"):
+        read_data(path, cases="rows", pixel_order="columns")
