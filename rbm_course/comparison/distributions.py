@@ -18,12 +18,13 @@ TINY_DATA = np.array([[0.55, 0.45], [0.4, 0.6], [0.7, 0.65]])
 
 
 def sampler_fault(draw: Draw) -> str:
-    """Judge many calls, and then one wide matrix, in which recycled numbers show."""
+    """Judge many calls, and then one wide matrix, in which recycled numbers and slight bias show."""
     if fault := judge.sampler_fault(draw(judge.DRAWS, judge.PROBABILITIES)):
         return fault
-    (wide,) = draw(1, np.tile(judge.PROBABILITIES, judge.DRAWS))
-    if judge.sampler_fault(np.hsplit(wide, judge.DRAWS)):
-        return "does not give each cell of a large matrix its own random number"
+    tiles = 10 * judge.DRAWS
+    (wide,) = draw(1, np.tile(judge.PROBABILITIES, tiles))
+    if judge.sampler_fault(np.hsplit(wide, tiles)):
+        return "does not give each cell of a large matrix its own draw, with the right chance"
     return ""
 
 

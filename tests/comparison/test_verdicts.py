@@ -101,7 +101,8 @@ FAULTS = [
     ("R", {"+ learning_rate": "+ 0.09"}, RBM, "learning_rate = 0.23"),
     ("R", {"momentum = 0.9": "momentum = 0.09"}, RBM, "is update 2."),
     ("R", {RBINOM: "runif(length(p)) > p"}, SAMPLER, "inverted"),
-    ("R", {RBINOM: "runif(100)[1:min(100, length(p))] < p"}, SAMPLER, "its own random number"),
+    ("R", {RBINOM: "runif(100)[1:min(100, length(p))] < p"}, SAMPLER, "its own draw"),
+    ("R", {RBINOM: "runif(length(p)) < p^1.15"}, SAMPLER, "the right chance"),
     ("R", {RBINOM: RUNIF, "hidden_state = h1": "hidden_state = draw(h1)"}, CD1, "but not H1"),
     (
         "R",
