@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from rbm_course import checks
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
@@ -28,7 +30,7 @@ class Dataset:
 
     def first(self, n_cases: int) -> "Dataset":
         """Return the first `n_cases` cases, with their labels."""
-        return self.take(slice(n_cases))
+        return self.take(slice(checks.count(n_cases, "n_cases", least=0)))
 
     def take(self, cases: slice | np.ndarray) -> "Dataset":
         """Return the cases at these positions, with their labels."""
