@@ -2,9 +2,9 @@
 
 from functools import partial
 
-import matplotlib.pyplot as plt
 import numpy as np
 import starter
+from matplotlib.figure import Figure
 
 from rbm_course import set_seed
 
@@ -48,9 +48,10 @@ def learning_curve(gradient, data, n_hidden):
     return curve
 
 
-if __name__ == "__main__":
+def main():
     problems = {"XOR": (xor(), 6), "Bars and stripes": (bars_and_stripes(), 12)}
-    figure, panels = plt.subplots(1, 2, figsize=(9, 4), layout="constrained")
+    figure = Figure(figsize=(9, 4), layout="constrained")
+    panels = figure.subplots(1, 2)
     for panel, (name, (patterns, n_hidden)) in zip(panels, problems.items(), strict=True):
         data = np.vstack([patterns, np.ones(patterns.shape[1])])  # one more unit, always on
         print(f"{name}, best possible: {best_possible(data):.2f}")
@@ -62,3 +63,7 @@ if __name__ == "__main__":
         panel.set(title=name, xlabel="Updates", ylabel="Mean log-likelihood")
         panel.legend()
     figure.savefig("likelihood.png")
+
+
+if __name__ == "__main__":
+    main()

@@ -5,7 +5,7 @@ from timeit import repeat
 import numpy as np
 import starter
 
-from rbm_course import configuration_goodness
+import rbm_course
 
 
 def report(name, function, *arguments, runs=20):
@@ -15,13 +15,13 @@ def report(name, function, *arguments, runs=20):
 
 def compare(loop, with_numpy, *arguments):
     print(loop.__name__)
-    report("Python loops", loop.py_func, *arguments, runs=1)
+    report("Python loops", getattr(loop, "py_func", loop), *arguments, runs=1)
     report("compiled, first call", loop, *arguments, runs=1)
     report("compiled", loop, *arguments)
     report("NumPy", with_numpy, *arguments)
 
 
-if __name__ == "__main__":
+def main():
     rng = np.random.default_rng(1)
     rbm_w = rng.normal(0, 0.1, (30, 256))
     probabilities, uniforms = rng.random((2, 256, 100))
@@ -31,4 +31,8 @@ if __name__ == "__main__":
     compare(starter.sample_loop, lambda p, u: (u < p).astype(float), probabilities, uniforms)
     states = rbm_w, visible, hidden
     compare(starter.goodness_loop, lambda w, v, h: np.sum(h * (w @ v)) / v.shape[1], *states)
-    report("rbm_course", configuration_goodness, *states)
+    report("rbm_course", rbm_course.configuration_goodness, *states)
+
+
+if __name__ == "__main__":
+    main()

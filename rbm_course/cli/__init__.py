@@ -15,6 +15,7 @@ COMMANDS = {
     "compare": "run R and Python side by side on the same data and seed",
     "digits": "classify digits from RBM features and from raw pixels",
     "demo": "show a classroom demo, or save it as a page",
+    "assignment": "write an assignment's sheet, starter and notebook, to hand out",
     "check": "check one solution to an assignment",
     "grade": "mark a whole class's submissions",
 }

@@ -1,6 +1,7 @@
 """`rbm-course grade`: mark a class, or write an autograder for Gradescope."""
 
 import argparse
+import os
 from pathlib import Path
 
 from rbm_course.cli.marking_options import add_marking_options, marking_options
@@ -20,6 +21,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     what.add_argument(
         "--gradescope", action="store_true", help="write DIR/autograder.zip, and mark nothing"
     )
+    parser.add_argument(
+        "--gradebook", type=Path, metavar="EXPORT.csv", help="from Canvas or Moodle, to fill in"
+    )
+    parser.add_argument("--column", help="which of its columns, if it has several assignments")
     add_marking_options(parser)
     add_output_options(parser)
 
@@ -31,10 +36,20 @@ def run(options: argparse.Namespace) -> int:
         write_autograder(out / "autograder.zip", **settings)
         print(f"Wrote {out / 'autograder.zip'}")
         return 0
+    settings |= {"gradebook": options.gradebook, "column": options.column}
+    try:
+        if not options.out:
+            out.mkdir(parents=True)  # which only one run can do
+    except FileExistsError:
+        return run(options)
     try:
         book = grade(options.submissions, out=out, **settings)
     except KeyboardInterrupt:
         print(f"\nThe finished marks are in {out}. To carry on, run this again with --out {out}")
         raise
-    print(f"{book}\n\nWrote marks.csv, summary.txt and feedback/ in {out}")
+    finally:
+        if not options.out and not any(out.iterdir()):
+            os.removedirs(out)
+    to_upload = "gradebook.csv, feedback.zip, " if options.gradebook else ""
+    print(f"{book}\n\nWrote {to_upload}marks.csv, summary.txt and feedback/ in {out}")
     return int(any(entry.is_fault for entry in book.entries))

@@ -1,14 +1,6 @@
-"""Check one student's solution to an assignment, or mark a whole class."""
+"""Hand out assignments, check one student's solution, or mark a whole class."""
 
-from importlib import import_module
-from typing import Any
+import lazy_loader
 
-_MODULE_OF = {"check": "checking", "grade": "marking", "write_autograder": "gradescope"}
-__all__ = list(_MODULE_OF)
-
-
-def __getattr__(name: str) -> Any:
-    """Import on first use, since each student's child process starts by loading this file."""
-    if name not in _MODULE_OF:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
+# Imported on first use, since the process that runs a student's code starts by loading this file.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -11,15 +11,16 @@ from typing import Any
 
 from rbm_course.files import PathLike
 from rbm_course.grading.code_files import job_for_file
-from rbm_course.grading.job import TIME_LIMIT, Job, checked_settings
+from rbm_course.grading.job import TIME_LIMIT, Job, checked_rules
 from rbm_course.grading.report import Report
 from rbm_course.grading.rubrics import tasks_of
-from rbm_course.grading.supervisor import supervise
+from rbm_course.grading.supervisor import Supervisor
 
 
 def check(
     *work: PathLike | Callable[..., Any] | Mapping[str, Any],
-    assignment: str,
+    assignment: PathLike,
+    task: str | None = None,
     seed: int = 0,
     time_limit: float = TIME_LIMIT,
 ) -> Report:
@@ -29,23 +30,31 @@ def check(
     ----------
     *work : path, functions or mapping
         A .py file or a notebook; or functions named after their tasks; or `globals()`.
-    assignment : {"cd1", "likelihood", "features", "numba"}
+    assignment : {"cd1", "likelihood", "features", "numba", "generate"} or path
+        A built-in assignment, or a lecturer's .py file.
+    task : str, optional
+        Mark only this one.
     seed : int
         It chooses the test inputs.
     time_limit : float
-        Seconds of processor time for each task, apart from importing and compiling.
+        Seconds of processor time for 20 calls of a function, apart from importing and compiling.
 
     Returns
     -------
     Report
         It prints as text, and shows as a table in Jupyter.
     """
-    settings = checked_settings(assignment, seed, time_limit)
+    rules = checked_rules(assignment, seed, time_limit)
     if len(work) == 1 and isinstance(work[0], str | os.PathLike):
-        return supervise(job_for_file(Path(work[0]).expanduser(), settings))
-    functions = pickled(by_name(work, assignment))
-    folders = [str(Path(folder).absolute()) for folder in ["", *sys.path]]
-    return supervise(Job(settings, functions=functions, import_folders=folders))
+        job = job_for_file(Path(work[0]).expanduser(), rules)
+    else:
+        folders = [str(Path(folder).absolute()) for folder in ["", *sys.path]]
+        job = Job(rules, functions=pickled(by_name(work, rules.assignment)), import_folders=folders)
+    if task and task not in job.task_names:
+        raise ValueError(f"There is no task {task!r}. Choose one of {', '.join(job.task_names)}.")
+    job.only = task
+    with Supervisor() as supervisor:
+        return supervisor.mark(job)
 
 
 def by_name(work: tuple[Any, ...], assignment: str) -> dict[str, Any]:

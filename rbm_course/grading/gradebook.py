@@ -2,16 +2,19 @@
 
 import csv
 import io
+import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from rbm_course.grading.report import FAIL, NOT_STARTED, PASS, Report, html_table
-from rbm_course.grading.rubrics import tasks_of
+from rbm_course.grading.report import FAIL, NOT_STARTED, PARTLY, PASS, Report, html_table, rounded
+from rbm_course.grading.rubrics import Task
 from rbm_course.grading.rubrics.hints import BORROWED, HINTS
+from rbm_course.grading.sheets import number_in
 
 MARKED, FLAGGED, NOT_MARKED, FAULT = "marked", "flagged", "not marked", "grader fault"
+STOPPED = "The run was stopped first. Run it again with the same --out to finish."
 FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")  # and their full-width forms
 
 
@@ -24,6 +27,22 @@ def as_text(cell: Any) -> Any:
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell
 
 
+def is_written(header: str) -> bool:
+    return header.lower().startswith("written")
+
+
+def maximum_of(header: str) -> float | None:
+    """Read the most that can be earned from a header such as `written/5` or `Written (of 5)`."""
+    match = re.search(r"(/|\(|of|max) *([\d.,]+)\)?$", header)
+    return number_in(match[2]) if match else None
+
+
+def typed_value(header: str, cell: str) -> Any:
+    if not is_written(header):
+        return cell
+    return None if (mark := number_in(cell)) is None else rounded(mark)
+
+
 @dataclass
 class Entry:
     """One student. There is either a report, or a problem that says why not."""
@@ -33,8 +52,22 @@ class Entry:
     late: bool
     feedback: Path
     report: Report | None = None
-    problem: str = "The run was stopped first. Run it again with the same --out to finish."
+    problem: str = STOPPED
     is_fault: bool = False
+    uploads: list[str] = field(default_factory=list)
+    fingerprint: set[str] = field(default_factory=set)
+    typed: dict[str, str] = field(default_factory=lambda: {"written": ""})  # in marks.csv
+
+    @property
+    def written(self) -> list[float]:
+        marks = (number_in(cell) for header, cell in self.typed.items() if is_written(header))
+        return [mark for mark in marks if mark is not None]
+
+    @property
+    def total(self) -> float | None:
+        if self.report or (self.written and not self.is_fault and self.problem != STOPPED):
+            return rounded(sum(self.written) + (self.report.score if self.report else 0))
+        return None
 
     @property
     def label(self) -> str:
@@ -51,12 +84,19 @@ class Entry:
         return FLAGGED if self.tasks_with(BORROWED) else MARKED
 
     @property
+    def feedback_text(self) -> str:
+        lines = [str(self.report or f"Not marked. {self.problem}")]
+        if self.written:
+            lines += [f"Written answers: {sum(self.written):g}", f"With those: {self.total:g}"]
+        return "\n".join(lines) + "\n"
+
+    @property
     def remarks(self) -> str:
         """What the lecturer should know."""
         if self.report is None:
             return one_line(self.problem)
         borrowed = ", ".join(self.tasks_with(BORROWED))
-        flag = [f"Only calls rbm_course's own functions in {borrowed}."] if borrowed else []
+        flag = [f"Calls rbm_course's own functions in {borrowed}."] if borrowed else []
         return one_line(" ".join([*flag, *self.report.notes]))
 
 
@@ -65,15 +105,27 @@ class Gradebook:
     """An `Entry` for each student. It prints as the summary, and shows as tables in Jupyter."""
 
     assignment: str
+    tasks: dict[str, Task]
     seed: int
     entries: list[Entry]
-    strays: list[str]
+    lists: dict[str, list[str]]  # for the summary, under their headings
+
+    @property
+    def written_out_of(self) -> dict[str, float | None]:
+        """The maximum of each column of written marks that is in use, if its header gives one."""
+        cells = [cell for entry in self.entries for cell in entry.typed.items()]
+        used = [header for header, cell in cells if cell.strip() or maximum_of(header)]
+        return {header: maximum_of(header) for header in used if is_written(header)}
+
+    @property
+    def out_of(self) -> float:
+        code = sum(task.marks for task in self.tasks.values())
+        return rounded(code + sum(most or 0 for most in self.written_out_of.values()))
 
     @property
     def rows(self) -> list[dict[str, Any]]:
         """The rows of marks.csv, ready for `pandas.DataFrame`. A missing mark is None."""
-        tasks = tasks_of(self.assignment)
-        rows = []
+        rows, out_of = [], self.out_of
         for entry in self.entries:
             verdicts = entry.report.verdicts if entry.report else {}
             tags = dict.fromkeys(tag for verdict in verdicts.values() for tag in verdict.tags)
@@ -81,9 +133,10 @@ class Gradebook:
                 {
                     "name": one_line(entry.name),
                     "id": entry.id,
-                    "total": entry.report.score if entry.report else None,
-                    "out_of": sum(task.marks for task in tasks.values()),
-                    **{name: verdicts[name].score if verdicts else None for name in tasks},
+                    "total": entry.total,
+                    "out_of": out_of,
+                    **{name: verdicts[name].score if verdicts else None for name in self.tasks},
+                    **{header: typed_value(header, cell) for header, cell in entry.typed.items()},
                     "status": entry.status,
                     "late": "late" if entry.late else "",
                     "mistakes": " ".join(tags),
@@ -97,7 +150,7 @@ class Gradebook:
         text = io.StringIO()
         writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
         writer.writerows([rows[0], *(map(as_text, row.values()) for row in rows)])
-        return text.getvalue().encode("utf-8-sig")  # without the BOM, Excel garbles accents
+        return text.getvalue().encode("utf-8-sig", "replace")  # the BOM is for Excel
 
     def commonest_mistakes(self) -> list[tuple[str, int, str]]:
         """Return each mistake, how many students made it, and in which tasks."""
@@ -116,11 +169,12 @@ class Gradebook:
         ]
         if reports:
             mean = sum(report.score for report in reports) / len(reports)
-            lines += [f"Mean mark: {mean:.1f} of {reports[0].max_score}", ""]
+            lines += [f"Mean mark for the code: {mean:.1f} of {reports[0].max_score}", ""]
             lines += [f"{'Task':38} {PASS:>4}  {FAIL:>4}  {NOT_STARTED}"]
-            for task in tasks_of(self.assignment):
+            for task in self.tasks:
                 n = Counter(report.verdicts[task].status for report in reports)
-                lines += [f"{task:38} {n[PASS]:4}  {n[FAIL]:4}  {n[NOT_STARTED]:11}"]
+                lines += [f"{task:38} {n[PASS]:4}  {n[FAIL] + n[PARTLY]:4}  {n[NOT_STARTED]:11}"]
+        has_written = any(entry.written for entry in self.entries)
         sections = {
             "Commonest mistakes, with the number of students": [
                 f"{tag}: {count} ({tasks})" for tag, count, tasks in self.commonest_mistakes()
@@ -130,10 +184,12 @@ class Gradebook:
                 for entry in sorted(self.entries, key=lambda entry: entry.status == MARKED)
                 if entry.remarks
             ],
-            "Files that are nobody's submission": list(map(one_line, self.strays)),
+            "No written mark yet, so the total is for the code alone": [
+                entry.label for entry in self.entries if has_written and not entry.written
+            ],
         }
-        for title, items in sections.items():
-            lines += ["", title, *(f"  {item}" for item in items)] if items else []
+        for title, items in (sections | self.lists).items():
+            lines += ["", title, *(f"  {one_line(item)}" for item in items)] if items else []
         return "\n".join(lines)
 
     def _repr_html_(self) -> str:

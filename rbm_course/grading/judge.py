@@ -9,10 +9,13 @@ Each test counts how often an event happened, and compares that with its exact p
 Chernoff's bound. No approximation is made, so `FALSE_ALARM` holds for rare events too.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 FALSE_ALARM = 1e-9  # the most that one call of `too_unlikely` risks on right results
+TOLERANCE = 1e-5  # which float32 meets
 DRAWS = 2000
 # Oblong, and with middling values in every row and column, where a shared uniform shows most.
 PROBABILITIES = np.array(
@@ -24,6 +27,14 @@ PROBABILITIES = np.array(
     ]
 )
 PROBABILITIES.flags.writeable = False
+
+
+class Distribution(NamedTuple):
+    """Results, one a row, and the share of each: exact chances, or their shares of some draws."""
+
+    values: np.ndarray
+    shares: np.ndarray
+    draws: int = 0  # 0 if the shares are exact
 
 
 def too_unlikely(counts: ArrayLike, trials: int, chances: ArrayLike) -> np.ndarray:
@@ -47,6 +58,43 @@ def too_unlikely(counts: ArrayLike, trials: int, chances: ArrayLike) -> np.ndarr
         for share, chance in [(seen, chances), (1 - seen, 1 - chances)]
     )
     return np.asarray(trials * divergence > np.log(2 * seen.size / FALSE_ALARM))
+
+
+def agree(found: Distribution, right: Distribution) -> bool:
+    """Say whether results can have come from the right distribution, rounding errors apart."""
+    if not (np.isfinite(found.values).all() and np.isfinite(right.values).all()):
+        return False
+    if right.draws and not found.draws:
+        return agree(right, found)
+    slack = TOLERANCE * max(1, np.abs(right.values).max())
+    if right.draws:
+        # Were both from one source, `found` would be a random part of all the draws together.
+        values = np.concatenate([found.values, right.values])
+        shares = np.concatenate([found.shares * found.draws, right.shares * right.draws])
+        right = Distribution(values, shares / shares.sum())
+        cuts = np.quantile(values, [0.1, 0.3, 0.5, 0.7, 0.9], axis=0, method="lower")
+        points = values[:0]
+    elif nearness(found.values, right.values, 2 * slack).any(axis=1).all():
+        cuts = points = right.values
+    else:
+        return False  # a result that right code can never give
+
+    def events(results: Distribution, margin: float) -> np.ndarray:
+        """The shares that are at each point, and that have each number at or below each cut."""
+        at = nearness(points, results.values, margin)
+        below = cuts[:, :, None] + margin >= results.values.T
+        return np.append(at @ results.shares, below @ results.shares)
+
+    seen = events(found, 2 * slack)
+    chances = np.clip(seen, events(right, slack), events(right, 3 * slack))
+    if found.draws:
+        return not too_unlikely(seen * found.draws, found.draws, chances).any()
+    return np.allclose(seen, chances, atol=TOLERANCE)
+
+
+def nearness(these: np.ndarray, those: np.ndarray, margin: float) -> np.ndarray:
+    """Say of each pair of rows whether they are equal to within the margin."""
+    return (np.abs(these.T[:, :, None] - those.T[:, None]) <= margin).all(axis=0)
 
 
 def sampler_fault(draws: ArrayLike) -> str:

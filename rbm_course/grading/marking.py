@@ -7,7 +7,9 @@ import sys
 import threading
 import traceback
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
+from contextlib import ExitStack
 from pathlib import Path
+from queue import SimpleQueue
 from tempfile import TemporaryDirectory
 
 from tqdm import tqdm
@@ -15,12 +17,15 @@ from tqdm import tqdm
 from rbm_course import __version__
 from rbm_course.files import PathLike
 from rbm_course.grading.code_files import job_for_file
+from rbm_course.grading.exports import Export
 from rbm_course.grading.gradebook import Entry, Gradebook
-from rbm_course.grading.job import TIME_LIMIT, Settings, checked_settings
-from rbm_course.grading.journal import Journal, digest
-from rbm_course.grading.report import Report
+from rbm_course.grading.job import TIME_LIMIT, Rules, checked_rules
+from rbm_course.grading.journal import Journal, digest, sole_use, unless_open
+from rbm_course.grading.likeness import fingerprint, likenesses
+from rbm_course.grading.rubrics import ASSIGNMENTS, tasks_of
 from rbm_course.grading.submissions import Submission, files_in, find_submissions, solution_file
-from rbm_course.grading.supervisor import GraderFault, supervise
+from rbm_course.grading.supervisor import GraderFault, Supervisor
+from rbm_course.grading.written import keep_typed_cells
 
 MOST_AT_ONCE = 8  # each may take a gigabyte
 
@@ -28,8 +33,10 @@ MOST_AT_ONCE = 8  # each may take a gigabyte
 def grade(
     submissions: PathLike,
     *,
-    assignment: str,
+    assignment: PathLike,
     out: PathLike,
+    gradebook: PathLike | None = None,
+    column: str | None = None,
     seed: int = 0,
     time_limit: float = TIME_LIMIT,
     overwrite: bool = False,
@@ -43,7 +50,12 @@ def grade(
     assignment, seed, time_limit
         As in `check`.
     out : path
-        If it holds an earlier run of the same class, only new and changed work is marked.
+        If it holds an earlier run of the same class, only new and changed work is marked, and
+        columns that were typed into marks.csv are kept.
+    gradebook : path, optional
+        A CSV file from Canvas or Moodle. It adds gradebook.csv and feedback.zip, to upload.
+    column : str, optional
+        The column of `gradebook` to fill, if the assignment's name does not pick one.
     overwrite : bool
         Mark everyone afresh, and replace files that were edited or came from another run.
 
@@ -52,40 +64,48 @@ def grade(
     Gradebook
         It prints as the summary, and shows as tables in Jupyter.
     """
-    settings = checked_settings(assignment, seed, time_limit)
+    rules = checked_rules(assignment, seed, time_limit)
     source, out = Path(submissions).expanduser(), Path(out).expanduser()
-    with TemporaryDirectory(prefix="rbm-course-") as scratch:
+    export = Export(Path(gradebook).expanduser(), rules.title, column) if gradebook else None
+    marks, summary = out / "marks.csv", out / "summary.txt"
+    to_upload = [out / "gradebook.csv", out / "feedback.zip"]
+    with TemporaryDirectory(prefix="rbm-course-") as scratch, ExitStack() as stack:
         students, strays = find_submissions(source, Path(scratch), out)
-        book = Gradebook(
-            assignment, settings.seed, blank_entries(students, out / "feedback"), strays
-        )
-        journal = Journal(out, [str(source.resolve()), assignment, settings.seed], overwrite)
-        marks, summary = out / "marks.csv", out / "summary.txt"
-        feedback = [entry.feedback for entry in book.entries]
-        journal.protect([marks, summary, *feedback])
-
-        cancelled = threading.Event()
-        pool = ThreadPoolExecutor(min(cores(), MOST_AT_ONCE))
+        stack.enter_context(sole_use(out))
+        entries = blank_entries(students, out / "feedback")
+        lists = {"Files that are nobody's submission": strays}
+        book = Gradebook(rules.title, tasks_of(rules.assignment), rules.seed, entries, lists)
+        journal = Journal(out, [str(source.resolve()), rules.assignment, rules.seed], overwrite)
+        with unless_open(marks):
+            keep_typed_cells(marks, book, journal)
+        wanted = [*(entry.feedback for entry in entries), *(to_upload if export else [])]
+        journal.protect([marks, summary, *wanted])
+        if export and None in book.written_out_of.values():
+            raise ValueError(
+                f"The written marks in {marks} have no maximum, so the totals cannot be scaled. "
+                "Put it in that column's header, as in written/5."
+            )
         try:
-            futures = [
-                pool.submit(mark, settings, journal, cancelled, student, entry)
-                for student, entry in zip(students, book.entries, strict=True)
-            ]
-            for future in tqdm(as_completed(futures), "Marking", len(futures), disable=None):
-                future.result()
-        finally:  # after Ctrl-C, those still waiting get any mark that the journal has for them
-            cancelled.set()
-            pool.shutdown()
+            mark_all(rules, journal, students, entries)
+            work = {entry.label: entry.fingerprint for entry in entries}
+            lists["Alike, with nothing deducted"] = likenesses(work, rules.assignment, book.tasks)
+            if export:
+                *files, lists[f"Not filled in under {export.header[export.mark_at]}"] = export.fill(
+                    book
+                )
+                for path, content in zip(to_upload, files, strict=True):
+                    journal.write(path, content)
+        finally:  # after Ctrl-C too
+            keep_typed_cells(marks, book, journal)
             journal.write(marks, book.to_csv())
-            journal.write(summary, f"{book}\n".encode())
-    for path in set((out / "feedback").iterdir()) - set(feedback):
-        if journal.author_of(path):  # unedited feedback for a student who is no longer there
-            path.unlink()
+            journal.append(
+                table=[{h: row[h] for h in row if h not in entries[0].typed} for row in book.rows]
+            )
+            journal.write(summary, f"{book}\n".encode(errors="replace"))
+        for path in {*(out / "feedback").iterdir(), *to_upload} - {*wanted}:
+            if journal.author_of(path):  # unedited, and out of date
+                path.unlink()
     return book
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def blank_entries(students: list[Submission], folder: Path) -> list[Entry]:
@@ -96,45 +116,60 @@ def blank_entries(students: list[Submission], folder: Path) -> list[Entry]:
         while stem.casefold() in taken:
             stem += "_"
         taken.add(stem.casefold())
-        entries.append(Entry(student.name, student.id, student.late, folder / f"{stem}.txt"))
+        feedback = folder / f"{stem}.txt"
+        entries.append(
+            Entry(student.name, student.id, student.late, feedback, uploads=student.uploads)
+        )
     return entries
 
 
-def mark(
-    settings: Settings,
-    journal: Journal,
-    cancelled: threading.Event,
-    student: Submission,
-    entry: Entry,
+def mark_all(
+    rules: Rules, journal: Journal, students: list[Submission], entries: list[Entry]
 ) -> None:
-    """Fill in one student's entry, and write their feedback."""
-    try:
-        result = report_or_problem(settings, journal, cancelled, student)
-    except CancelledError:
-        return
-    except Exception as error:  # it must neither stop the class nor count against the student
-        fault = error if isinstance(error, GraderFault) else GraderFault(traceback.format_exc())
-        result, entry.is_fault = str(fault), True
-    if isinstance(result, Report):
-        entry.report = result
-    else:
-        entry.problem, result = result, f"Not marked. {result}"
-    text = f"{entry.label}: {settings.assignment}\n\n{result}\n"
-    journal.write(entry.feedback, text.encode(errors="replace"))
+    """Fill in each student's entry, and write their feedback."""
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    workers = min(cores + 1, MOST_AT_ONCE)  # one more, since some code hangs by sleeping
+    cancelled, idle = threading.Event(), SimpleQueue[Supervisor]()
+
+    def mark(student: Submission, entry: Entry) -> None:
+        supervisor = idle.get()
+        try:
+            mark_one(rules, journal, supervisor, student, entry)
+        except CancelledError:
+            return
+        except Exception as error:  # it must neither stop the class nor count against the student
+            fault = error if isinstance(error, GraderFault) else GraderFault(traceback.format_exc())
+            entry.problem, entry.is_fault = str(fault), True
+        finally:
+            idle.put(supervisor)
+        text = f"{entry.label}: {rules.title}\n\n{entry.feedback_text}"
+        journal.write(entry.feedback, text.encode(errors="replace"))
+
+    with ExitStack() as stack:
+        for _ in range(workers):
+            idle.put(stack.enter_context(Supervisor(cancelled)))
+        pool = stack.enter_context(ThreadPoolExecutor(workers))
+        stack.callback(cancelled.set)  # then those still waiting get any mark that the journal has
+        futures = [pool.submit(mark, *pair) for pair in zip(students, entries, strict=True)]
+        for future in tqdm(as_completed(futures), "Marking", len(futures), disable=None):
+            future.result()
 
 
-def report_or_problem(
-    settings: Settings, journal: Journal, cancelled: threading.Event, student: Submission
-) -> Report | str:
+def mark_one(
+    rules: Rules, journal: Journal, supervisor: Supervisor, student: Submission, entry: Entry
+) -> None:
     with TemporaryDirectory(prefix="rbm-course-", ignore_cleanup_errors=True) as name:
         scratch = Path(name)
         try:
-            job = job_for_file(solution_file(student, settings.assignment, scratch), settings)
+            job = job_for_file(solution_file(student, rules.assignment, scratch), rules)
         except (ValueError, OSError) as error:
-            return str(error)
-        contents = [digest((scratch / path).read_bytes()) for path in files_in(scratch)]
-        work = digest(json.dumps([__version__, settings, job.cells, contents]).encode())
+            entry.problem = str(error)
+            return
+        entry.fingerprint = fingerprint(job.cells.values(), job.task_names)
+        files = [scratch / path for path in files_in(scratch)]
+        files += [] if rules.assignment in ASSIGNMENTS else [Path(rules.assignment)]
+        contents = [digest(path.read_bytes()) for path in files]
+        work = digest(json.dumps([__version__, rules, job.cells, contents]).encode())
         if work not in journal.reports:
-            journal.remember(work, report := supervise(job, cancelled))
-            return report
-        return journal.reports[work]
+            journal.remember(work, supervisor.mark(job))
+        entry.report = journal.reports[work]

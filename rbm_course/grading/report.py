@@ -8,7 +8,14 @@ from typing import Any
 
 from rbm_course.grading.rubrics.hints import HINTS
 
-PASS, FAIL, NOT_STARTED = "pass", "fail", "not started"
+PASS, PARTLY, FAIL, NOT_STARTED = "pass", "partly", "fail", "not started"
+SHARES = {PASS: 1, PARTLY: 0.6}  # of a task's marks
+
+
+def rounded(mark: float) -> float:
+    """Round to hundredths, and drop a needless .0."""
+    mark = round(mark, 2)
+    return int(mark) if mark == int(mark) else mark
 
 
 @dataclass(frozen=True)
@@ -16,14 +23,14 @@ class Verdict:
     """The result of one task. `tags` names the mistakes, and `detail` says what happened."""
 
     task: str
-    max_score: int
+    max_score: float
     status: str
     tags: list[str] = field(default_factory=list)
     detail: str = ""
 
     @property
-    def score(self) -> int:
-        return self.max_score if self.status == PASS else 0
+    def score(self) -> float:
+        return rounded(self.max_score * SHARES.get(self.status, 0))
 
     @property
     def advice(self) -> str:
@@ -39,12 +46,12 @@ class Report:
     notes: list[str]
 
     @property
-    def score(self) -> int:
-        return sum(verdict.score for verdict in self.verdicts.values())
+    def score(self) -> float:
+        return rounded(sum(verdict.score for verdict in self.verdicts.values()))
 
     @property
-    def max_score(self) -> int:
-        return sum(verdict.max_score for verdict in self.verdicts.values())
+    def max_score(self) -> float:
+        return rounded(sum(verdict.max_score for verdict in self.verdicts.values()))
 
     def to_gradescope(self) -> dict[str, Any]:
         """Return the contents of Gradescope's results.json."""

@@ -7,14 +7,21 @@ from pathlib import Path
 
 from rbm_course.grading.archives import unpack
 from rbm_course.grading.code_files import CODE_SUFFIXES, read_cells
+from rbm_course.grading.likeness import fingerprint
 from rbm_course.grading.rubrics import tasks_of
 
 MOST_UNPACKED = 1_000_000_000  # bytes, from a class's archive
 MOST_UNPACKED_EACH = 100_000_000  # from all the archives of one student
-MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)", re.DOTALL)
-CANVAS = re.compile(r"(?P<name>.+?)(?P<late>_LATE|_late)?_(?P<id>\d+)_\d+_(?P<file>.+)", re.DOTALL)
+MOODLE = re.compile(r"(?P<name>.+?)(_(?P<id>\d+))?_assignsubmission_[a-z]+_?(?P<file>.*)", re.S)
+CANVAS = re.compile(
+    r"(?P<late_first>LATE_(?=anon_))?(?P<name>.+?)(?P<late>_LATE|_late)?"
+    r"_(?P<id>\d+|(?<=anon_)[A-Za-z0-9]{5})_([1-9]\d*_|(?=(text|link)\.html$))(?P<file>.+)",
+    re.S,
+)
+ADDED_TO_NAME = re.compile(
+    r"(-\d+| ?\(\d+\))?\.py(\.txt)?$", re.IGNORECASE
+)  # by a site or an editor
 CLUTTER = {"__MACOSX", "__pycache__", "site-packages"}
-WANTED_SUFFIXES = (*CODE_SUFFIXES, ".zip")
 
 
 @dataclass
@@ -22,6 +29,7 @@ class Submission:
     name: str
     id: str = ""
     late: bool = False
+    uploads: list[str] = field(default_factory=list)  # as the download names them
     files: dict[Path, Path] = field(default_factory=dict)  # by the name that the student gave
 
 
@@ -31,8 +39,18 @@ def files_in(folder: Path) -> list[Path]:
     return sorted(p for p in paths if not any(n.startswith(".") or n in CLUTTER for n in p.parts))
 
 
-def from_platform(name: str) -> re.Match[str] | None:
-    return MOODLE.fullmatch(name) or CANVAS.fullmatch(name)
+def is_work(name: str) -> bool:
+    return name.lower().endswith((*CODE_SUFFIXES, ".py.txt", ".zip"))
+
+
+def from_platform(names: set[str]) -> dict[str, re.Match[str]]:
+    """Return the names that Moodle or Canvas made. Those like lee_2024_1_cd1.py may be neither."""
+    moodle = {name: match for name in names if (match := MOODLE.fullmatch(name))}
+    canvas = {name: match for name in names - {*moodle} if (match := CANVAS.fullmatch(name))}
+    people = {(match["name"], match["id"]) for match in canvas.values()}
+    ids = {id for _, id in people}
+    is_outnumbered = len(ids) == 1 and any(map(is_work, names - {*moodle, *canvas}))
+    return moodle if is_outnumbered or 2 * len(ids) <= len(people) else moodle | canvas
 
 
 def find_submissions(source: Path, scratch: Path, out: Path) -> tuple[list[Submission], list[str]]:
@@ -47,29 +65,30 @@ def find_submissions(source: Path, scratch: Path, out: Path) -> tuple[list[Submi
             raise FileNotFoundError(f"There is no {source}. Give the class's folder or zip.")
         unpack(source, folder := scratch, MOST_UNPACKED)
     paths = [p for p in files_in(folder) if out.resolve() not in (folder / p).resolve().parents]
-    while len({path.parts[0] for path in paths}) == 1 and not from_platform(paths[0].parts[0]):
+    while len(top := {path.parts[0] for path in paths}) == 1 and not from_platform(top):
         inner = [Path(*path.parts[1:]) for path in paths if path.parts[1:]]
         names = {path.parts[0] for path in inner}
-        is_a_download = any(map(from_platform, names))
-        if not (is_a_download or (len(names) > 1 and not source.is_dir())):
+        if not (from_platform(names) or (len(names) > 1 and not source.is_dir())):
             break  # a class of one, and not a folder wrapped around the class
         folder, paths = folder / paths[0].parts[0], inner
 
     students: dict[tuple[str, str], Submission] = {}
-    strays = []
+    strays, matches = [], from_platform(top)
     for path in paths:
         first, *rest = path.parts
-        if match := from_platform(first):
-            key, own_name = (match["name"], match["id"]), Path(match["file"], *rest)
+        if match := matches.get(first):
+            key, own_name = (match["name"], match["id"] or ""), Path(match["file"], *rest)
         elif rest:
             key, own_name = (first, ""), Path(*rest)
-        elif path.suffix.lower() in WANTED_SUFFIXES:
-            key, own_name = (path.stem, ""), path
+        elif is_work(first):
+            key, own_name = (Path(first.removesuffix(".txt")).stem, ""), path
         else:
             strays.append(first)
             continue
         student = students.setdefault(key, Submission(*key))
-        student.late |= bool(match and match.groupdict().get("late"))
+        if match:
+            student.uploads.append(first)
+            student.late |= match.re is CANVAS and bool(match["late"] or match["late_first"])
         if own_name in student.files or ".." in own_name.parts:  # two uploads with one name
             own_name = path
         student.files[own_name] = folder / path
@@ -88,22 +107,26 @@ def solution_file(submission: Submission, assignment: str, scratch: Path) -> Pat
         copy = scratch / own_name
         if copy.suffix.lower() == ".zip":
             room -= unpack(path, copy, room)
-        elif copy.suffix.lower() in CODE_SUFFIXES:
+        elif is_work(copy.name):
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, copy)
+    for path in files_in(scratch)[::-1]:  # so that `import utils` finds utils-1.py
+        meant = scratch / path.parent / ADDED_TO_NAME.sub(".py", path.name)
+        if not meant.exists():
+            (scratch / path).rename(meant)
 
     code = [path for path in files_in(scratch) if path.suffix.lower() in CODE_SUFFIXES]
     if not code:
         found = ", ".join(map(str, submission.files))[:300] or "nothing"
         raise ValueError(f"No .py file or notebook was handed in. Found: {found}.")
-    tasks = "|".join(tasks_of(assignment))
-    defines_a_task = re.compile(rf"\bdef\s+({tasks})\b|^({tasks})\s*=", re.MULTILINE)
-    candidates = [
-        path
-        for path in code
-        if any(map(defines_a_task.search, read_cells(scratch / path).values()))
-    ] or code
-    if len(candidates) > 1:
-        names = ", ".join(path.as_posix() for path in candidates)
+    tasks = tasks_of(assignment)
+    defines_a_task = re.compile(r"\bdef\s+({0})\b|^({0})\s*=".format("|".join(tasks)), re.MULTILINE)
+    cells = {path: read_cells(scratch / path).values() for path in code}
+    candidates = [path for path in code if any(map(defines_a_task.search, cells[path]))] or code
+    # A file adds nothing if another has all its work: an untouched starter, or an exported script.
+    prints = {path: fingerprint(cells[path], tasks) for path in candidates}
+    fullest = max(candidates, key=lambda path: (len(prints[path]), path.suffix == ".py"))
+    if not all(prints[path] <= prints[fullest] for path in candidates):
+        names = ", ".join(path.as_posix() for path in candidates if prints[path])
         raise ValueError(f"More than one file could be the solution: {names}. Keep just one.")
-    return scratch / candidates[0]
+    return scratch / fullest

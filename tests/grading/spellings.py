@@ -1,6 +1,8 @@
 """Right and wrong bodies for each task, with the name that the grader should give each."""
 
-from grading.student_files import CD1, DOWN, GOODNESS, GRADIENT, SAMPLED, UP
+from itertools import zip_longest
+
+from grading.student_files import CD1, DOWN, GOODNESS, GRADIENT, SAMPLED, UP, solution
 
 RIGHT, UNNAMED = "right", ""
 HELPERS = f"""
@@ -49,7 +51,7 @@ CD1_SPELLINGS = {
         ("transposed", "return sigmoid(w.T @ v)"),
         ("transposed", "return sigmoid(np.dot(v, w))"),
         ("elementwise-product", "return sigmoid(w * v)"),
-        ("elementwise-product", "return sigmoid(np.multiply(w, v.T))"),
+        ("elementwise-product", "return sigmoid(np.multiply(w, v))"),
         ("elementwise-product", "return np.column_stack([sigmoid(w * c) for c in v.T])"),
         ("wrong-sign", "return 1 / (1 + exp(w @ v))"),
         ("wrong-sign", "return 1 - sigmoid(w @ v)"),
@@ -136,6 +138,17 @@ CD1_SPELLINGS = {
         ("returns-nothing", "pass"),
         ("transposed", sampled(end="return (h0 @ v0.T - v1 @ h1.T) / v.shape[1]")),
         ("wrong-axis", sampled(end="return h0 @ v0.T / v.shape[1] - h1 @ v1.T / v.shape[0]")),
+        ("sampled-twice", sampled(end="return outer(v0, s(up(w, v0))) - outer(v1, h1)")),
+        ("sampled-twice", sampled(end="return outer(v0, h0) - outer(s(down(w, h0)), h1)")),
+        (RIGHT, sampled(h0="1 - s(1 - up(w, v0))")),
+        (UNNAMED, sampled(h0="1.0 * (np.random.rand() < up(w, v0))")),
+        (UNNAMED, sampled(v1="1.0 * (np.random.rand(v.shape[1]) < down(w, h0))")),
+        (UNNAMED, sampled(v1="1.0 * (np.random.rand(len(v), 1) < down(w, h0))")),
+        ("wrong-sign", sampled(v1="1.0 * (np.random.rand(*v.shape) > down(w, h0))")),
+        (UNNAMED, sampled(v1="1.0 * (np.random.default_rng(1).random(v.shape) < down(w, h0))")),
+        (UNNAMED, sampled(h0="s(up(w, v0))[:, ::-1]")),
+        (UNNAMED, sampled(h0="s(up(w, v0)).T.reshape(len(w), -1)")),
+        (RIGHT, sampled(v1="np.random.binomial(1, down(w, h0))")),
         ("elementwise-product", sampled(h1="s(sigmoid(np.multiply(w, v1)))")),
     ],
     CD1: [
@@ -165,9 +178,18 @@ CD1_SPELLINGS = {
         ("mutates-input", cd(v0="v\nv[:] = s(v)")),
         (UNNAMED, cd(end="return 2 * (outer(v0, h0) - outer(v1, h1))")),
         (UNNAMED, "return w"),
+        ("sampled-twice", cd(end="return outer(s(v), h0) - outer(v1, h1)")),
+        ("sampled-twice", cd(end="return outer(v0, s(up(w, v0))) - outer(v1, h1)")),
+        ("sampled-twice", cd(h1="up(w, s(down(w, h0)))")),
+        ("hidden-not-sampled", cd(end="return outer(v0, up(w, v0)) - outer(v1, h1)")),
+        (RIGHT, cd(v0="(np.random.default_rng().random(v.shape) < v).astype(np.float32)")),
     ],
 }
 
+CD_K = """v1 = data
+for _ in range({}):
+    v1 = s(down(w, {}))
+return outer(data, {}) - outer(v1, up(w, v1))"""
 LOG_Z = "hidden = all_states({})\nreturn {}"
 LIKELIHOOD_SPELLINGS = {
     "all_states": [("transposed", "return np.array(list(product([0, 1], repeat=n_units)))")],
@@ -190,7 +212,12 @@ LIKELIHOOD_SPELLINGS = {
     ],
     "cd_k": [
         ("wrong-step-count", "v = data\n" + cd(v0="v")),
-        ("wrong-step-count", "import rbm_course\nreturn rbm_course.cd1(w, data)"),
+        ("calls-our-function", "import rbm_course\nreturn rbm_course.cd1(w, data)"),
+        (RIGHT, CD_K.format("k", "s(up(w, v1))", "up(w, data)")),
+        ("wrong-step-count", CD_K.format("k + 1", "s(up(w, v1))", "up(w, data)")),
+        ("wrong-step-count", CD_K.format("k", "s(up(w, data))", "up(w, data)")),
+        ("sampled-twice", CD_K.format("k", "s(up(w, v1))", "s(up(w, data))")),
+        ("hidden-not-sampled", CD_K.format("k", "up(w, v1)", "up(w, data)")),
     ],
 }
 FEATURES_SPELLINGS = {
@@ -214,12 +241,52 @@ FEATURES_SPELLINGS = {
     ],
 }
 NUMBA_SPELLINGS = {
-    "goodness_loop": [("not-compiled", TRIPLE_LOOP.format("len(v.T)", "len(h)", "len(v)"))],
-    "sample_loop": [("wrong-sign", "return uniforms > probabilities")],
+    "goodness_loop": [
+        ("not-compiled", TRIPLE_LOOP.format("len(v.T)", "len(h)", "len(v)")),
+        ("no-loops", "return sum(h[:, n] @ w @ v[:, n] for n in range(len(v.T))) / len(v.T)"),
+    ],
+    "sample_loop": [
+        ("wrong-sign", "return uniforms > probabilities"),
+        ("no-loops", "for _ in range(1):\n    pass\nreturn uniforms < probabilities"),
+    ],
+}
+TRAIN = """for batch in batches:
+    {}
+    model = [part + learning_rate * g for part, g in zip(model, gradients(model, batch, moved))]
+return model"""
+GENERATE_SPELLINGS = {
+    "hidden_probabilities": [
+        (UNNAMED, "return sigmoid(model[0] @ v + model[2])"),
+        (RIGHT, "return sigmoid(v.T @ model[0].T + model[2]).T"),
+    ],
+    "gibbs_step": [
+        (
+            "hidden-not-sampled",
+            "return s(visible_probabilities(model, hidden_probabilities(model, chains)))",
+        ),
+    ],
+    "train": [
+        (RIGHT, TRAIN.format("moved = chains = gibbs_step(model, chains)")),
+        ("chains-restarted", TRAIN.format("moved = gibbs_step(model, chains)")),
+        ("chains-restarted", TRAIN.format("moved = gibbs_step(model, batch)")),
+        ("mutates-input", TRAIN.format("moved = chains[:] = gibbs_step(model, chains)")),
+        (UNNAMED, TRAIN.format("moved, chains = chains, gibbs_step(model, chains)")),
+    ],
 }
 SPELLINGS = {
     "cd1": CD1_SPELLINGS,
     "likelihood": LIKELIHOOD_SPELLINGS,
     "features": FEATURES_SPELLINGS,
     "numba": NUMBA_SPELLINGS,
+    "generate": GENERATE_SPELLINGS,
 }
+FILES = {
+    (assignment, number): {task: one for task, one in zip(tasks, row, strict=True) if one}
+    for assignment, tasks in SPELLINGS.items()
+    for number, row in enumerate(zip_longest(*tasks.values()))
+}
+
+
+def file_of(assignment, number):
+    bodies = {task: body for task, (_, body) in FILES[assignment, number].items()}
+    return f"from rbm_course import *\n{solution(assignment, **bodies)}{HELPERS}"

@@ -1,30 +1,30 @@
 """The handouts, the lecturer's solutions, and the grader's right answers."""
 
 import re
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from itertools import product
 
 import numpy as np
 import pytest
+from grading.notebooks import check_solution
 from grading.student_files import ASSIGNMENTS, NAMES, solution
 from hypothesis import given
 from hypothesis import strategies as st
 
 import rbm_course
-from rbm_course.grading.child.probes import probes_for
-from rbm_course.grading.rubrics import likelihood, plain_rbm, tasks_of
+from rbm_course.cli import main
+from rbm_course.grading.child.probes import Trial, probes_for
+from rbm_course.grading.handouts import SOURCES
+from rbm_course.grading.likeness import SOLUTIONS, fingerprint
+from rbm_course.grading.rubrics import Size, likelihood, tasks_of
 from rbm_course.grading.rubrics.hints import HINTS
-from rbm_course.streams import Stream
 
 seeds = st.integers(0, 10**9)
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_the_solution_gets_every_mark_and_the_starter_none(name):
-    files = [ASSIGNMENTS / "lecturer" / f"{name}_solution.py", ASSIGNMENTS / name / "starter.py"]
-    with ThreadPoolExecutor() as pool:
-        solved, report = pool.map(partial(rbm_course.check, assignment=name), files)
+def test_the_solution_gets_every_mark_and_the_starter_none(marked, name):
+    solved = marked(solution(name), name)
+    report = marked((ASSIGNMENTS / name / "starter.py").read_bytes(), name)
     assert solved.score == 10
     assert {verdict.status for verdict in report.verdicts.values()} == {"not started"}
     assert (report.score, report.max_score) == (0, 10)
@@ -40,22 +40,39 @@ def test_the_sheet_lists_the_marks_and_its_example_is_right(name):
     exec(solution(name).replace("@njit", "") + example.replace("from starter import *", ""), {})
 
 
-class Replay(Stream):
-    def uniform(self, shape):
-        raise AssertionError("only Bernoulli draws are needed")
-
-    def bernoulli(self, probabilities):
-        return plain_rbm.sample_bernoulli(probabilities)
-
-
 @given(seeds)
 def test_the_answers_are_the_packages_own(seed):
     for name, task in (tasks_of("cd1") | tasks_of("likelihood")).items():
-        if name in rbm_course.__all__:
-            options = {"rng": Replay()} if name == "cd1" else {}
-            for probe in probes_for(task, seed, task.sizes[-3:]):
-                ours = getattr(rbm_course, name)(*probe.arguments, **options)
-                np.testing.assert_allclose(probe.expected.value, ours, atol=1e-9)
+        if name in rbm_course.__all__ and name != "cd1":
+            arguments = task.arguments(seed, Size(3, 5, 4))
+            ours = getattr(rbm_course, name)(*arguments)
+            np.testing.assert_allclose(task.right(*arguments), ours, atol=1e-9)
+
+
+def test_the_enumeration_of_cd1_is_the_law_of_the_packages_cd1():
+    rbm_course.set_seed(1)
+    for probe in probes_for(tasks_of("cd1")["cd1"], 0)[:5]:
+        exact = probe.rights[0].distribution
+        assert exact.draws == 0 and exact.shares.sum() == pytest.approx(1)
+        assert Trial(probe, rbm_course.cd1, False, 2000).is_like(probe.rights[0])
+
+
+def test_the_list_of_the_solutions_fingerprints_is_up_to_date():
+    prints = [sorted(fingerprint([solution(name)], tasks_of(name))) for name in NAMES]
+    assert SOLUTIONS.read_text() == "".join(" ".join(line) + "\n" for line in prints)
+
+
+def test_the_handouts_leave_out_the_solutions_and_replace_nothing(tmp_path):
+    assert main(["assignment", "all", f"--out={tmp_path}"]) == 0
+    files = {path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*.*")}
+    assert files == {f"{n}/{file}" for n in NAMES for file in (*SOURCES, f"{n}.ipynb")}
+    (tmp_path / "cd1/starter.py").write_text("mine")
+    assert main(["assignment", "cd1", f"--out={tmp_path}"]) == 1
+    assert (tmp_path / "cd1/starter.py").read_text() == "mine"
+
+
+def test_a_notebook_runs_alone(tmp_path):
+    check_solution("cd1", tmp_path)  # sweep_notebooks.py runs them all
 
 
 @given(seeds)

@@ -10,10 +10,13 @@ from grading.student_files import (
     DOWN,
     GOODNESS,
     GRADIENT,
+    SAMPLED,
     UP,
     failed,
     notebook,
     solution,
+    tags,
+    with_own_generator,
 )
 
 from rbm_course import check
@@ -49,7 +52,7 @@ def test_a_transposition_that_is_flipped_back_costs_one_task(marked):
     assert failed(marked(text)) == [UP, GRADIENT]
 
 
-def test_any_way_to_get_the_sampler_replays(marked):
+def test_any_way_to_get_the_sampler_will_do(marked):
     text = solution()
     for call in [
         "rc.sample_bernoulli(",
@@ -66,9 +69,54 @@ def test_any_way_to_get_the_sampler_replays(marked):
     assert failed(marked(text.replace("from rbm_course import sample_bernoulli", sources))) == []
 
 
-def test_drawing_without_the_sampler_is_explained(marked):
-    report = marked(solution(cd1="return np.random.default_rng().random(w.shape)"))
-    assert "draw only with sample_bernoulli" in report.verdicts[CD1].detail
+def test_a_wrong_distribution_is_shown_beside_the_right_one(marked):
+    text = solution(cd1="return np.random.default_rng().random(w.shape)")
+    detail = marked(text).verdicts[CD1].detail
+    assert "Got random numbers with means [0.5" in detail or "means [0.4" in detail
+    assert marked(text).verdicts[CD1].detail == detail  # although the code asks for a fresh seed
+
+
+@pytest.mark.parametrize(
+    ("draw", "words"),
+    [
+        ("np.random.rand(*p.shape) > p", "inverted"),
+        ("p > 0.5", "with 0.5"),
+        ("np.random.rand() < p", "shares random numbers"),
+        ("np.random.default_rng(0).random(p.shape) < p", "seeded again"),
+    ],
+)
+def test_a_students_own_sampler_is_tested(marked, draw, words):
+    report = marked(f"{solution()}\ndef sample_bernoulli(p):\n    return 1.0 * ({draw})")
+    assert tags(report) == dict.fromkeys([SAMPLED, CD1], "wrong-sampler")
+    assert words in report.verdicts[CD1].detail
+
+
+@pytest.mark.parametrize("assignment", ["cd1", "likelihood", "generate"])
+def test_any_generator_earns_the_marks(marked, assignment):
+    assert marked(with_own_generator(solution(assignment)), assignment).score == 10
+
+
+def test_two_tasks_cannot_pass_by_calling_each_other(marked):
+    text = solution(**{UP: f"return {DOWN}(w.T, v)", DOWN: f"return {UP}(w.T, h)"})
+    assert UP in failed(marked(text))
+
+
+def test_a_wrong_later_task_is_charged_once(marked):
+    bodies = {GOODNESS: f"return np.sum(w * {GRADIENT}(v, h))", GRADIENT: "return h @ v.T"}
+    assert failed(marked(solution(**bodies))) == [GRADIENT]
+
+
+def test_loops_and_compiling_each_earn_marks(marked):
+    assert marked(solution("numba").replace("@njit", ""), "numba").score == 6
+    no_loops = "@njit\ndef sample_loop(p, u):\n    return 1.0 * (u < p)"
+    assert marked(solution("numba") + no_loops, "numba", only="sample_loop").score == 0
+
+
+def test_printing_costs_nothing_in_any_encoding(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    body = "print('\\u03c3 \\u2192')\nreturn 1 / (1 + np.exp(-w @ v))"
+    (tmp_path / "a.py").write_text(solution(**{UP: body}))
+    assert check(tmp_path / "a.py", assignment="cd1", task=UP).score == 1
 
 
 def test_only_what_the_functions_need_is_run(marked, tmp_path):
@@ -97,9 +145,9 @@ def test_a_syntax_error_gives_the_line_and_costs_its_task(marked):
 
 
 def test_a_file_for_another_assignment_is_remarked_on(marked):
-    report = marked(solution("numba"))
-    assert report.score == 0
-    assert "the right assignment?" in report.notes[0]
+    report = marked(solution("likelihood"))  # which imports three of cd1's answers
+    assert (report.score, set(tags(report).values())) == (0, {""})
+    assert report.notes == ["This answers likelihood. Is it the right assignment?"]
 
 
 def test_files_as_editors_save_them(marked):
@@ -115,6 +163,27 @@ def test_a_notebook_with_magics_and_a_broken_cell(marked):
     report = marked(text, name="work.ipynb")
     assert failed(report) == []
     assert report.notes == ["SyntaxError in cell 4, line 2: '(' was never closed"]
+
+
+def test_cells_mean_what_they_mean_in_ipython(marked):
+    cells = [
+        "%%writefile mine.py\nONE = 1",
+        "%%capture\n%run mine.py\n%time two = 2 * ONE\n%timeit two = 3",
+        solution(**{UP: "display(w)\nreturn 1 / (1 + np.exp(-w @ v * two / 2 * three / 3))"}),
+        "    three = (7\n    % 4)",
+        "%%timeit\ntwo = 4",
+        "\n%%script octave\ntwo = 1 ./ 5;",
+        "%%writefile draft.py\ndef cd1(w, v):\n    pass",
+        "pip install numba",
+    ]
+    report = marked(notebook(*cells), name="work.ipynb")
+    assert (report.score, report.notes) == (10, [])
+
+
+def test_the_cell_that_replaces_a_function_is_named(marked):
+    report = marked(notebook(solution(), "cd1 = cd1(np.eye(2), np.eye(2))"), name="work.ipynb")
+    assert report.score == 10
+    assert "cell 3, line 1 replaces the function cd1" in report.notes[0]
 
 
 def test_functions_are_checked_as_they_stand():
@@ -147,11 +216,31 @@ def test_a_students_text_stays_text_in_jupyter(marked):
     assert "<script>" not in page
 
 
-def test_calling_our_functions_is_caught_and_using_our_helpers_is_not(marked):
-    text = solution(**{GOODNESS: f"import rbm_course\nreturn rbm_course.{GOODNESS}(w, v, h)"})
-    text = text.replace(f"def {UP}(", f"from rbm_course.core import {UP}\ndef unused(")
-    tags = {name: verdict.tags for name, verdict in marked(text).verdicts.items() if verdict.tags}
-    assert tags == {UP: ["calls-our-function"], GOODNESS: ["calls-our-function"]}
+ROUTES = {
+    UP: "from rbm_course.grading.rubrics import features\nreturn features.hidden_features(w, v).T",
+    DOWN: f"import sys\nreturn vars(sys.modules['rbm_course'])[{DOWN!r}](w, h)",
+    GOODNESS: "from rbm_course import loops\nreturn loops.goodness(h.ravel(), (w @ v).ravel())",
+    GRADIENT: f"import rbm_course.core\nreturn rbm_course.core.{GRADIENT}.__wrapped__(v, h)",
+    SAMPLED: "import rbm_course\ntry:\n    rbm_course.cd1(w, v)\nexcept:\n    return w",
+    CD1: "from concurrent.futures import ThreadPoolExecutor\nfrom rbm_course import cd1\n"
+    "return ThreadPoolExecutor().submit(cd1, w, v).result()",
+}
+
+
+@pytest.mark.parametrize(
+    "text", [solution(**ROUTES), "from rbm_course.grading.rubrics.plain_rbm import *"], ids=len
+)
+def test_any_route_to_our_answers_is_flagged(marked, text):
+    assert tags(marked(text)) == dict.fromkeys(ROUTES, "calls-our-function")
+
+
+def test_what_the_sheet_gives_is_not_flagged(marked):
+    uniforms = "rbm_course.runif(p.size).reshape(p.shape)"
+    text = solution().replace("1 / (1 + np.exp(-rbm_w.T @", "rbm_course.logistic((rbm_w.T @")
+    text = text.replace(f"({DOWN}(", f"(core.{DOWN}(")
+    text += "import rbm_course\nfrom rbm_course import core\n"
+    text += f"sample_bernoulli = lambda p: 1.0 * ({uniforms} < p)"
+    assert failed(marked(text)) == []
 
 
 def test_numbers_memorised_from_one_seed_fail_under_another(marked, tmp_path):
@@ -186,6 +275,7 @@ def test_bad_arguments_are_refused():
         (starter, {"assignment": "cd2"}, "Choose one of cd1"),
         (starter, {"assignment": "cd1", "seed": -1}, "whole number"),
         (starter, {"assignment": "cd1", "time_limit": 0}, "time limit"),
+        (starter, {"assignment": "cd1", "task": "cd2"}, "no task 'cd2'"),
         (len, {"assignment": "cd1"}, "was given len"),
     ]:
         with pytest.raises(ValueError, match=message):

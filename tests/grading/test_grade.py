@@ -1,13 +1,20 @@
-import csv
 import os
 import signal
 import subprocess
 import sys
 import time
-import zipfile
 
 import pytest
-from grading.student_files import GRADIENT, UP, notebook, solution
+from grading.student_files import (
+    ASSIGNMENTS,
+    GRADIENT,
+    UP,
+    folder_of,
+    marks,
+    notebook,
+    solution,
+    zip_of,
+)
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -15,27 +22,9 @@ from rbm_course import grade
 from rbm_course.cli import main
 from rbm_course.grading import archives, marking, submissions
 from rbm_course.grading.gradebook import as_text, one_line
+from rbm_course.grading.journal import sole_use
 
 TRANSPOSED = solution(**{GRADIENT: "return v @ h.T / v.shape[1]"})
-
-
-def folder_of(path, files):
-    for name, text in files.items():
-        (path / name).parent.mkdir(parents=True, exist_ok=True)
-        (path / name).write_text(text)
-    return path
-
-
-def zip_of(path, files):
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return path
-
-
-def marks(out):
-    with (out / "marks.csv").open(encoding="utf-8-sig", newline="") as file:
-        return {row["name"]: row for row in csv.DictReader(file)}
 
 
 def run(source, out, **options):
@@ -103,6 +92,66 @@ def test_canvas_and_moodle_downloads(tmp_path):
     assert (tmp_path / "out/marks.csv").read_bytes().startswith("".encode("utf-8-sig"))
 
 
+def found(tmp_path, *names):
+    source = zip_of(tmp_path / "class.zip", dict.fromkeys(names, ""))
+    students, _ = submissions.find_submissions(source, tmp_path / "scratch", tmp_path / "out")
+    return [(student.name, student.id, student.late) for student in students]
+
+
+def test_every_kind_of_canvas_and_moodle_entry_is_a_student(tmp_path):
+    names = ["LATE_anon_7hTb2_92_a.py", "anon_Zz9Ab_93_a.py", "anon_Zz9Ab_94_b.py"]
+    names += ["roe_103_text.html", "fox_LATE_104_link.html", "kim_102_9002_hw_1_2_final.py"]
+    assert found(tmp_path, *names, "Default group_assignsubmission_file/a.py") == [
+        ("anon", "7hTb2", True),
+        ("anon", "Zz9Ab", False),
+        ("Default group", "", False),
+        ("fox", "104", True),
+        ("kim", "102", False),
+        ("roe", "103", False),
+    ]
+
+
+@pytest.mark.parametrize(
+    "stems",
+    [
+        ["kim", "lee_2024_01_cd1", "lee_2024_02_cd1"],
+        ["kim", "lee_2024_11_cd1", "lee_2024_12_cd1"],
+        ["kim_2024_1_cd1", "lee_2024_1_cd1"],
+    ],
+)
+def test_numbers_in_plain_names_are_not_canvas_ids(tmp_path, stems):
+    assert found(tmp_path, *(f"{stem}.py" for stem in stems)) == [(s, "", False) for s in stems]
+
+
+def test_untidy_hand_ins_are_marked_and_copies_are_listed(tmp_path):
+    own = TRANSPOSED.replace("np.exp", "exp").replace("v0", "start") + "\nfrom utils import exp"
+    files = {
+        "both_1_10_starter.py": TRANSPOSED,
+        "both_1_11_work.ipynb": notebook("# mine", TRANSPOSED),
+        "spare_2_12_starter.py": (ASSIGNMENTS / "cd1/starter.py").read_text(),
+        "spare_2_13_final.py": TRANSPOSED,
+        "again_3_14_starter-1.py.txt": own,
+        "again_3_15_utils-1.py": "from numpy import exp",
+        "pasted_4_16_starter.py": (ASSIGNMENTS.parent / "rbm_course/core.py").read_text(),
+    }
+    book = run(zip_of(tmp_path / "class.zip", files), tmp_path / "out")
+    assert [row["total"] for row in book.rows] == [8, 8, 2, 8]
+    alike = str(book).partition("nothing deducted")[2]
+    assert "Identical functions: both (1), spare (2)\n" in alike and "again" not in alike
+    assert "both (1): 5 of 6 functions are as in the lecturer's solution" in alike
+    assert "pasted (4): 5 of 6 functions are as in rbm_course/core.py" in alike
+
+
+def test_two_runs_never_share_a_folder(tmp_path, monkeypatch):
+    source = folder_of(tmp_path / "class", {"ann/essay.pdf": ""})
+    with sole_use(tmp_path / "out"), pytest.raises(OSError, match="Another run"):
+        run(source, tmp_path / "out")
+    monkeypatch.chdir(tmp_path)
+    command = [sys.executable, "-m", "rbm_course", "grade", "class", "--assignment=cd1"]
+    assert [one.wait() for one in [subprocess.Popen(command) for _ in "ab"]] == [0, 0]
+    assert len(list(tmp_path.glob("results/*/marks.csv"))) == 2
+
+
 @given(st.text() | st.from_regex(r"\s?[-=+@0.1][\w.(]*", fullmatch=True))
 def test_no_name_becomes_a_formula(name):
     cell = as_text(one_line(name))
@@ -156,7 +205,7 @@ def test_a_rerun_replaces_only_its_own_untouched_files(tmp_path):
 def test_a_fault_in_the_grader_is_no_zero_and_is_tried_again(tmp_path, monkeypatch):
     source, out = folder_of(tmp_path / "class", {"ann.py": solution()}), tmp_path / "out"
     with monkeypatch.context() as patch:
-        patch.setattr(marking, "supervise", lambda *_: 1 / 0)
+        patch.setattr(marking.Supervisor, "mark", lambda *_: 1 / 0)
         assert main(["grade", str(source), "--assignment", "cd1", "--out", str(out)]) == 1
     assert (marks(out)["ann"]["total"], marks(out)["ann"]["status"]) == ("", "grader fault")
     assert run(source, out).rows[0]["total"] == 10

@@ -1,10 +1,27 @@
 """Whatever a function does to its process costs that task alone."""
 
+import os
+import signal
+import subprocess
+import sys
+import time
+
 import psutil
 import pytest
-from grading.student_files import DOWN, GOODNESS, GRADIENT, SAMPLED, UP, failed, solution
+from grading.spellings import HELPERS
+from grading.student_files import (
+    ASSIGNMENTS,
+    DOWN,
+    GOODNESS,
+    GRADIENT,
+    SAMPLED,
+    UP,
+    failed,
+    solution,
+)
 
-from rbm_course.grading import supervisor
+from rbm_course import check
+from rbm_course.grading.supervisor import GraderFault
 
 
 def test_each_disaster_costs_its_own_task(marked):
@@ -21,7 +38,6 @@ def test_each_disaster_costs_its_own_task(marked):
     assert "time limit of 0.2 s" in details[0] and "time limit" in details[3]
     assert "ended or crashed" in details[1] and "ended or crashed" in details[2]
     assert "SystemExit" in details[4] and "exit() ends" in details[4]
-    assert not [p for p in psutil.Process().children() if "grading" in " ".join(p.cmdline())]
 
 
 def test_a_compiled_loop_is_stopped_but_compiling_is_not_timed(marked):
@@ -32,10 +48,13 @@ def test_a_compiled_loop_is_stopped_but_compiling_is_not_timed(marked):
     assert "time limit" in report.verdicts["sample_loop"].detail
 
 
-def test_memory_is_limited(marked, monkeypatch):
-    monkeypatch.setattr(supervisor, "MOST_MEMORY", 150_000_000)
+def test_memory_is_limited(marked):
     hoard = "kept = []\nwhile True:\n    kept.append(np.ones(10**6))"
-    report = marked(solution(**{UP: hoard, DOWN: "return np.ones(10**15)"}), time_limit=5)
+    report = marked(
+        solution(**{UP: hoard, DOWN: "return np.ones(10**15)"}),
+        time_limit=5,
+        most_memory=150_000_000,
+    )
     assert failed(report) == [UP, DOWN]
     assert "memory limit" in report.verdicts[UP].detail
     assert "MemoryError" in report.verdicts[DOWN].detail
@@ -48,7 +67,27 @@ def test_a_needed_line_that_hangs_costs_the_task_that_needs_it(marked):
     assert "work.py, line 1 exceeded the time limit" in report.verdicts[UP].detail
 
 
-def test_a_child_that_cannot_start_is_the_graders_fault(marked, monkeypatch):
+def test_slow_code_that_is_right_has_time_for_all_its_calls(marked):
+    slow = "import time\ntime.sleep(0.002)\nh = s(up(w, v))\nx = s(down(w, h))\n"
+    slow += "return (h @ v.T - s(up(w, x)) @ x.T) / len(v.T)"
+    assert marked(solution(cd1_sampled=slow) + HELPERS, time_limit=0.1, only=SAMPLED).score == 2
+
+
+def test_a_child_that_cannot_start_is_the_graders_fault(monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "no-such-encoding")
-    with pytest.raises(supervisor.GraderFault, match="no-such-encoding"):
-        marked(solution())
+    with pytest.raises(GraderFault, match="no-such-encoding"):
+        check(ASSIGNMENTS / "cd1/starter.py", assignment="cd1")
+
+
+@pytest.mark.parametrize("ending", ["SIGKILL", "SIGHUP"] if os.name == "posix" else ["SIGTERM"])
+def test_a_students_process_ends_with_the_grader(tmp_path, ending):
+    told = tmp_path / "pid"
+    hangs = f"import os\nprint(os.getpid(), file=open({str(told)!r}, 'w'), flush=True)\n9**9**9"
+    (tmp_path / "a.py").write_text(solution(**{UP: hangs}))
+    command = [sys.executable, "-m", "rbm_course", "check", "a.py", "--assignment=cd1"]
+    with subprocess.Popen([*command, "--time-limit=50"], cwd=tmp_path) as grader:
+        while not (told.exists() and told.read_text()) and grader.poll() is None:
+            time.sleep(0.02)
+        student = psutil.Process(int(told.read_text()))
+        grader.send_signal(getattr(signal, ending))
+    student.wait(timeout=10)

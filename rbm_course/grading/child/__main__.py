@@ -1,54 +1,49 @@
-"""Mark the job in the current folder, telling the supervisor of each step before taking it."""
+"""The launcher: for each folder named on its input, it starts a child to mark the job there.
+
+It runs no student's code. So it always sees its input close, even when the grader is killed, and
+then ends the child. On Linux it forks, so NumPy and the right answers are loaded once for a class.
+"""
 
 import os
-import pickle
-import random
+import subprocess
 import sys
-import traceback
 import warnings
-from dataclasses import asdict
-from pathlib import Path
 
-import numpy as np
+import psutil
 
-from rbm_course.grading.child.attempts import verdicts
-from rbm_course.grading.child.channel import Channel
-from rbm_course.grading.child.loading import load
-from rbm_course.grading.child.stand_ins import install_stand_ins
-from rbm_course.grading.job import JOB_FILE, Job
-from rbm_course.grading.rubrics import tasks_of
+from rbm_course.grading.processes import kill
+
+RUN = "import sys; from rbm_course.grading.child.running import run; run(sys.argv[1])"
 
 
-def mark(job: Job, channel: Channel) -> None:
-    tasks = tasks_of(job.settings.assignment)
-    install_stand_ins()
-    warnings.simplefilter("ignore")
-    np.seterr(all="ignore")
-    random.seed(
-        job.settings.seed
-    )  # so that even code with its own randomness gets the same marks again
-    np.random.seed(job.settings.seed % 2**32)
-    sys.dont_write_bytecode = True
-    sys.path += job.import_folders
+def start(folder: str) -> psutil.Process:
+    if sys.platform != "linux":
+        command = [sys.executable, "-P", "-c", RUN, folder]
+        return psutil.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True)
+    from rbm_course.grading.child.running import prepare, run
 
-    student = load(job, tasks, channel)
-    if not tasks.keys() & {*student.namespace, *student.problems}:
-        channel.send("note", "No task was found. Is this the right file, and the right assignment?")
-    for name, task in tasks.items():
-        if name not in job.verdicts:
-            for verdict in verdicts(task, tasks, student, job.settings.seed, channel):
-                channel.send("verdict", asdict(verdict))
+    prepare(folder)
+    if pid := os.fork():
+        return psutil.Process(pid)
+    os.setsid()
+    run(folder)
 
 
 def main() -> None:
-    job = pickle.loads(Path(JOB_FILE).read_bytes())
-    channel = Channel(job)
-    os.dup2(sys.stdout.fileno(), sys.stderr.fileno())  # both now lead nowhere
+    warnings.simplefilter("ignore")
+    answers = os.fdopen(os.dup(1), "wb", buffering=0)
+    os.dup2(2, 1)  # a lecturer's file may print
+    child = None
     try:
-        mark(job, channel)
-    except Exception:  # what the student's code raises is caught where it is called
-        channel.send("fault", traceback.format_exc())
-    channel.send("finished")
+        for line in sys.stdin.buffer:
+            if child:
+                child.wait()
+            child = start(os.fsdecode(line.rstrip(b"\n")))
+            answers.write(b"%d\n" % child.pid)
+    finally:
+        if child:
+            kill(child)
+            child.wait()
 
 
 if __name__ == "__main__":

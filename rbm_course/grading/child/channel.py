@@ -1,6 +1,5 @@
 """The child's messages to the supervisor: one line of JSON each, in a file."""
 
-import faulthandler
 import json
 import sys
 import threading
@@ -11,14 +10,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from rbm_course.grading.job import EVENTS_FILE, Job
+from rbm_course.grading.child.probes import Probe
+from rbm_course.grading.job import EVENTS_FILE
+
+CALLS_AT_A_TIME = 20  # the time limit is for so many calls
 
 
 class Channel:
-    def __init__(self, job: Job) -> None:
-        self.job = job
+    def __init__(self) -> None:
         self.file = Path(EVENTS_FILE).open("ab", buffering=0)  # noqa: SIM115
-        threading.Thread(target=self.excuse_slow_libraries, daemon=True).start()
 
     def send(self, kind: str, value: Any = None) -> None:
         self.file.write(json.dumps([kind, value]).encode() + b"\n")
@@ -27,19 +27,26 @@ class Channel:
     def step(self, name: str) -> Iterator[None]:
         """Run a student's code, which takes the blame if this process ends or hangs meanwhile."""
         self.send("step", name)
-        # If the supervisor is killed, an endless loop must not outlive it for ever.
-        faulthandler.dump_traceback_later(2 * self.job.settings.longest_step, exit=True, file=2)
         yield
         self.send("step", None)
 
-    def excuse_slow_libraries(self) -> None:
-        """Keep restarting the clock while Python is importing or Numba is compiling."""
-        while True:
-            time.sleep(0.05)
+    def watch_progress(self, own_folders: list[str]) -> None:
+        """Keep restarting the clock while calls return, Python imports or Numba compiles."""
+
+        def is_in_a_library() -> bool:
             innermost = sys._current_frames()[threading.main_thread().ident or 0]
             for frame, _ in traceback.walk_stack(innermost):
                 if str(frame.f_globals.get("__name__")).startswith(("importlib.", "numba.")):
-                    self.send("waiting")
+                    return True
+                if str(Path(frame.f_code.co_filename).parent) in own_folders:
                     break
-                if str(Path(frame.f_code.co_filename).parent) in self.job.import_folders[:1]:
-                    break  # a module of the student's own is no library
+            return False
+
+        def watch(calls: int) -> None:
+            while True:
+                time.sleep(0.05)
+                if Probe.calls >= calls + CALLS_AT_A_TIME or is_in_a_library():
+                    calls = Probe.calls
+                    self.send("waiting")
+
+        threading.Thread(target=watch, args=[Probe.calls], daemon=True).start()

@@ -1,81 +1,139 @@
-"""Name the mistakes that have too many forms to list, by experiments on the student's code."""
+"""What can be learnt by reading a student's code, and by experiments on it."""
 
+import dis
 import inspect
+import math
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import combinations, product
-from types import CodeType, FunctionType
+from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
+from rbm_course.grading.child.borrowing import PACKAGE
 from rbm_course.grading.child.mending import mended_copies
-from rbm_course.grading.child.probes import Probe, probes_for
-from rbm_course.grading.child.statements import names_in
+from rbm_course.grading.child.probes import Probe, are_right, nature_of, trials_of
+from rbm_course.grading.child.statements import codes_in, names_in
+from rbm_course.grading.judge import DRAWS, PROBABILITIES, sampler_fault
 from rbm_course.grading.rubrics.task import Function, Size, Task
 
+LIBRARIES = (PACKAGE, str(Path(inspect.__file__).parent), str(Path(np.__file__).parents[1]))
 WEIGHTS_NAME = re.compile(r"(.*_)?(w|weights?)(_.*)?", re.IGNORECASE)
+LIBRARY_LOOPS = {"sum", "dot", "matmul", "einsum", "tensordot", "vdot", "inner"}
 FREE_SIZES = [Size(3, 5, 4), Size(4, 2, 3), Size(2, 4, 5)]
-LARGEST_SIZE = 10_000
+
+
+def own_code(value: Any) -> list[CodeType]:
+    """Return the code of a student's function, compiled or not, and of those written inside it."""
+    plain = inspect.unwrap(value) if callable(value) else None
+    is_own = isinstance(plain, FunctionType) and not plain.__code__.co_filename.startswith(
+        LIBRARIES
+    )
+    return codes_in(plain.__code__) if plain and is_own else []
+
+
+def reachable(function: Function) -> list[Any]:
+    """Return the function and all that it names, at first hand or through the student's helpers."""
+    found = {id(function): function}
+    for value in (queue := [function]):
+        if codes := own_code(value):
+            plain, names = inspect.unwrap(value), sorted({n for c in codes for n in c.co_names})
+            named = [plain.__globals__.get(name) for name in names]
+            named += [vars(m).get(n) for m in named if isinstance(m, ModuleType) for n in names]
+            named += [
+                *inspect.getclosurevars(plain).nonlocals.values(),
+                *(plain.__defaults__ or ()),
+            ]
+            queue += [found.setdefault(id(one), one) for one in named if id(one) not in found]
+    return [value for value in found.values() if value is not None]
+
+
+def loop_fault(function: Function) -> list[str]:
+    """Say what a function that is right lacks, to be a compiled loop."""
+
+    def loops_over_cells(value: Any) -> bool:
+        return any(has_loop(code) for one in reachable(value) for code in own_code(one))
+
+    values = reachable(function)
+    steps = [s for value in values for code in own_code(value) for s in dis.get_instructions(code)]
+    attributes = {step.argval for step in steps if step.opname in ("LOAD_ATTR", "LOAD_METHOD")}
+    uses_numpy = attributes & LIBRARY_LOOPS or any(step.argrepr in ("@", "@=") for step in steps)
+    if uses_numpy or not loops_over_cells(function):
+        return ["no-loops"]
+    compiled = [value for value in values if getattr(value, "nopython_signatures", None)]
+    return [] if any(map(loops_over_cells, compiled)) else ["not-compiled"]
+
+
+def has_loop(code: CodeType) -> bool:
+    """Whether a jump leads back over a step that picks out, or fills in, part of an array."""
+    steps = list(dis.get_instructions(code))
+    picks = [step.offset for step in steps if re.search("SUBSCR|UNPACK_SEQ", step.opname)]
+    jumps = [step for step in steps if "JUMP_BACKWARD" in step.opname]
+    return any(jump.argval < pick < jump.offset for jump in jumps for pick in picks)
+
+
+def own_sampler_fault(function: Function, task: Task) -> str:
+    """Judge each helper that turns probabilities into zeros and ones."""
+    for helper in filter(own_code, reachable(function)[1:] if nature_of(task).is_random else []):
+        with suppress(Exception, SystemExit):
+            if np.isin(helper(PROBABILITIES.copy()), (0, 1)).all():
+                draws = [np.asarray(helper(PROBABILITIES.copy())) for _ in range(DRAWS)]
+                if fault := sampler_fault(draws):
+                    return f"Your {helper.__name__} {fault}."
+    return ""
 
 
 def names_from_code(task: Task, function: Function, probes: list[Probe], seed: int) -> list[str]:
-    plain = inspect.unwrap(function)
-    if not isinstance(plain, FunctionType):
+    if not own_code(function):
         return []
-    if task.is_gradient and wants_weights(plain) and not wants_weights(task.right):
+    plain = inspect.unwrap(function)
+    if "gradient" in task.name and wants_weights(plain) and "rbm_w" not in arguments_of(task.right):
         return ["weights-in-gradient"]
     if works_at_a_size_it_names(task, plain, seed):
         return ["hard-coded-size"]
     for mistake, mended in mended_copies(plain):
-        if all(probe.passes(mended) for probe in probes if not probe.is_large):
+        if are_right(trials_of(mended, [probe for probe in probes if not probe.is_large])):
             return [mistake]
     return []
 
 
+def arguments_of(function: Function) -> list[str]:
+    return list(inspect.signature(function).parameters)
+
+
 def wants_weights(function: Function) -> bool:
-    code = function.__code__
-    names = {*code.co_varnames[: code.co_argcount], *names_in(code, "LOAD_GLOBAL")}
+    names = {*arguments_of(function), *names_in(function.__code__, "LOAD_GLOBAL")}
     return any(map(WEIGHTS_NAME.fullmatch, names))
 
 
 def works_at_a_size_it_names(task: Task, function: FunctionType, seed: int) -> bool:
-    """Whether the function is right at a size that is written in it, but not one size larger."""
-    numbers = {n for n in whole_numbers(function, set()) if 2 <= n <= LARGEST_SIZE}
-    numbers |= {n.bit_length() - 1 for n in numbers if n > 2 and n.bit_count() == 1}  # 2 ** hidden
+    """Whether the function is right at a size that is written in it, but not at a larger one."""
+    largest = 12 if task.sizes else 2000  # a task that names its sizes may be exponential in them
+    numbers = sorted({n for n in whole_numbers(function) if 4 < n <= largest})[-3:]
 
     def works(fixed: dict[str, int]) -> bool:
         sizes = [size._replace(**fixed) for size in FREE_SIZES]
-        probes = (probes_for(task, seed, [size])[0] for size in sizes)
-        return all(map(task.can_answer, sizes)) and all(probe.passes(function) for probe in probes)
+        is_quick = math.prod(sizes[0]) <= (10**4 if nature_of(task).is_random else 10**7)
+        return is_quick and all(
+            are_right(trials_of(function, [Probe(task, seed, s)])) for s in sizes
+        )
 
-    for count in (1, 2, 3):
-        for axes in combinations(Size._fields, count):
-            for values in product(sorted(numbers)[-7:], repeat=count):
-                fixed = dict(zip(axes, values, strict=True))
-                if works(fixed):
-                    return not works({axis: value + 1 for axis, value in fixed.items()})
+    for axes in (axes for count in (1, 2, 3) for axes in combinations(Size._fields, count)):
+        for values in product(numbers, repeat=len(axes)):
+            if works(fixed := dict(zip(axes, values, strict=True))):
+                return not works({axis: value * 4 // 3 for axis, value in fixed.items()})
     return False
 
 
-def whole_numbers(value: Any, seen: set[int]) -> Iterator[int]:
-    """Yield the whole numbers written in a function, its defaults and the globals that it uses."""
-    if id(value) in seen:
-        return
-    seen.add(id(value))
-    inside: Any = ()
-    if isinstance(value, int | float | np.integer) and value % 1 == 0:
-        yield int(value)
-    elif isinstance(value, float) and 0 < value < 1 and 1 / value % 1 == 0:
-        yield int(1 / value)
-    elif isinstance(value, np.ndarray):
-        yield from value.shape
-    elif isinstance(value, tuple):
-        inside = value
-    elif isinstance(value, CodeType):
-        inside = value.co_consts
-    elif isinstance(value, FunctionType) and not str(value.__module__).startswith("rbm_course"):
-        used = map(value.__globals__.get, names_in(value.__code__, "LOAD_GLOBAL"))
-        inside = [value.__code__, value.__defaults__, *(value.__kwdefaults__ or {}).values(), *used]
-    for item in inside:
-        yield from whole_numbers(item, seen)
+def whole_numbers(function: Function) -> Iterator[int]:
+    """Yield each whole n that a function or its globals hold, as n or as 1 / n."""
+    values = reachable(function)
+    values += [one for value in values for code in own_code(value) for one in code.co_consts]
+    for value in values:
+        several = value if isinstance(value, tuple) else getattr(value, "shape", [value])
+        for number in several if isinstance(several, tuple | list) else []:
+            if isinstance(number, int | float) and 0 < number < 10**6:
+                yield from (int(n) for n in (number, 1 / number) if n % 1 == 0)

@@ -1,109 +1,105 @@
-"""Judge a function's results, and name a mistake when a wrong version gives the same ones."""
+"""Name a mistake when a wrong version gives the same results, or else show a failing case."""
 
-import sys
+from collections.abc import Iterator
 from functools import partial
 from inspect import signature
+from typing import Any
 
 import numpy as np
 
 from rbm_course.grading.child.loading import Student
-from rbm_course.grading.child.probes import Outcome, Probe
-from rbm_course.grading.child.stand_ins import Borrowed
-from rbm_course.grading.report import FAIL, NOT_STARTED, PASS, Verdict
-from rbm_course.grading.rubrics.hints import BORROWED
-from rbm_course.grading.rubrics.task import Function, Task
-
-Results = list[tuple[Probe, Outcome]]
+from rbm_course.grading.child.probes import Probe, Result, Trial, nature_of
+from rbm_course.grading.rubrics.task import Function, Size, Task, then
 
 
-def judge(
-    task: Task, function: Function, probes: list[Probe], outcomes: list[Outcome], student: Student
-) -> Verdict:
-    verdict = partial(Verdict, task.name, task.marks)
-    if all(isinstance(outcome.error, NotImplementedError) for outcome in outcomes):
-        return verdict(NOT_STARTED)
-    if any(isinstance(outcome.error, Borrowed) for outcome in outcomes):
-        return verdict(FAIL, [BORROWED])
+def mutated(probe: Probe, result: Result) -> bool:
+    def differ(old: Any, new: Any) -> bool:
+        if isinstance(old, list | tuple):
+            return len(old) != len(new) or any(map(differ, old, new))
+        return isinstance(old, np.ndarray) and not np.array_equal(old, new, equal_nan=True)
 
-    results = list(zip(probes, outcomes, strict=True))
-    wrong = [(probe, outcome) for probe, outcome in results if not outcome.matches(probe.expected)]
-    mutated = ["mutates-input"] if any(outcome.mutated for outcome in outcomes) else []
-    if wrong:
-        names = known_mistakes(task, results, wrong)
-        return verdict(FAIL, names + mutated, "" if names else failing_case(*wrong[0], student))
-    if mutated:
-        return verdict(FAIL, mutated)
-    if task.must_be_compiled and not is_compiled(function, student):
-        return verdict(FAIL, ["not-compiled"])
-    return verdict(PASS)
+    return differ(probe.arguments, result.arguments)
 
 
-def is_compiled(function: Function, student: Student) -> bool:
-    """Whether the function, or one that it names, has been compiled by Numba."""
-    names = getattr(getattr(function, "__code__", None), "co_names", ())
-    scope = getattr(function, "__globals__", student.namespace)
-    return "numba" in sys.modules and any(
-        getattr(candidate, "nopython_signatures", None)
-        for candidate in [function, *map(scope.get, names)]
+def wrong_versions(task: Task, size: Size) -> Iterator[tuple[str, Function]]:
+    """Yield the task's own wrong versions, and then those that any task can have."""
+    yield from ((names, one) for names, versions in task.mistakes.items() for one in versions)
+
+    def with_argument(place: int, change: Function, *arguments: Any) -> Any:
+        return task.right(*(change(a) if n == place else a for n, a in enumerate(arguments)))
+
+    def scaled(factor: float) -> Function:
+        return then(task.right, partial(np.multiply, factor))
+
+    hidden, visible, cases = size
+    yield "transposed", then(task.right, np.transpose)
+    yield from (("transposed", partial(with_argument, n, np.transpose)) for n in (0, 1))
+    yield "wrong-sign", scaled(-1)
+    yield "wrong-sign", then(task.right, partial(np.subtract, 1))
+    yield "wrong-sign", partial(with_argument, 0, np.negative)
+    yield "sum-not-mean", scaled(cases)
+    yield "transposed sum-not-mean", then(scaled(cases), np.transpose)
+    for count in (hidden, visible, hidden * visible):
+        yield from (("wrong-axis", scaled(times / count)) for times in (cases, 1))
+
+
+def known_mistakes(task: Task, trials: list[Trial]) -> list[str]:
+    if all(trial.result.form == "NoneType" for trial in trials):
+        return ["returns-nothing"]
+    wrong = [trial for trial in trials if not trial.is_like(trial.probe.rights[0])]
+    if all(trial.probe.is_large and overflowed(trial.result) for trial in wrong):
+        return ["overflow"]
+    if not any(trial.result.parts for trial in trials):
+        return []  # raising errors is no likeness
+
+    ordinary = [t for t in trials if not t.probe.is_large]
+    ordinary.sort(key=lambda trial: not any(trial is one for one in wrong))  # they tell most
+    for versions in zip(*(wrong_versions(task, t.probe.size) for t in ordinary), strict=True):
+        ours = [t.probe.trial_of_ours(one) for t, (_, one) in zip(ordinary, versions, strict=True)]
+        if all(map(Trial.is_like, ordinary, ours)):
+            return versions[0][0].split()
+    return []
+
+
+def overflowed(result: Result) -> bool:
+    raised = isinstance(result.error, OverflowError | ValueError | ZeroDivisionError)
+    return raised or not np.isfinite(result.numbers).all()
+
+
+def failing_case(trials: list[Trial], student: Student) -> str:
+    misses = [t for t in trials if not t.is_like(t.probe.rights[0])]
+    trial = next((t for t in misses if not any(map(t.is_like, t.probe.rights))), misses[0])
+    probe, result, right = trial.probe, trial.result, trial.probe.rights[0]
+    names = signature(probe.task.right).parameters
+    lines = [f"{name} = {spelled(one)}" for name, one in zip(names, probe.arguments, strict=True)]
+    expected, got = (" and ".join(map(spelled, one.result.parts)) for one in (right, trial))
+    if result.error is not None:
+        got = student.describe(result.error)
+    elif not result.parts:
+        got = f"a {result.form}, which does not hold plain numbers"
+    elif nature_of(probe.task).is_random and result.form == right.result.form:
+        expected, got = spread(right), spread(trial)
+    return "\n  ".join(
+        ["The smallest case that fails:", *lines, f"Expected {expected}", f"Got {got}"]
     )
 
 
-def known_mistakes(task: Task, results: Results, wrong: Results) -> list[str]:
-    if all(outcome.other_type == "NoneType" for _, outcome in results):
-        return ["returns-nothing"]
-    if all(probe.is_large and overflowed(outcome) for probe, outcome in wrong):
-        return ["overflow"]
-    if all(outcome.value is None for _, outcome in results):
-        return []  # raising errors is no likeness
-
-    ordinary = [(probe, outcome) for probe, outcome in results[::-1] if not probe.is_large]
-    for names, versions in task.mistakes.items():
-        for version in versions:
-            if all(probe.call_wrong_version(version).matches(got) for probe, got in ordinary):
-                return names.split()
-    return ["weights-in-gradient"] if task.is_gradient and mixes_in_weights(ordinary) else []
+def spread(trial: Trial) -> str:
+    values, shares, _ = trial.distribution
+    if len(values) == 1:
+        return f"the same numbers at every call, {values[0].round(3).tolist()[:20]}"
+    mean = shares @ values
+    deviation = np.sqrt(shares @ (values - mean) ** 2)
+    means, deviations = (one.round(3).tolist()[:20] for one in (mean, deviation))
+    return f"random numbers with means {means} and standard deviations {deviations}"
 
 
-def overflowed(outcome: Outcome) -> bool:
-    if outcome.value is None:  # math.exp raises, and so does sample_bernoulli on NaN
-        return isinstance(outcome.error, OverflowError | ValueError | ZeroDivisionError)
-    return not np.isfinite(outcome.value).all()
-
-
-def mixes_in_weights(results: Results) -> bool:
-    """Whether each result is the same blend of the gradient G, the weights W, and W * G."""
-    terms, found = [], []
-    for probe, outcome in results:
-        rbm_w, gradient, value = probe.arguments[0], probe.expected.value, outcome.value
-        if value is None or gradient is None or not value.shape == rbm_w.shape == gradient.shape:
-            return False
-        terms.append(np.stack([gradient, rbm_w, rbm_w * gradient], axis=-1).reshape(-1, 3))
-        found.append(value.ravel())
-    design, values = np.concatenate(terms), np.concatenate(found)
-    if not np.isfinite(values).all():
-        return False
-    blend = np.linalg.lstsq(design, values)[0]
-    has_gradient, has_weights, has_product = np.abs(blend) > 1e-6
-    return np.allclose(design @ blend, values) and (has_product or (has_gradient and has_weights))
-
-
-def failing_case(probe: Probe, outcome: Outcome, student: Student) -> str:
-    names = signature(probe.task.right).parameters
-    lines = ["The smallest case that fails:"]
-    lines += [f"  {n} = {spelled(value)}" for n, value in zip(names, probe.arguments, strict=True)]
-    lines += [f"  Expected {spelled(probe.expected.value)}"]
-    if outcome.error is not None:
-        lines += [f"  Got {student.describe(outcome.error)}"]
-    elif outcome.value is None:
-        lines += [f"  Got a {outcome.other_type}, which does not hold plain numbers"]
-    else:
-        lines += [f"  Got {spelled(outcome.value)}"]
-    return "\n".join(lines)
-
-
-def spelled(value: object) -> str:
-    array = np.asarray(value)
-    if array.size > 60:
-        return f"an array of shape {array.shape}"
-    shape = f", of shape {array.shape}" if array.ndim else ""
-    return f"{array.round(6).tolist()}{shape}"
+def spelled(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return f"({'; '.join(map(spelled, value))})"
+    if not isinstance(value, np.ndarray):
+        return repr(value)
+    if value.size > 60:
+        return f"an array of shape {value.shape}"
+    shape = f", of shape {value.shape}" if value.ndim else ""
+    return f"{np.round(value + 0.0, 6).tolist()}{shape}"

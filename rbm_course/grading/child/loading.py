@@ -5,6 +5,7 @@ Real files train, plot, print and exit at the top level. None of that is run.
 
 import ast
 import inspect
+import io
 import linecache
 import pickle
 import sys
@@ -15,9 +16,12 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from rbm_course.grading.child.borrowing import STAND_INS
 from rbm_course.grading.child.channel import Channel
 from rbm_course.grading.child.statements import Statement, names_in, statements
+from rbm_course.grading.code_files import WRITEFILE, as_python
 from rbm_course.grading.job import READING, Job
+from rbm_course.grading.rubrics import ASSIGNMENTS, tasks_of
 
 NO_BREAK_SPACE = "\N{NO-BREAK SPACE}"
 
@@ -27,6 +31,22 @@ class Student:
     namespace: dict[str, Any]
     problems: dict[str, str] = field(default_factory=dict)  # why a name is missing
     labels: dict[str, str] = field(default_factory=dict)  # what to call each file of theirs
+
+    def run(self, statement: Statement) -> str:
+        """Run a statement, and return any problem. One that loses a function is undone."""
+        before = {name: self.namespace.get(name) for name in statement.sets}
+        try:
+            exec(statement.code or "", self.namespace)
+        except BaseException as error:
+            return self.describe(error)
+        for name, old in before.items():
+            if inspect.isfunction(old) and not callable(self.namespace.get(name)):
+                self.namespace[name] = old
+                return (
+                    f"{statement.place} replaces the function {name} with something else, which "
+                    "marking ignores. Use another name there."
+                )
+        return ""
 
     def describe(self, error: BaseException) -> str:
         """Say briefly what the student's code raised, and on which line."""
@@ -54,41 +74,57 @@ def load(job: Job, tasks: Collection[str], channel: Channel) -> Student:
 
     module = sys.modules["submission"] = ModuleType("submission")
     student = Student(vars(module))
+    student.namespace["sample_bernoulli"] = STAND_INS["sample_bernoulli"]
     found = []
-    Path("code").mkdir(exist_ok=True)
+    Path("code").mkdir()
     for label, text in job.cells.items():
         if NO_BREAK_SPACE in text:
             line = text.count("\n", 0, text.index(NO_BREAK_SPACE)) + 1
             channel.send("note", f"No-break spaces, first in {label}, line {line}, read as spaces.")
+        if magic := WRITEFILE.match(text):
+            with Path(magic[2]).open("a" if magic[1] else "w", encoding="utf-8") as file:
+                file.write(text[magic.end() :] + "\n")
         path = Path("code", label).absolute()  # Numba's cache=True and `inspect` need a real file
-        path.write_text(text := text.replace(NO_BREAK_SPACE, " "), "utf-8", "replace")
         module.__file__ = str(path)
         student.labels[str(path)] = label
         with channel.step(READING):
-            found += statements(text, label, str(path))
+            path.write_text(python := as_python(text), "utf-8", "replace")
+            found += statements(python, label, str(path))
 
+    written = {s.node.name for s in found if isinstance(s.node, ast.FunctionDef)}
+    if not written & {*tasks}:
+        for other in ASSIGNMENTS:
+            if len(written & tasks_of(other).keys()) > 1:
+                channel.send("note", f"This answers {other}. Is it the right assignment?")
+                return Student({})
     for statement in needed(found, tasks):
         problem = statement.problem
         if statement.place in job.stopped:
             problem = f"{statement.place} {job.stopped[statement.place]}"
         elif statement.code:
             with channel.step(statement.place):
-                try:
-                    exec(statement.code, student.namespace)
-                except BaseException as error:
-                    problem = student.describe(error)
+                problem = student.run(statement)
         if problem:
             student.problems.update(dict.fromkeys(statement.sets, problem))
             channel.send("note", problem)
+    if not {*tasks} & {*student.namespace, *student.problems}:
+        channel.send("note", "No task was found. Is this the right file, and the right assignment?")
     return student
 
 
+class Unpickler(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        is_ours = module.startswith("rbm_course.") and name in STAND_INS
+        return STAND_INS[name] if is_ours else super().find_class(module, name)
+
+
 def unpickled(packed: bytes) -> Student:
-    functions, sources = pickle.loads(packed)
+    functions, sources = Unpickler(io.BytesIO(packed)).load()
     student = Student(functions)
     for name, (filename, lines) in sources.items():  # cloudpickle forgets where code came from
         plain = inspect.unwrap(functions[name])
         plain.__code__ = plain.__code__.replace(co_filename=filename)
+        plain.__globals__.setdefault("sample_bernoulli", STAND_INS["sample_bernoulli"])
         linecache.cache[filename] = (0, None, lines, filename)
         student.labels[filename] = "its cell or file"
     return student

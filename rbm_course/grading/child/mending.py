@@ -24,9 +24,13 @@ def matrix_products(node: ast.AST) -> Iterator[Edit]:
 
 def other_axes(node: ast.AST) -> Iterator[Edit]:
     match node:
-        case ast.Subscript(
-            ast.Attribute(attr="shape"), ast.Constant(0 | 1 as axis) as number
-        ) | ast.keyword("axis", ast.Constant(0 | 1 as axis) as number):
+        case (
+            ast.Subscript(ast.Attribute(attr="shape"), ast.Constant(0 | 1 as axis) as number)
+            | ast.keyword("axis", ast.Constant(0 | 1 as axis) as number)
+            | ast.Call(
+                ast.Attribute(attr="sum" | "mean"), [*_, ast.Constant(0 | 1 as axis) as number]
+            )
+        ):
             yield number, "value", 1 - axis
         case ast.Call(ast.Name("len"), [array]):
             yield node, "args", [transposed(array)]
@@ -44,8 +48,22 @@ def transpositions(node: ast.AST) -> Iterator[Edit]:
         case ast.Call(ast.Attribute(attr="dot" | "matmul"), [left, right]):
             yield node, "args", [transposed(left), right]
             yield node, "args", [left, transposed(right)]
+            yield node, "args", [right, left]
         case ast.Return(ast.expr() as result):
             yield node, "value", transposed(result)
+
+
+def other_signs(node: ast.AST) -> Iterator[Edit]:
+    match node:
+        case ast.UnaryOp(ast.USub(), operand) if not isinstance(operand, ast.Constant):
+            yield node, "op", ast.UAdd()
+        case (
+            ast.BinOp(op=ast.Add() | ast.Sub() as sign)
+            | ast.AugAssign(op=ast.Add() | ast.Sub() as sign)
+        ):
+            yield node, "op", ast.Sub() if isinstance(sign, ast.Add) else ast.Add()
+        case ast.Attribute(attr="argmax"):
+            yield node, "attr", "argmin"
 
 
 def transposed(node: ast.expr) -> ast.expr:
@@ -56,6 +74,7 @@ CURES = {
     "elementwise-product": matrix_products,
     "wrong-axis": other_axes,
     "transposed": transpositions,
+    "wrong-sign": other_signs,
 }
 
 

@@ -1,71 +1,154 @@
-"""Call a function on test inputs, and compare what comes of it."""
+"""Call a function on test inputs, and compare what comes of it with the right answer."""
 
-from collections.abc import Sequence
+import math
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
-from functools import cache
-from typing import Any
+from functools import cache, cached_property, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from rbm_course.grading.rubrics.task import Array, Function, Size, Task
+from rbm_course.grading import sampling
+from rbm_course.grading.judge import Distribution, agree
+from rbm_course.grading.rubrics.task import RANDOM_SIZES, SIZES, Array, Function, Size, Task
 
 LARGE = 1000  # weights scaled by this overflow a bare exp
+MOST_COINS = 10  # uncertain draws on one path, if all the paths are to be followed
 
 
-@dataclass
-class Outcome:
-    """An array of numbers, or else an error, or else whatever other thing was returned."""
+class Result(NamedTuple):
+    """Arrays of numbers, or else an error, or else some other thing that was returned."""
 
-    value: Array | None = None
+    form: Any  # the arrays' shapes, or the name of the other thing's type, or None
+    parts: list[Array]
+    arguments: list[Any]  # as the function left them
     error: BaseException | None = None
-    other_type: str = ""
-    mutated: bool = False
 
-    def matches(self, other: "Outcome") -> bool:
-        if self.value is None or other.value is None:
-            return self.value is other.value and self.other_type == other.other_type
-        return self.value.shape == other.value.shape and np.allclose(
-            self.value, other.value, rtol=1e-5, atol=1e-6, equal_nan=True
+    @property
+    def numbers(self) -> Array:
+        return np.concatenate(self.parts, axis=None) if self.parts else np.zeros(0)
+
+    def matches(self, other: "Result") -> bool:
+        return self.form == other.form and np.allclose(
+            self.numbers, other.numbers, rtol=1e-5, atol=1e-6, equal_nan=True
         )
 
 
-@dataclass
 class Probe:
-    task: Task
-    arguments: list[Any]
-    is_large: bool = False
+    """One set of inputs to a task."""
 
-    def __post_init__(self) -> None:
-        right = self.task.right(*self.arguments)  # outside any `try`: a failure here is ours
-        self.expected = Outcome(self.task.tidy(np.asarray(right, float)))
-        self.call_wrong_version = cache(self.call)  # each try at a task asks about the same ones
+    calls = 0  # of any function on any probe, which shows that marking is getting on
 
-    def call(self, function: Function) -> Outcome:
+    def __init__(self, task: Task, seed: int, size: Size, is_large: bool = False) -> None:
+        self.task, self.size, self.is_large = task, Size(*size), is_large
+        self.arguments = task.arguments(seed, size)
+        if is_large:
+            self.arguments[0] = self.arguments[0] * LARGE
+        self.example = task.right(*deepcopy(self.arguments))  # in no `try`: a failure is ours
+        self.is_tiny = math.prod(size) <= 3
+        self.draws = 1000 if self.is_tiny else 60  # where a function cannot be enumerated
+
+    def call(self, function: Function) -> Result:
+        Probe.calls += 1
         copies = deepcopy(self.arguments)
-        outcome = Outcome()
         try:
             result = function(*copies)
-            if np.asarray(result).dtype.kind in "biuf":
-                outcome.value = self.task.tidy(np.array(result, float))
-            else:
-                outcome.other_type = type(result).__name__
+            is_several = isinstance(self.example, tuple) and isinstance(result, tuple | list)
+            parts = [np.asarray(part) for part in (result if is_several else [result])]
+            if any(part.dtype.kind not in "biuf" for part in parts):
+                return Result(type(result).__name__, [], copies)
+            tidy = np.squeeze if np.isscalar(self.example) else self.task.tidy
+            parts = [tidy(part.astype(float)) for part in parts]
+            return Result([part.shape for part in parts], parts, copies)
+        except sampling.TooManyPaths:
+            raise
         except BaseException as error:
-            outcome.error = error
-        outcome.mutated = not all(
-            np.array_equal(*pair, equal_nan=True)
-            for pair in zip(copies, self.arguments, strict=True)
-        )
-        return outcome
+            return Result(None, [], copies, error)
 
-    def passes(self, function: Function) -> bool:
-        return self.call(function).matches(self.expected)
+    @cached_property
+    def rights(self) -> list["Trial"]:
+        return [self.trial_of_ours(right) for right in (self.task.right, *self.task.also_right)]
+
+    def trial_of_ours(self, function: Function) -> "Trial":
+        return Trial(self, function, nature_of(self.task).can_enumerate, 4 * self.draws)
 
 
-def probes_for(task: Task, seed: int, sizes: Sequence[Size]) -> list[Probe]:
-    rng = np.random.default_rng([seed, *task.name.encode()])
-    probes = [Probe(task, [make(rng, size) for make in task.inputs]) for size in sizes]
-    if task.must_not_overflow:
-        scaled = [[probe.arguments[0] * LARGE, *probe.arguments[1:]] for probe in probes]
-        probes += [Probe(task, arguments, is_large=True) for arguments in scaled]
+@dataclass
+class Trial:
+    """What one function does on one probe. Nothing is worked out until it is needed."""
+
+    probe: Probe
+    function: Function
+    can_enumerate: bool
+    draws: int
+
+    @cached_property
+    def result(self) -> Result:
+        return self.probe.call(self.function)
+
+    @cached_property
+    def distribution(self) -> Distribution:
+        call, paths = partial(self.probe.call, self.function), []
+        with suppress(sampling.TooManyPaths):
+            paths = sampling.every_path(call, MOST_COINS) if self.can_enumerate else []
+        results = paths or [(call(), 1 / self.draws) for _ in range(self.draws)]
+        unlike = np.full_like(self.result.numbers, np.nan)
+        rows = [one.numbers if one.form == self.result.form else unlike for one, _ in results]
+        values, places = np.unique(rows, axis=0, return_inverse=True)
+        shares = np.bincount(places.ravel(), [chance for _, chance in results])
+        return Distribution(values, shares, 0 if paths else self.draws)
+
+    def is_like(self, other: "Trial") -> bool:
+        are_numbers = self.result.parts and self.result.form == other.result.form
+        if are_numbers and nature_of(self.probe.task).is_random:
+            return agree(self.distribution, other.distribution)
+        return self.result.matches(other.result)
+
+
+class Nature(NamedTuple):
+    is_random: bool
+    can_enumerate: bool
+
+
+@cache
+def nature_of(task: Task) -> Nature:
+    probe = Probe(task, 0, (task.sizes or RANDOM_SIZES)[-1])
+    first = probe.call(task.right)
+    is_random = not all(probe.call(task.right).matches(first) for _ in range(20))
+    return Nature(is_random, is_random and draws_only_with_ours(task.right, probe))
+
+
+def draws_only_with_ours(function: Function, probe: Probe) -> bool:
+    """Whether seeding our sampler alone makes the function repeat itself, on a large probe."""
+    results, generator = [], sampling.generator
+    for _ in range(4):
+        sampling.restart(0)
+        results.append(probe.call(function))
+    sampling.generator = generator
+    return all(map(results[0].matches, results))
+
+
+@cache
+def probes_for(task: Task, seed: int) -> list[Probe]:
+    """Return a task's probes, smallest first, with the right answers worked out."""
+    is_random = nature_of(task).is_random
+    sampling.seed_everything(seed + 1)  # not the student's seed, so that the draws are independent
+    sizes = task.sizes or (RANDOM_SIZES if is_random else SIZES)
+    scales = [False, True] if task.must_not_overflow else [False]
+    probes = [Probe(task, seed, size, is_large) for is_large in scales for size in sizes]
+    for right in (right for probe in probes for right in probe.rights):
+        _ = right.distribution if is_random else right.result
     return probes
+
+
+def trials_of(function: Function, probes: list[Probe]) -> list[Trial]:
+    """Try a student's function: on the tiny probes exactly if it can be, or else many times."""
+    is_led = nature_of(probes[0].task).can_enumerate and draws_only_with_ours(function, probes[-1])
+    return [Trial(probe, function, is_led and probe.is_tiny, probe.draws) for probe in probes]
+
+
+def are_right(trials: list[Trial]) -> bool:
+    """Whether all are like one right version. The large probes go first, as they cost least."""
+    versions = range(len(trials[0].probe.rights))
+    return any(all(t.is_like(t.probe.rights[n]) for t in trials[::-1]) for n in versions)

@@ -11,13 +11,9 @@ from dataclasses import dataclass, field
 from types import CodeType
 
 import rbm_course
+from rbm_course.grading.code_files import UNREADABLE, as_python
 
 STARTS_STATEMENT = re.compile(r"(?!(else|elif|except|finally)\b)[^\s#)\]}]")
-# As in `%time f()`, `!ls`, `files = !ls`, `?np.dot` and `np.dot?`.
-NOTEBOOK_COMMAND = re.compile(
-    r"^([ \t]*)((\w+ *= *)?(%%?[a-zA-Z]|!(?!=)).*|\?.*|[\w.]+\?+ *$)", re.MULTILINE
-)
-UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
 @dataclass
@@ -31,11 +27,16 @@ class Statement:
     node: ast.stmt | None = None
 
 
+def codes_in(code: CodeType) -> list[CodeType]:
+    """Return the code, and all code that is written inside it."""
+    inner = [codes_in(value) for value in code.co_consts if isinstance(value, CodeType)]
+    return [code, *(one for codes in inner for one in codes)]
+
+
 def names_in(code: CodeType, *operations: str) -> set[str]:
-    """Return the names that these operations act on, in the code and all code inside it."""
-    names = {step.argval for step in dis.get_instructions(code) if step.opname in operations}
-    inner = [names_in(value, *operations) for value in code.co_consts if type(value) is CodeType]
-    return names.union(*inner)
+    """Return the names that these operations act on."""
+    steps = (step for one in codes_in(code) for step in dis.get_instructions(one))
+    return {step.argval for step in steps if step.opname in operations}
 
 
 def compiled(node: ast.stmt, filename: str) -> CodeType:
@@ -48,7 +49,7 @@ def statements(text: str, label: str, filename: str) -> list[Statement]:
     try:
         return parsed(text, label, filename)
     except UNREADABLE:
-        lines = NOTEBOOK_COMMAND.sub(r"\1pass", text).split("\n")
+        lines = as_python(text).split("\n")
     starts = [0, *(n for n, line in enumerate(lines) if n and STARTS_STATEMENT.match(line))]
     ends = [*starts[1:], len(lines)]
     found: list[Statement] = []

@@ -19,6 +19,11 @@ HINTS = {
     "later steps receive?",
     "hidden-not-sampled": "Probabilities stand where the sheet has a sampled hidden state. What "
     "drives your next layer, and what goes into your gradient?",
+    "sampled-twice": "One layer is sampled twice. Is the state in your gradient the very one "
+    "that drove the next layer?",
+    "wrong-sampler": "Each unit needs a fresh random number of its own, and is on when that "
+    "number is below its probability.",
+    "chains-restarted": "A persistent chain carries on from where the last update left it.",
     "weights-in-gradient": "The weights themselves have got into the gradient. Differentiate the "
     "goodness by one weight: what is left? Updating the weights is the caller's job.",
     "returns-nothing": "The function gives back None. Printing a value does not return it.",
@@ -30,6 +35,8 @@ HINTS = {
     "not-normalised": "Probabilities must add up to 1 over all states. What sees to that?",
     "wrong-step-count": "The loop does not take as many steps as it was asked to.",
     "known-pixels-changed": "Pixels that were given must keep their values at every step.",
+    "no-loops": "The numbers are right, but the sheet asks for your own loops over the cells, "
+    "with no @, sum, dot, matmul or einsum.",
     "not-compiled": "The numbers are right, but Python is still running the loops.",
     BORROWED: "This hands the task to rbm_course's own function. Write it yourself.",
 }

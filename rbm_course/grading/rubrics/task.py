@@ -1,78 +1,105 @@
 """What a task is, and the random inputs that tasks share."""
 
-import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from inspect import signature
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
-Array = np.ndarray
+from rbm_course import checks
+from rbm_course.checks import Array
+
 Function = Callable[..., Any]
+Mistakes = dict[str, list[Function]]  # wrong versions, under their names joined by spaces
 
 
 class Size(NamedTuple):
+    """The numbers of hidden units, visible units and cases in one set of inputs."""
+
     hidden: int
     visible: int
     cases: int
 
 
+def sizes(text: str) -> list[Size]:
+    return [Size(*map(int, size.split("x"))) for size in text.split()]
+
+
 # Smallest first. One unit, square shapes and three different sizes each expose other mistakes.
-SMALL_SIZES = [
-    Size(*size)
-    for size in [
-        (1, 1, 1), (2, 2, 1), (1, 3, 2), (2, 3, 1), (2, 2, 2), (3, 1, 4),
-        (2, 3, 4), (4, 3, 2), (4, 4, 4), (4, 4, 7), (3, 5, 12),
-    ]
-]  # fmt: skip
-SIZES = [*SMALL_SIZES, Size(6, 6, 6), Size(101, 3, 2), Size(2, 3, 101), Size(3, 257, 2)]
+SMALL_SIZES = sizes("1x1x1 2x2x1 1x3x2 2x3x1 2x2x2 3x1x4 2x3x4 4x3x2 4x4x4 4x4x7 3x5x12")
+SIZES = SMALL_SIZES + sizes("6x6x6 101x3x2 2x3x101 3x257x2")
+RANDOM_SIZES = sizes("1x1x1 1x2x1 1x1x2 2x1x1 2x2x1 1x2x2 2x1x2 4x3x2 3x5x64")
 
 
-@dataclass(frozen=True)
+def weights(rng: Generator, size: Size) -> Array:
+    """With one hidden unit they are strong, so that each step of a chain hangs on the last."""
+    rbm_w = rng.uniform(-1.5, 1.5, (size.hidden, size.visible))
+    if size.hidden == 1:
+        rbm_w = rbm_w / 5 - 4 * (-1) ** np.arange(size.visible)
+    return rbm_w.round(2)
+
+
+def binary(rng: Generator, n_units: int, size: Size) -> Array:
+    states = rng.random((n_units, size.cases)) < 0.6
+    if size.hidden == 1:
+        states[:, 0], states[0, 1:] = True, False
+    return states.astype(float)
+
+
+def grey_visible(rng: Generator, size: Size) -> Array:
+    """Odd hundredths, so never 0, 0.5 or 1; and middling in a tiny batch, to be worth sampling."""
+    span = (17, 33) if size.visible * size.cases <= 2 else (0, 50)
+    return (2 * rng.integers(*span, size=(size.visible, size.cases)) + 1) / 100
+
+
+INPUTS: dict[str, Callable[[Generator, Size], Any]] = {
+    "rbm_w": weights,
+    "visible_bias": lambda rng, size: rng.uniform(-1, 1, size.visible).round(2),
+    "hidden_bias": lambda rng, size: rng.uniform(-1, 1, size.hidden).round(2),
+    "hidden_state": lambda rng, size: binary(rng, size.hidden, size),
+    **dict.fromkeys(["visible_state", "data"], lambda rng, size: binary(rng, size.visible, size)),
+    **dict.fromkeys(["visible_data", "images"], grey_visible),
+    **dict.fromkeys(["k", "n_steps"], lambda _, size: 1 + size.visible % 2 + (size.hidden > 3)),
+}
+
+
+@dataclass(frozen=True, eq=False)
 class Task:
-    """One function to write, which takes its name and arguments from `right`."""
+    """One function for students to write. docs/teaching.md describes the fields.
+
+    It takes its name and arguments from `right`, the reference solution, which returns an array,
+    a number or a tuple of them, and may be random.
+    """
 
     right: Function
-    marks: int
-    inputs: Sequence[Callable[[np.random.Generator, Size], Any]]  # one for each argument
-    mistakes: dict[str, list[Function]]  # wrong versions, under their names joined by spaces
-    off_limits: Sequence[str] = ()  # the package's functions that would do the task
-    sizes: Sequence[Size] = tuple(SIZES)
-    tidy: Callable[[Array], Array] = np.asarray  # removes differences that do not matter
-    can_answer: Callable[[Size], bool] = lambda size: math.prod(size) <= 10**7  # quickly, that is
-    is_gradient: bool = False
+    marks: float
+    inputs: Mapping[str, Callable[[Generator, Size], Any]] = field(default_factory=dict)
+    given: Sequence[str] = ("sample_bernoulli", "logistic")
+    mistakes: Mistakes = field(default_factory=dict)
+    also_right: Sequence[Function] = ()
+    sizes: Sequence[Size] = ()
+    tidy: Callable[[Array], Array] = np.asarray
     must_not_overflow: bool = False
     must_be_compiled: bool = False
+
+    def __post_init__(self) -> None:
+        checks.number(self.marks, f"marks for {self.name}", least=0)
+        if unknown := set(signature(self.right).parameters) - {*INPUTS, *self.inputs}:
+            raise ValueError(
+                f"{self.name} needs inputs={{{min(unknown)!r}: lambda rng, size: ...}}. "
+                f"Only these arguments are made for you: {', '.join(INPUTS)}."
+            )
 
     @property
     def name(self) -> str:
         return self.right.__name__
 
-
-def weights(rng: np.random.Generator, size: Size) -> Array:
-    return rng.uniform(-1.5, 1.5, (size.hidden, size.visible)).round(2)
-
-
-def binary_visible(rng: np.random.Generator, size: Size) -> Array:
-    return (rng.random((size.visible, size.cases)) < 0.6).astype(float)
-
-
-def binary_hidden(rng: np.random.Generator, size: Size) -> Array:
-    return (rng.random((size.hidden, size.cases)) < 0.6).astype(float)
-
-
-def grey_visible(rng: np.random.Generator, size: Size) -> Array:
-    """Odd hundredths, so that no pixel is exactly 0, 0.5 or 1."""
-    return (2 * rng.integers(50, size=(size.visible, size.cases)) + 1) / 100
-
-
-def step_count(_: np.random.Generator, size: Size) -> int:
-    return 1 + size.cases % 3
-
-
-def flat(result: Array) -> Array:
-    """Accept a row or a column for a vector, and a 1 x 1 array for a number."""
-    return np.squeeze(result)
+    def arguments(self, seed: int, size: Size) -> list[Any]:
+        rng = np.random.default_rng([seed, *size, *self.name.encode()])
+        makers = {**INPUTS, **self.inputs}
+        return [makers[name](rng, Size(*size)) for name in signature(self.right).parameters]
 
 
 def then(function: Function, change: Function) -> Function:
