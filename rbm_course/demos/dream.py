@@ -20,8 +20,8 @@ SHOWN = sorted({*KEPT, 2, 5, 7, 15, 20, 50, 70, 150, 500})
 
 
 def mixing(chain: Array, noun: str) -> str:
-    """Judge a chain (steps, p), less the data's mean, by when its autocorrelation falls to 0.3."""
-    lags = (k for k in SHOWN[1:-3] if np.mean(chain[k:] * chain[:-k]) <= 0.3 * np.mean(chain**2))
+    """Judge a chain (steps, p), less the data's mean, by when its autocorrelation falls to 0.2."""
+    lags = (k for k in SHOWN[1:-3] if np.mean(chain[k:] * chain[:-k]) <= 0.2 * np.mean(chain**2))
     lag, reason = next(lags, None), f"The way from one {noun} to the next is improbable."
     if lag is None:
         return f"Hardly: after {SHOWN[-4]} steps it still resembles what it was. {reason}"
@@ -46,19 +46,20 @@ class Dream(ImageDemo):
         super().__init__(seed, data, source)
         self.control = Control("pad", "Held fixed", 0, fitted(self.shape, 4, 36, 336, 336))
         self.radii = [max(0.75, min(self.shape) / share) for share in (16, 9)]  # brush and rubber
+        self.ink = self.training.mean()  # noise any denser falls into states unlike the data
         pixels = np.arange(len(self.held_out))[:, None]
         self.held = self.half = np.where(pixels < len(pixels) // 2, self.held_out[:, :1], np.nan)
 
     @cached_property
     def model(self) -> Model:
         """Train with persistent chains, whose samples are far better than CD-1's."""
-        data = self.training.astype(np.float32)
-        return next(trained(N_HIDDEN, data, RATE, [N_UPDATES], self.seed, persistent=True))
+        data, rate = self.training.astype(np.float32), RATE * min(1, 256 / len(self.training))
+        return next(trained(N_HIDDEN, data, rate, [N_UPDATES], self.seed, persistent=True))
 
     def chains(self, held: Array, n_steps: int) -> Iterator[tuple[int, Array]]:
         """Yield each step and its probabilities (p, 10). The NaN of `held` (p, 1) are free."""
         stream, free = FastStream(self.seed), np.isnan(held)
-        shown = np.where(free, stream.uniform((len(held), N_CHAINS)).round(), held)
+        shown = np.where(free, stream.uniform((len(held), N_CHAINS)) < self.ink, held)
         for step in range(n_steps + 1):
             yield step, shown
             visible = np.where(free, stream.bernoulli(shown), held)
@@ -76,7 +77,8 @@ class Dream(ImageDemo):
                 yield Frame(show, caption) if step else Frame(show, opening, SLOW)
         caption = f"A chain that mixes forgets where it was, and visits every kind of {self.noun}."
         yield Frame(show, caption, asks=True)
-        yield Frame(show, mixing(first[30:] - self.training.mean(axis=1), self.noun), LONG)
+        samples = np.random.default_rng(self.seed).binomial(1, first[30:])  # once past the noise
+        yield Frame(show, mixing(samples - self.training.mean(axis=1), self.noun), LONG)
         yield from self.trial(0, first=0, real=self.held_out[:, 0])
 
     def trial(self, setting: int, first: int = 10, real: Array | None = None) -> Story:
@@ -103,6 +105,7 @@ class Dream(ImageDemo):
             "weights": self.model.weights, "visibleBias": self.model.visible_bias,
             "hiddenBias": self.model.hidden_bias, "held": np.nan_to_num(self.half[:, 0], nan=-1),
             "palette": ON_OFF, "shape": self.shape, "radii": self.radii, "nChains": N_CHAINS,
+            "ink": self.ink,
         }  # fmt: skip
 
     def tile(self, panel: Panel, pixels: Array, x: int, y: int, side: int, id: str = "") -> None:

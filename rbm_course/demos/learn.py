@@ -70,15 +70,15 @@ class Learn(ImageDemo):
     def verdict(self, model: Model, setting: int, error: float, usual: float) -> str:
         """Compare the ends of two runs, and give the reason that the weights show."""
         figures = f"the error ends at {error:.3f}, against {usual:.3f}."
+        n_stuck = np.sum(abs(model.hidden_probabilities(self.training).mean(axis=1) - 0.5) > 0.48)
+        stuck = f" {n_stuck} of {N_HIDDEN} units are stuck on or off." if n_stuck > 1 else ""
         if abs(error - usual) <= 0.1 * usual + 0.001:
-            return f"Much the same: {figures} A range of rates does about as well."
+            return f"Much the same: {figures}{stuck or ' A range of rates does about as well.'}"
         if error < usual:
             return f"Better: {figures} Steps of this size suit this data more."
         if setting < USUAL:
             return f"Worse: {figures} The steps are too small to get there in time."
-        n_stuck = np.sum(abs(model.hidden_probabilities(self.training).mean(axis=1) - 0.5) > 0.48)
-        stuck = f", and leave {n_stuck} of {N_HIDDEN} units stuck on or off" if n_stuck else ""
-        return f"Worse: {figures} Such large steps overshoot{stuck}."
+        return f"Worse: {figures} Such large steps overshoot.{stuck}"
 
     def draw(self, left: Panel, right: Panel, rbm_w: Array, setting: int, errors: list) -> None:
         """Draw the filters, and the errors so far over those at the usual rate."""

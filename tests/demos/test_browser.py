@@ -186,6 +186,9 @@ def test_play_waits_at_the_question(visit):
     page.wait_for_selector(".asking")
     page.wait_for_timeout(100)
     assert page.inner_text("#toggle") == "Play" and "%" not in page.text_content("#stage")
+    page.click("#hint")
+    assert "No film" in page.inner_text("#caption")
+    page.click("#step")
     page.click("#toggle")
     page.wait_for_selector("#caption:has-text('Harry Potter')")
 

@@ -124,7 +124,7 @@ def test_learning_works_and_a_tenfold_rate_leaves_units_stuck(seed):
     assert usual[0] == fast[0] and usual[-1] < usual[0] / 2.5 and fast[-1] > 2 * usual[-1]
     on = 1 / (1 + np.exp(-shown(after[-1])["rbm_w"] @ demo.training))
     n_stuck = np.sum(abs(on.mean(axis=1) - 0.5) > 0.48)
-    assert n_stuck >= 10 and f"overshoot, and leave {n_stuck} of 30" in after[-1].caption
+    assert n_stuck >= 10 and f"overshoot. {n_stuck} of 30" in after[-1].caption
     assert learn.RATES[after[-1].setting] == pytest.approx(10 * learn.RATES[before[-1].setting])
     assert not {case.tobytes() for case in demo.training.T} & {c.tobytes() for c in demo.held_out.T}
 
@@ -135,7 +135,13 @@ def test_mixing_is_judged_by_a_chains_memory(memory, answer):
     for step in range(1, len(chain)):
         chain[step] = memory * chain[step - 1] + np.sqrt(1 - memory**2) * chain[step]
     assert answer in mixing(chain, "digit")
-    assert answer != "slowly" or "about 70 steps" in mixing(chain, "digit")  # 0.98 ** 60 is 0.3
+    assert answer != "slowly" or "about 100 steps" in mixing(chain, "digit")  # 0.98 ** 80 is 0.2
+
+
+def test_a_model_of_independent_pixels_mixes_at_once():
+    noise = Dataset(np.random.default_rng(0).random((7, 23)))
+    _, (answer, *_) = around_the_question(make_demo("dream", data=noise))
+    assert "quickly" in answer.caption
 
 
 @pytest.mark.parametrize("seed", range(1, 3))

@@ -46,7 +46,10 @@ const controls = {
     pad.onpointerdown = pad.onpointermove = (event) => {
       const box = pad.getBoundingClientRect();
       const to = [(event.offsetX / box.width) * width, (event.offsetY / box.height) * height];
-      if (event.type === "pointerdown") pad.setPointerCapture(event.pointerId), (brush = to);
+      if (event.type === "pointerdown") {
+        pad.setPointerCapture(event.pointerId);
+        brush = to;
+      }
       const down = pad.hasPointerCapture(event.pointerId);
       if (down) moveBrush(to, true, event.buttons === 2 || event.shiftKey || undefined);
     };

@@ -30,7 +30,7 @@ function show(wanted, playing = false) {
   byId("counter").textContent = `${number + 1} / ${track().length}`;
   const leaves = atEnd() && !trying() && neighbour(1);
   byId("step").textContent = leaves ? "Next" : "Step";
-  if (leaves) load(leaves);
+  if (leaves) load(leaves); // ahead of the press that needs it
   sampler = trying() && samplers[deck.name]?.(deck.live);
   if (sampler) runSampler();
   else if (playing && !atEnd() && !frame.asks) after(frame.seconds, () => show(number + 1, true));
@@ -84,7 +84,7 @@ function openDeck(newDeck, newPlace) {
   document.body.className = deck.cards ? "index" : "demo";
   byId("cards").innerHTML = (deck.cards ?? []).map(card).join("");
   scrollTo(0, 0);
-  if (deck.cards) return void load(lecture[0]);
+  if (deck.cards) return load(lecture[0]);
   for (const id of ["question", "hint", "source"]) byId(id).textContent = deck[id];
   byId("seed").textContent = `seed ${deck.seed}`;
   panels.forEach((panel, side) => {
@@ -110,7 +110,9 @@ function load(name) {
   return (decks[name] ??= new Promise((resolve) => {
     const frame = make("iframe", { src: `${name}.html`, name: "courier", hidden: true });
     addEventListener("message", ({ source, data }) => {
-      if (source && source === frame.contentWindow) resolve(data), frame.remove();
+      if (!source || source !== frame.contentWindow) return;
+      resolve(data);
+      frame.remove();
     });
     frame.onload = () => setTimeout(resolve, 1000);
     document.body.append(frame);
@@ -142,7 +144,8 @@ const actions = {
     after();
   },
   hint(event) {
-    pick(track()[position()].setting ?? 0);
+    // Ticks start empty, since the story's own would give its answer away.
+    pick(place.setting ?? (deck.control.kind === "slider" ? deck.story[place.index].setting : 0));
     const input = document.querySelector(".control > *");
     input.scrollIntoView({ block: "nearest" });
     if (!event.detail) input.focus();
@@ -182,8 +185,9 @@ function start() {
   try {
     const storage = sessionStorage; // which a notebook or a privacy setting may forbid
     const [{ type }] = performance.getEntriesByType("navigation");
-    if (type !== "navigate") kept = JSON.parse(storage.getItem(location.href));
-    onpagehide = () => storage.setItem(location.href, JSON.stringify(place));
+    const key = () => `${named()} ${location.href}`;
+    if (type !== "navigate") kept = JSON.parse(storage.getItem(key()));
+    onpagehide = () => storage.setItem(key(), JSON.stringify(place));
   } catch {}
   go(named(), kept ?? undefined);
 }

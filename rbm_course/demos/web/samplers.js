@@ -39,7 +39,7 @@ const samplers = {
       context.putImageData(image, 0, 0);
       byId(id).setAttribute("href", canvas.toDataURL());
     }
-    let chains = range(nChains).map(() => held.map(() => 0.5));
+    let chains = range(nChains).map(() => held.map(() => model.ink));
     let [guess, n] = [chains[0], 0];
     draw("held", held);
     return () => {
