@@ -143,4 +143,4 @@ def test_painting_and_rubbing_out_in_a_real_window(display, xdotool, tmp_path):
         send(stroke.format(1), "frame [2-9], .*")
         eventually(lambda: colour_at(display, 690, 292).max() < 80)  # ink in the model's guess
         send(stroke.format(3), "frame [2-9], .*")
-        eventually(lambda: colour_at(display, 690, 292).min() > 180)
+        eventually(lambda: colour_at(display, 70, 450)[0] > 240)  # the pad is striped again
