@@ -71,7 +71,9 @@ class Films(Demo):
         lifts = np.where(liked | (chances[2:] < 0.5), 0, (chances - usual)[2:])
         best = int(lifts.argmax()) if lifts.max() > 0.1 else None
         caption = "No film stands out for this viewer, though LOTR 3 pleases everyone."
-        if best is not None:
+        if not setting:
+            caption = "No film is ticked, so these are anyone's chances. Tick the ones you like."
+        elif best is not None:
             caption = (
                 f"We recommend {FILMS[best]}: the “{self.names[chances[:2].argmax()]}” unit turns "
                 f"on, and lifts it from {usual[2 + best]:.0%} to {chances[2 + best]:.0%}."

@@ -27,7 +27,7 @@ function show(wanted, playing = false) {
   byId("caption").textContent = frame.caption;
   byId("question").classList.toggle("asking", frame.asks);
   Object.assign(byId("scrubber"), { max: track().length - 1, value: number });
-  byId("counter").textContent = `${number + 1} / ${track().length}`;
+  byId("counter").textContent = track().length > 1 ? `${number + 1} / ${track().length}` : "";
   const leaves = atEnd() && !trying() && neighbour(1);
   byId("step").textContent = leaves ? "Next" : "Step";
   if (leaves) load(leaves); // ahead of the press that needs it
