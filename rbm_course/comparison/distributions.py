@@ -3,22 +3,24 @@
 A fault is the rest of a sentence that starts with the function's name, or "" if there is none.
 """
 
-from collections.abc import Callable
-from itertools import product
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
-from rbm_course import core
 from rbm_course.checks import Array
 from rbm_course.grading import judge
+from rbm_course.grading.rubrics import plain_rbm
+from rbm_course.grading.sampling import every_path
 
 Draw = Callable[..., Array]  # draw(times, *arguments) stacks the results of so many calls
 TINY_WEIGHTS = np.array([[2.1, -1.7, 1.2], [-2.3, 1.9, 0.8]])
-TINY_DATA = np.array([[0.55, 0.45], [0.4, 0.6], [0.7, 0.65]])
+GREY_CASE = np.array([[0.55], [0.4], [0.7]])
+TWO_CASES = np.array([[1.0, 1], [1, 1], [0, 1]])
 
 
 def sampler_fault(draw: Draw) -> str:
-    """Judge many calls, and then one wide matrix, in which recycled numbers and slight bias show."""
+    """Judge many calls, and then one wide matrix, where recycled numbers and slight bias show."""
     if fault := judge.sampler_fault(draw(judge.DRAWS, judge.PROBABILITIES)):
         return fault
     tiles = 10 * judge.DRAWS
@@ -30,41 +32,18 @@ def sampler_fault(draw: Draw) -> str:
 
 def cd1_fault(draw: Draw) -> str:
     """Judge against all that CD-1 can give on a tiny model. Most faults show in a few calls."""
-    mixture = np.random.default_rng(0).random(TINY_WEIGHTS.size)
-    for data, times in (TINY_DATA[:, :1], 30), (TINY_DATA, 30), (TINY_DATA, 5000):
-        possible, chances = _every_cd1(data)
-        seen = draw(times, TINY_WEIGHTS, data).reshape(times, -1)
-        keys, seen_keys = np.sort(possible @ mixture), seen @ mixture
-        if (keys.searchsorted(seen_keys - 1e-11) == keys.searchsorted(seen_keys + 1e-11)).any():
-            return "gives results that CD-1 cannot give, whatever the random numbers"
-    # The events are that a weight's result, or the total, lies below a level.
-    levels = np.arange(-3, 3, 0.1) + 0.0123
-    expected, found = (
-        np.column_stack([results, results.sum(axis=1)])[..., None] < levels
-        for results in (possible, seen)
-    )
-    if judge.too_unlikely(found.sum(axis=0), times, np.einsum("i,ijk", chances, expected)).any():
-        return "gives some results more often than CD-1 does"
+    for data, times in (GREY_CASE, 30), (TWO_CASES, 2000), (GREY_CASE, 3000):
+        paths = every_path(partial(plain_rbm.cd1, TINY_WEIGHTS, data), most_draws=10)
+        results, chances = zip(*paths, strict=True)
+        found = _distribution(draw(times, TINY_WEIGHTS, data), [1 / times] * times, times)
+        if not judge.agree(found, _distribution(np.array(results), chances, draws=0)):
+            return "does not give the results that CD-1 gives, as often as CD-1 does"
     return ""
 
 
-def _every_cd1(data: Array) -> tuple[Array, Array]:
-    """Return each possible result as a row, and its probability."""
-    results, chances = np.zeros((1, TINY_WEIGHTS.size)), np.ones(1)
-    n_hidden, n_visible = TINY_WEIGHTS.shape
-    paths = np.array([*product((0.0, 1.0), repeat=2 * n_visible + n_hidden)]).T
-    V0, H0, V1 = np.split(paths, [n_visible, n_visible + n_hidden])
-    H1 = core.visible_state_to_hidden_probabilities(TINY_WEIGHTS, V1)
-    gradients = (H0[:, None] * V0 - H1[:, None] * V1).reshape(TINY_WEIGHTS.size, -1).T
-    for case in data.T:
-        on = [
-            np.broadcast_to(case[:, None], V0.shape),
-            core.visible_state_to_hidden_probabilities(TINY_WEIGHTS, V0),
-            core.hidden_state_to_visible_probabilities(TINY_WEIGHTS, H0),
-        ]
-        chances = np.outer(chances, np.abs(1 - paths - np.vstack(on)).prod(axis=0)).ravel()
-        results = (results[:, None] + gradients / data.shape[1]).reshape(len(chances), -1)
-    return results, chances
+def _distribution(results: Array, shares: Sequence[float], draws: int) -> judge.Distribution:
+    values, places = np.unique(results.reshape(len(results), -1), axis=0, return_inverse=True)
+    return judge.Distribution(values, np.bincount(places.ravel(), shares), draws)
 
 
 def are_initial_weights(weights: Array) -> bool:

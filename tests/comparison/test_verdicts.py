@@ -110,11 +110,11 @@ FAULTS = [
         RBM,
         "is update 23.",
     ),
-    ("R", {"<- sample_bernoulli": "<- function(p) (runif(nrow(p)) < p) + 0"}, CD1, "more often"),
+    ("R", {"<- sample_bernoulli": "<- function(p) (runif(nrow(p)) < p) + 0"}, CD1, "as often as"),
     ("R", {"nrow = num_hidden": "num_hidden, byrow = TRUE"}, RBM, "initial weights"),
     ("py", {"1.0 * (": "("}, CD1, "booleans"),
     ("py", {"draw(visible_data)": "visible_data"}, CD1, "sample the data"),
-    ("py", {"(v0, h0)": "(v0, draw(logistic(rbm_w @ v0)))"}, CD1, "more often"),
+    ("py", {"(v0, h0)": "(v0, draw(logistic(rbm_w @ v0)))"}, CD1, "as often as"),
     ("py", {"generator.uniform(-SPREAD,": "generator.normal(0,"}, RBM, "initial weights"),
     (
         "py",
