@@ -50,7 +50,7 @@ def printed_by(module, data):
 
 TABLES = {"peers": peers_table, "calls": calls_table} | {
     module: partial(printed_by, module)
-    for module in ("conditions", "plotting", "reading", "grading", "demos")
+    for module in ("conditions", "plotting", "comparing", "reading", "grading", "demos")
 }
 
 
