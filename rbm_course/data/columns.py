@@ -18,7 +18,6 @@ NOT_A_PIXEL = re.compile(
     r"|remarks?|notes?|comments?|description|.*(?-i:[a-z]I[Dd])",
     re.IGNORECASE,
 )
-NUMBERED_PIXEL = re.compile(r"(?:pixel|px)[ _.]?(\d+)", re.IGNORECASE)
 
 
 def split_table(table: Table, labels: Any, way: Any, shape: Any, label_column: Any) -> tuple:
@@ -106,11 +105,14 @@ def _patterned(table: Table, positions: list[int]) -> list[int]:
             families[pattern].append(position)
     size = max(map(len, families.values()), default=0)
     kept = sorted(one for family in families.values() if len(family) == size for one in family)
-    found = {one: NUMBERED_PIXEL.fullmatch(table.names[one]) for one in kept}
-    numbers = {position: int(match[1]) for position, match in found.items() if match}
-    if size > 2 and len(set(numbers.values())) == len(kept):
-        return sorted(kept, key=numbers.__getitem__)  # a sort by name puts pixel10 before pixel2
-    return kept if size > 2 and 2 * len(kept) > len(positions) else positions
+    patterns = [pattern for pattern in families if len(families[pattern]) == size]
+    is_plain = len(patterns) == 1 and bool(re.fullmatch(r"(pixel|px)\D?0", patterns[0]))
+    if size < 3 or (2 * len(kept) <= len(positions) and not is_plain):
+        return positions
+    numbers = {one: int(re.sub(r"\D", "", table.names[one]) or 0) for one in kept}
+    is_count = len({*numbers.values()}) == len(kept) >= max(numbers.values())
+    # A sort by name puts p10 before p2.
+    return sorted(kept, key=numbers.__getitem__) if is_count or is_plain else kept
 
 
 def _outliers(cases: np.ndarray) -> list[int]:

@@ -58,7 +58,9 @@ def is_one_hot(rows: np.ndarray) -> bool:
 
 def missing_labels(labels: np.ndarray) -> np.ndarray:
     """Return the indices of the labels that are empty or NA."""
-    return np.flatnonzero([MISSING.fullmatch(str(one)) is not None for one in labels.tolist()])
+    if labels.dtype.kind != "U":
+        return np.flatnonzero(~np.isfinite(labels))
+    return np.flatnonzero([bool(MISSING.fullmatch(one)) for one in labels])
 
 
 def unnamed_labels(cases: np.ndarray) -> range:
@@ -66,7 +68,9 @@ def unnamed_labels(cases: np.ndarray) -> range:
     width = cases.shape[1]
     for step in (-1, 1):
         n = _one_hot_width(inwards := cases[:, ::step])
-        if 0 < n < width - 2 and not _one_hot_width(inwards[:, n:]):  # else all are categories
+        # A table of categories is all one-hot groups, though gaps can spoil some.
+        is_odd = n and (is_square(width - n) or step == -1 or not np.isin(cases[0], (0, 1)).all())
+        if is_odd and n < width - 2 and not _one_hot_width(inwards[:, n:]):
             return range(n) if step == 1 else range(width - n, width)
     # An image's corners are mostly blank, so the column that changes more is tried first.
     for edge in sorted({0, width - 1}, key=lambda n: np.unique_counts(cases[:, n]).counts.max()):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rbm_course.data.refusals import Refusal, option
-from rbm_course.data.table import MISSING, Table, is_label_name
+from rbm_course.data.table import MISSING, Table, is_label_name, is_whole
 
 SEPARATORS = ",;\t| "  # a tie goes to the earlier; " " stands for any run of blanks
 N_SAMPLED, MAX_COLUMNS = 50, 250_000
@@ -105,9 +105,9 @@ def _share_of_numbers(lines: list[bytes], separator: str) -> float:
 
 def _header_of_words(above: list[_Row], width: int, separator: str) -> _Row | None:
     """Choose the header among the rows above the data. The rest are titles."""
-    best, best_score = None, (False, max(width // 2, min(width, 2)))
+    best, best_score = None, (False, max(width // 2, min(width, 2)), 0)
     for row in above:
-        score = any(map(is_label_name, row.cells)), len(row.numbers + row.words)
+        score = any(map(is_label_name, row.cells)), len(row.numbers + row.words), len({*row.cells})
         is_sentence = separator == " " and len(row.cells) > width
         if row.n_written >= width - 1 and not is_sentence and score >= best_score:
             best, best_score = row, score
@@ -121,13 +121,13 @@ def _is_header(rows: list[_Row], table: Table) -> bool:
     n_words = len(set(top.words)) - max((len(row.words) for row in below), default=0)
     is_distinct = len(set(first)) == len(first) and not np.isnan(first).any()
     has_corner = top.cells[0] not in top.numbers and any(r.cells[0] in r.numbers for r in below)
-    counts = first[0] in (0, 1) and (np.diff(first) == 1).all() and (len(first) > 2 or has_corner)
+    counts = {*(first - np.arange(len(first)))} in ({0}, {1}) and (len(first) > 2 or has_corner)
     names_labels = n_words > 0 and any(map(is_label_name, top.words))
     if names_labels or n_words > (1 if is_distinct else len(first)) or counts:
         return True
     traits = (
-        lambda row: (np.diff(row) > 0).all(),
-        lambda row: len(set(row)) == len(row) and (row % 1 == 0).all(),
+        lambda row: (row[1:] > row[:-1]).all(),
+        lambda row: len(set(row)) > 0.8 * len(row) and is_whole(row),
         lambda row: np.median(row) > max(one.max() for one in rest),
     )
     # Among a few probabilities, any order and any differences come about by chance.

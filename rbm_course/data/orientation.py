@@ -44,11 +44,10 @@ def cases_direction(array: np.ndarray, cases: Any, shape: Any, labels: Any, tabl
 
 
 def _likeliness(cases: np.ndarray, n_cases: int, n_pixels: int) -> float:
-    """Score a reading. Images are often square, and cases are many, or a round number."""
+    """Score a reading. Images are smooth and often square; cases are many, labelled or round."""
     some = cases[:1000, :1000].astype(float)
     # On average, pixels differ from each other more than cases do, and more than by chance.
     differ = some.mean(0).var() > 2 * some.mean(1).var() * max(1, len(some.T) / len(some))
     down, across = (abs(some - np.roll(some, 1, axis)).mean() for axis in (0, 1))
-    is_smooth, has_labels = across < 0.9 * down, n_pixels < len(cases.T)
-    signs = [is_square(n_pixels), n_pixels % 100 > 0, differ, is_smooth, has_labels]
-    return np.sum(signs) + 0.5 * (n_cases > n_pixels)
+    signs = [is_square(n_pixels), n_pixels % 100 > 0, differ, across < 0.9 * down]
+    return np.sum(signs) + np.sum([n_cases > n_pixels, n_pixels < len(cases.T)]) / 2

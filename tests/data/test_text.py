@@ -56,6 +56,7 @@ SAME_TABLE = {
     "R's X twice": lambda f: plain(f.reset_index(names="X").reset_index(names="X.1")),
     "other columns": lambda f: plain(f.assign(fold=1, wave1=0.5, wave2=0, writer="Smith")),
     "one-hot labels": lambda f: plain(pd.get_dummies(f, columns=["label"])),
+    "R's names reversed": lambda f: plain(f.iloc[:, ::-1]).replace("pixel", "V"),
     "sorted by name": lambda f: plain(f.sort_index(axis=1)),
     "Latin-1 title": lambda f: ("Chiffres écrits\n" + plain(f)).encode("latin-1"),
     "bzip2": lambda f: bz2.compress(plain(f).encode()),
