@@ -44,7 +44,7 @@ def split_table(table: Table, labels: Any, way: Any, shape: Any, label_column: A
             table.doubt(f"The {place} row of values looks like labels. Remove it.{or_else}")
         return (cases if pixels == positions else table.numbers(positions)).T, labels
     _note_choice(table, positions, pixels)
-    far = [] if shape else _outliers(cases)
+    far = [] if shape or cases[:1000].max() <= 1 else _outliers(cases)
     if odd := far if far and is_square(len(pixels) - len(far)) else sorted({*far, *ends}):
         finding = "look like labels" if odd == [*ends] else "are unlike the other columns"
         can_be_labels = labels is None and (odd == [*ends] or len(odd) == 1)

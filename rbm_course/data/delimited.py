@@ -13,7 +13,7 @@ import numpy as np
 
 from rbm_course.data.layout import SEPARATORS, Layout, find_layout, to_number
 from rbm_course.data.refusals import Refusal, check_shape
-from rbm_course.data.table import Table
+from rbm_course.data.table import Table, is_whole
 
 SAMPLE_BYTES, MAX_LINE_BYTES = 2**20, 2**23
 BLOCK_CELLS, LEAST_BLOCK_ROWS = 2_500_000, 200  # pandas spends time on each column of each block
@@ -77,7 +77,7 @@ def _parse(text: bytes, lines: range, layout: Layout, table: Table) -> tuple[np.
         if rows := [row for row in np.flatnonzero(np.isnan(numbers)) if cells[row]]:
             table.text.setdefault(position, {}).update({frame.index[n]: cells[n] for n in rows})
     values = frame.to_numpy()  # later passes over grey levels take far less time on bytes
-    are_levels = values.dtype.kind == "i" and not np.bitwise_or.reduce(values, None) >> 8
+    are_levels = is_whole(values) and values.min(initial=0) >= 0 and values.max(initial=0) < 256
     return values.astype(np.uint8) if are_levels else values, frame.index.tolist()
 
 
