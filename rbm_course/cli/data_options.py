@@ -55,7 +55,7 @@ def read_chosen_data(options: argparse.Namespace) -> Dataset:
         try:
             data = read_data(options.file, **given)
         except Refusal as refusal:
-            if not refusal.guesses:
+            if not refusal.guesses or "typed" not in options:
                 raise
             reasons = str(refusal).rpartition("\n")[0]  # the user's own command replaces the last
             raise ValueError(f"{reasons}\n{command_line(options.typed, refusal.guesses)}") from None

@@ -11,7 +11,7 @@ from rbm_course.data.table import LABEL_NAME, Table, Variables, is_label_name
 
 COURSE_SETS = ("training", "validation", "test")
 COURSE_INPUTS = re.compile(rf"(.*\.)?({'|'.join(COURSE_SETS)})\.inputs")
-ROLE_WORDS = re.compile(rf"{LABEL_NAME}|x|inputs?|images?|features|pixels|\w*(data|labels|targets)")
+ROLE_WORDS = rf"{LABEL_NAME}|x|inputs?|images?|features|pixels|subfolder|\w*(data|labels|targets)"
 
 
 def choose_matrix(variables: Variables, wanted: str | None, doubts: Doubts) -> tuple[str, Table]:
@@ -117,4 +117,4 @@ def _words(name: str) -> list[str]:
 
 
 def _stem(name: str) -> list[str]:
-    return [word for word in _words(name) if not ROLE_WORDS.fullmatch(word)]
+    return [word for word in _words(name) if not re.fullmatch(ROLE_WORDS, word)]

@@ -63,9 +63,42 @@ def _blocks(file: BinaryIO, lines: list[bytes], layout: Layout, table: Table) ->
 
 
 def _parse(text: bytes, lines: range, layout: Layout, table: Table) -> tuple[np.ndarray, list[int]]:
-    """Return the values and numbers of the lines that are not blank. Add words to the table."""
-    frame, width = _read_csv(text, lines, layout), layout.width
-    if frame.shape[1] > width or frame[width - 1].hasnans:
+    """Return the values and numbers of the lines that are not blank."""
+    values, numbers = _plain_rows(text, lines, layout) or _any_rows(text, lines, layout, table)
+    # Later passes over grey levels take far less time on bytes.
+    are_levels = is_whole(values) and values.min(initial=0) >= 0 and values.max(initial=0) < 256
+    return values.astype(np.uint8) if are_levels else values, numbers
+
+
+def _plain_rows(text: bytes, lines: range, layout: Layout) -> tuple | None:
+    """Parse full rows of numbers as one long column, which is twice as fast, or return None."""
+    mark = layout.separator
+    cells = text.replace(b"\n", f"{mark}-inf{mark}".encode())  # to check where each row ends
+    with suppress(ValueError):
+        column = _read_csv(cells, layout, sep="\x1f", lineterminator=mark, dtype=float)
+        values = column.to_numpy().reshape(len(lines), layout.width + 1)
+        if (values[:, -1] == -np.inf).all() and not np.isnan(values[:, -2]).any():
+            return values[:, :-1], [*lines]
+    return None
+
+
+def _any_rows(text: bytes, lines: range, layout: Layout, table: Table) -> tuple:
+    """Parse rows that may be blank, short or long, and add their words to the table."""
+    width, rows, mark = layout.width, text.splitlines(), layout.separator.encode()
+    frame: Any = ()
+    longest = max(len(row.split()) if mark == b" " else row.count(mark) + 1 for row in rows)
+    check_shape((len(lines), longest))
+    ruler = mark.join([b"0"] * max(longest, width)) + b"\n"  # the first row sets pandas' width
+    options = {"sep": layout.separator.replace(" ", r"\s+"), "skipinitialspace": b" " in text}
+    with suppress(ValueError):
+        frame = _read_csv(ruler + text, layout, low_memory=False, **options)[1:]
+    if len(frame) != len(lines):
+        odd = next((n for n, row in enumerate(rows) if row.count(b'"') % 2 or b"\0" in row), 0)
+        raise Refusal(
+            f"Row {lines[odd]} has a stray quote or byte, or a cell of two lines. Mend it."
+        )
+    frame.index = lines
+    if frame.iloc[:, -1].hasnans or longest > width:
         for line, row in frame.iloc[:, width:].dropna(how="all").iterrows():
             found = f"Row {line} has {row.last_valid_index() + 1} cells"
             raise Refusal(f"{found}, but most rows have {width}. Give every row the same number.")
@@ -74,40 +107,19 @@ def _parse(text: bytes, lines: range, layout: Layout, table: Table) -> tuple[np.
     for position in [one for one, dtype in enumerate(frame.dtypes) if dtype.kind not in "iuf"]:
         cells = [str(cell).strip() for cell in frame[position].fillna("").tolist()]
         frame[position] = numbers = np.array([*map(number_in, cells)], float)
-        if rows := [row for row in np.flatnonzero(np.isnan(numbers)) if cells[row]]:
-            table.text.setdefault(position, {}).update({frame.index[n]: cells[n] for n in rows})
-    values = frame.to_numpy()  # later passes over grey levels take far less time on bytes
-    are_levels = is_whole(values) and values.min(initial=0) >= 0 and values.max(initial=0) < 256
-    return values.astype(np.uint8) if are_levels else values, frame.index.tolist()
+        if words := [row for row in np.flatnonzero(np.isnan(numbers)) if cells[row]]:
+            table.text.setdefault(position, {}).update({frame.index[n]: cells[n] for n in words})
+    return frame.to_numpy(), frame.index.tolist()
 
 
-def _read_csv(text: bytes, lines: range, layout: Layout, width: int = 0) -> Any:
+def _read_csv(text: bytes, layout: Layout, **options: Any) -> Any:
     import pandas as pd
 
+    if b"\0" in text:
+        raise ValueError("pandas would end a cell at a NUL")
     # Before 3.1, pandas can miss the last bit unless asked to be exact, which is slow.
-    is_exact = len(text) > 2**22 or [*map(int, pd.__version__.split(".")[:2])] >= [3, 1]
-    options = {} if is_exact else {"float_precision": "round_trip"}
-    options |= {"sep": layout.separator.replace(" ", r"\s+"), "decimal": layout.decimal}
-    ruler = layout.separator.join("0" * max(width, layout.width))  # the first row sets the width
-    with suppress(pd.errors.ParserError):
-        frame = pd.read_csv(
-            io.BytesIO(f"{ruler}\n".encode() + text),
-            header=None,
-            skipinitialspace=b" " in text,
-            skip_blank_lines=False,
-            keep_default_na=False,
-            na_values=[""],
-            low_memory=False,
-            encoding_errors="backslashreplace",
-            **options,
-        )
-        if len(frame) == len(lines) + 1 and b"\0" not in text:  # pandas ends a cell at a NUL
-            frame.index = range(lines.start - 1, lines.stop)
-            return frame.iloc[1:]
-    rows = text.splitlines()
-    if not width:  # some rows may be longer, if only by empty cells
-        width = max(len(row.split(layout.separator.encode().strip(b" ") or None)) for row in rows)
-        check_shape((len(lines), width))
-        return _read_csv(text, lines, layout, width or 1)
-    odd = next((n for n, row in enumerate(rows) if row.count(b'"') % 2 or b"\0" in row), 0)
-    raise Refusal(f"Row {lines[odd]} has a stray quote or byte, or a cell of two lines. Mend it.")
+    if len(text) < 2**22 and [*map(int, pd.__version__.split(".")[:2])] < [3, 1]:
+        options["float_precision"] = "round_trip"
+    options.update(skip_blank_lines=False, keep_default_na=False, na_values=[""], header=None)
+    options.update(decimal=layout.decimal, encoding_errors="backslashreplace")
+    return pd.read_csv(io.BytesIO(text), **options)

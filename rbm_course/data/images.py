@@ -23,9 +23,9 @@ def read_folder(folder: Path) -> Variables:
         raise Refusal(f"{names[[*labels].index('.')]} is in no subfolder to label it. Move it.")
     table = _stack({str(name): _grey_levels(folder / name, len(names)) for name in names})
     if isinstance(table, Table) and 1 < table.values.max() <= 255:
-        table.value_range = 0, 255
+        table.value_range, table.notes = (0, 255), ["Took each image file, in grey, for a case."]
     labels = labels.astype(int) if np.char.isdecimal(labels).all() else labels
-    return {"images": table} | ({} if labels[0] == "." else {"labels": Table(labels)})
+    return {"images": table} | ({} if labels[0] == "." else {"subfolder labels": Table(labels)})
 
 
 def _grey_levels(path: Path, n_images: int) -> np.ndarray:

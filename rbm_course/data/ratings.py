@@ -33,7 +33,7 @@ def refuse_ratings(table: Table, path: str, has_range: bool) -> None:
     are_counts = (table.values <= (16 if has_range else 1)).all()
     if is_named or (are_ids and is_list and is_scale and not are_counts):
         frame, separator = "pd.DataFrame(your_array)", table.separator.replace(" ", r"\s+")
-        if separator:
-            n_above = table.lines[0] - 1
-            frame = f"pd.read_csv({path!r}, sep={separator!r}, header=None, skiprows={n_above})"
+        if separator or path.lower().endswith(".xlsx"):
+            call = f"csv({path!r}, sep={separator!r}" if separator else f"excel({path!r}"
+            frame = f"pd.read_{call}, header=None, skiprows={table.lines[0] - 1})"
         raise ratings_refusal(frame, found if is_named else (0, 1, 2))
