@@ -23,12 +23,15 @@ def choose_matrix(variables: Variables, wanted: str | None, doubts: Doubts) -> t
     if all(map(COURSE_INPUTS.fullmatch, names)):
         names = [name for name in names if name.endswith("training.inputs")] or names
     listed = ", ".join(f"{one or 'unnamed'} ({describe_shape(sizes[one])})" for one in sizes)
-    listed = listed if len(listed) < 400 else f"{listed:.400}..."
+    listed = listed if len(listed) < 300 else f"{listed:.300}..."
     if not tables and not names:
         raise Refusal("It holds no matrix of numbers. Check that it is the file you meant.")
     if not names:
         raise Refusal(f"It has no matrix called {wanted!r}. It has {listed}.")
     name = max(names, key=lambda name: (_likeliness(name), np.prod(sizes.get(name, 0))))
+    if sum(re.sub(r"\d", "", one) == re.sub(r"\d", "", name) for one in names) > 4:
+        fix = "Join them into one matrix or grey stack, or choose just one with --variable."
+        raise Refusal(f"Its data is in numbered parts: {listed}. {fix}")
     if len(names) > 1:
         fix = f"Choose one, such as {option('variable', name)}."
         doubts.append(Refusal(f"It holds several matrices: {listed}. {fix}", variable=name))

@@ -23,9 +23,11 @@ def refuse_ratings(table: Table, path: str, has_range: bool) -> None:
     """Refuse a table whose names or values are those of ratings, with or without their times."""
     names, width = [name.lower() for name in table.names], table.values.shape[1]
     found = tuple(n for role in ROLES for n, name in enumerate(names) if re.match(role, name))
-    if not (is_named := len(set(found)) == 3 and width < 9) and width not in (3, 4):
+    first = int(any(names) and not names[0])  # pandas and R write a counter
+    if not (is_named := len(set(found)) == 3 and width < 9) and width - first not in (3, 4):
         return
-    users, items, ratings = (table.column(one)[:5000].tolist() for one in range(3))
+    found = found if is_named else (first, first + 1, first + 2)
+    users, items, ratings = (table.column(one)[:5000].tolist() for one in found[:3])
     are_ids = all(isinstance(one, str) or one % 1 == 0 for one in users + items)
     n_pairs, n_ids = len({*zip(users, items, strict=True)}), min(len({*users}), len({*items}))
     is_list = n_pairs > 0.95 * len(users) > 1.1 * n_ids and n_pairs > 4
@@ -36,4 +38,4 @@ def refuse_ratings(table: Table, path: str, has_range: bool) -> None:
         if separator or path.lower().endswith(".xlsx"):
             call = f"csv({path!r}, sep={separator!r}" if separator else f"excel({path!r}"
             frame = f"pd.read_{call}, header=None, skiprows={table.lines[0] - 1})"
-        raise ratings_refusal(frame, found if is_named else (0, 1, 2))
+        raise ratings_refusal(frame, found)

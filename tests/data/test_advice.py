@@ -54,6 +54,12 @@ def test_the_training_set_is_chosen_with_all_that_it_needs(tmp_path):
     assert_array_equal(data.labels, Y[:50])
 
 
+def test_no_command_trains_on_one_part_of_the_data(tmp_path):
+    np.savez(tmp_path / "a.npz", **{f"train{digit}": X[digit::10] for digit in range(10)})
+    with pytest.raises(ValueError, match=r"numbered parts.*with --variable.$"):
+        read_data(tmp_path / "a.npz")
+
+
 def test_a_table_of_one_hot_categories_has_no_labels(tmp_path):
     np.save(tmp_path / "a.npy", np.c_[ONE_HOT, ONE_HOT[::-1], np.eye(4)[Y % 4]])
     assert read_data(tmp_path / "a.npy", cases="rows").inputs.shape == (24, 200)
@@ -65,6 +71,7 @@ def test_a_table_of_one_hot_categories_has_no_labels(tmp_path):
         ("", "{}\t{}\t{}\t88000000{}\n"),
         ("", "{}::{}::{}::9\n"),
         ("", "ann{} film{} {}\n"),
+        (",u,i,r\n", "{3},{0},{1},{2}\n"),
         (",userId,movieId,rating\n", "{3},{0},{1},{2}\n"),
     ],
 )

@@ -60,6 +60,11 @@ def test_cells_that_hold_sets_of_cases_are_not_images(count, shape):
     assert "sets" not in cell_array("sets", members, (1, count))
 
 
+def test_cells_that_are_vectors_make_a_matrix():
+    members = {f"dat.{number}": Table(np.full((1, 6), number)) for number in range(20)}
+    assert_array_equal(cell_array("dat", members, (1, 20))["dat"].values.T, [range(20)] * 6)
+
+
 def test_pixels_that_run_by_columns(tmp_path):
     np.save(path := tmp_path / "a.npy", IMAGES.transpose(0, 2, 1).reshape(6, 20) / 200)
     assert "--pixel-order columns" in str(read_data(path, shape=(5, 4)))
