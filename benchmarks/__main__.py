@@ -1,57 +1,59 @@
 """Runs the benchmarks, and rewrites the tables of docs/speed.md and their chart."""
 
 import argparse
+import os
 import runpy
 import subprocess
 import sys
+import time
 import warnings
-from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
-import numpy as np
-
-from benchmarks import races, racing
-from rbm_course import load_digits, read_data
+for variable in "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE":  # they can hold back NumPy and R
+    os.environ.pop(variable, None)
 
 ROOT = Path(__file__).parents[1]
 PAGE = ROOT / "docs/speed.md"
-
-
-def duration(seconds):
-    factor, unit = (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "µs")
-    return f"{float(f'{seconds * factor:.3g}'):g} {unit}"
-
-
-def peers_table(data):
-    yield "| Work | Ours | Fastest peer | Its time | Times faster | Must, goal |"
-    yield "|---|--:|---|--:|--:|--:|"
-    for group in races.against_r, races.whole_process, races.fitting, races.course, races.sampling:
-        for race in group(data):
-            result = racing.run(race)
-            cells = race.work, duration(result.ours), result.peer, duration(result.theirs)
-            yield f"| {' | '.join(cells)} | **{result.ratio:.1f}** | {race.must}, {race.goal} |"
-
-
-def calls_table(data):
-    cells = {}
-    for race in races.single_calls(data):
-        result = racing.run(race)
-        cells.setdefault(race.work, []).append(f"{duration(result.ours)}, {result.ratio:.1f} x")
-    yield "| Call | 1 case | 100 cases | 60,000 cases |"
-    yield "|---|--:|--:|--:|"
-    yield from (f"| {work} | {' | '.join(row)} |" for work, row in cells.items())
-
-
-def printed_by(module, data):
-    command = [sys.executable, "-m", f"benchmarks.{module}"]
-    return subprocess.check_output(command, cwd=ROOT, text=True).strip().splitlines()
-
-
-TABLES = {"peers": peers_table, "calls": calls_table} | {
-    module: partial(printed_by, module)
-    for module in ("conditions", "plotting", "comparing", "reading", "grading", "demos")
+# A section is a table on the page: some groups of races, or what a module of its name prints.
+GROUPS = {
+    "r": ["against_r", "whole_process"],
+    "fitting": ["fitting"],
+    "sampling": ["course", "sampling"],
+    "calls": ["single_calls"],
 }
+SECTIONS = [*GROUPS, "conditions", "plotting", "reading", "comparing", "grading", "demos"]
+
+
+def table(section, data):
+    from benchmarks import races, racing
+
+    if section not in GROUPS:
+        command = [sys.executable, "-m", f"benchmarks.{section}"]
+        return subprocess.check_output(command, cwd=ROOT, text=True).strip().splitlines()
+    results = (racing.run(race) for group in GROUPS[section] for race in vars(races)[group](data))
+    return racing.calls_table(results) if section == "calls" else racing.peers_table(results)
+
+
+def rewrite(section, data):
+    lines = []
+    for line in table(section, data):
+        print(line, flush=True)
+        lines.append(line)
+    before, rest = PAGE.read_text("utf-8").split(marker := f"<!-- {section} -->")
+    _, end, after = rest.partition("<!-- end -->")
+    PAGE.write_text("\n".join([before + marker, "", *lines, "", end + after]), "utf-8")
+
+
+def images(path):
+    import numpy as np
+
+    from rbm_course import load_digits, read_data
+
+    if path:
+        return read_data(path).inputs.T[:10_000].copy()
+    digits = load_digits().inputs.T.reshape(-1, 16, 16)
+    return np.pad(digits, [(0, 0), (6, 6), (6, 6)]).reshape(-1, 28 * 28)
 
 
 def main():
@@ -61,27 +63,30 @@ def main():
     parser.add_argument("--course", type=Path, help="a file like the course's data_set.mat")
     parser.add_argument("--mnist", type=Path, help="a stack of binary 28 x 28 digits")
     parser.add_argument("--fashion", type=Path, help="Fashion-MNIST's IDX file of images")
-    parser.add_argument("--only", nargs="+", choices=TABLES, help="the tables to rewrite")
-    options = parser.parse_args()
-    warnings.simplefilter("ignore")
-
-    def images(path):
-        if path:
-            return read_data(path).inputs.T
-        digits = load_digits().inputs.T.reshape(-1, 16, 16)
-        return np.pad(digits, [(0, 0), (6, 6), (6, 6)]).reshape(-1, 28 * 28)
-
-    data = SimpleNamespace(
-        course=options.course, mnist=images(options.mnist), fashion=images(options.fashion)
+    parser.add_argument("--only", nargs="+", choices=SECTIONS, default=SECTIONS, help="sections")
+    parser.add_argument(
+        "--against",
+        type=Path,
+        metavar="CHECKOUT",
+        help="time the races beside another version of the package, and rewrite nothing",
     )
-    for name in options.only or TABLES:
-        lines = []
-        for line in TABLES[name](data):
-            print(line, flush=True)
-            lines.append(line)
-        before, start, rest = PAGE.read_text("utf-8").partition(f"<!-- {name} -->")
-        _, end, after = rest.partition("<!-- end -->")
-        PAGE.write_text("\n".join([before + start, "", *lines, "", end + after]), "utf-8")
+    options = parser.parse_args()
+    if options.against and not options.course:
+        parser.error("--against needs --course, since each version has its own stand-in digits")
+    warnings.simplefilter("ignore")
+    course = options.course and options.course.resolve()
+    data = SimpleNamespace(
+        course=course, mnist=images(options.mnist), fashion=images(options.fashion)
+    )
+    if options.against:
+        from benchmarks.versions import side_by_side
+
+        groups = [group for section in options.only for group in GROUPS.get(section, [])]
+        return side_by_side(ROOT, options.against.resolve(), groups, data)
+    for section in options.only:
+        start = time.perf_counter()
+        rewrite(section, data)
+        print(f"({section} took {time.perf_counter() - start:.0f} s)\n", flush=True)
     runpy.run_path(str(ROOT / "figures/__main__.py"))["speed"]()
 
 

@@ -12,7 +12,7 @@ import timeit, numpy as np
 from rbm_course import load_digits, rbm
 digits = load_digits().inputs[:, :1000]
 def best(job):
-    return min(timeit.repeat(job, number=1, repeat=4))
+    return min(timeit.repeat(job, number=1, repeat=3))
 def post(n_iterations=5000):
     return best(lambda: rbm(30, digits, .09, n_iterations, quiet=True, rng=1))
 def fit(n_cases):
@@ -61,25 +61,25 @@ def beside_a_busy_process(expression):
 
 
 def rows():
-    yield "`import rbm_course`", f"{1000 * float(python('-c', IMPORT)):.0f} ms", "0.5 s"
-    yield "First-run compile, `train`", f"{compile_seconds('train'):.1f} s", "10 s"
-    yield "First-run compile, `digits`", f"{compile_seconds('digits', '--tutorial'):.1f} s", "20 s"
+    yield "`import rbm_course`", f"{1000 * float(python('-c', IMPORT)):.0f} ms"
+    yield "First-run compile, `train`", f"{compile_seconds('train'):.1f} s"
+    yield "First-run compile, `digits`", f"{compile_seconds('digits', '--tutorial'):.1f} s"
     post = value("post()")
     slowed = beside_a_busy_process("post()") / post
-    yield "The post's run beside a busy process", f"{slowed:.2f} x the time", "1.5 x"
+    yield "The post's run beside a busy process", f"{slowed:.2f} x the time"
     for name, cpu in ("AVX2", AVX2), ("a generic CPU", {"NUMBA_CPU_NAME": "generic"}):
         with TemporaryDirectory() as cache:
             slowed = value("post()", NUMBA_CACHE_DIR=cache, **cpu) / post
-        yield f"The post's run compiled for {name}", f"{slowed:.2f} x the time", ""
-    yield "`rbm`, ten times the updates", f"{value('post(50_000)') / post:.1f} x the time", "linear"
+        yield f"The post's run compiled for {name}", f"{slowed:.2f} x the time"
+    yield "`rbm`, ten times the updates", f"{value('post(5000) / post(500)'):.1f} x the time"
     longer = value("fit(100_000) / fit(10_000)")
-    yield "`RBM.fit`, ten times the cases", f"{longer:.1f} x the time", "linear"
+    yield "`RBM.fit`, ten times the cases", f"{longer:.1f} x the time"
     extra = float(python("-c", MEMORY))
-    yield "`RBM(500).fit` on 60,000 x 784 float32", f"{extra:.0f} MB beyond the data", "100 MB"
+    yield "`RBM(500).fit` on 60,000 x 784 float32", f"{extra:.0f} MB beyond the data"
 
 
 def main():
-    print("| Condition | Measured | Limit |\n|---|---|---|")
+    print("| Condition | Measured |\n|---|---|")
     for row in rows():
         print(f"| {' | '.join(row)} |", flush=True)
 

@@ -1,4 +1,4 @@
-"""The work that is timed, with the speed-up that each must reach and the one aimed for."""
+"""The work that is timed, each job beside the other ways of doing it."""
 
 import io
 import subprocess
@@ -22,21 +22,20 @@ from rbm_course.streams import FastStream
 def against_r(data):
     inputs = a4_init(data.course).data_sets.training.inputs
 
-    def race(work, num_hidden, batch_size, n_iterations, must, goal):
+    def race(work, num_hidden, batch_size, n_iterations):
         train = partial(ours.rbm, num_hidden, inputs, 0.09, n_iterations, batch_size, 0.9, True)
-        expected = train(rng=1)
 
         def r(n_threads):
             seconds, weights = peers.r_rbm(inputs, num_hidden, n_iterations, batch_size, n_threads)
-            assert np.abs(weights - expected).max() < 1e-9
+            assert np.abs(weights - train(rng=1)).max() < 1e-9
             return seconds
 
         variants = [partial(r, n_threads) for n_threads in THREAD_COUNTS]
-        return Race(work, partial(train, rng=1), {"R": variants}, must, goal)
+        return Race(work, partial(train, rng=1), {"R": variants})
 
-    yield race("The post's run", 30, 100, 5000, 12, 20)
+    yield race("The post's run", 30, 100, 5000)
     for size in (10, 10, 5000), (10, 500, 200), (100, 50, 1000), (500, 10, 500), (500, 500, 60):
-        yield race("`rbm`, {} hidden, batch {}".format(*size), *size, 8, 15)
+        yield race("`rbm`, {} hidden, batch {}".format(*size), *size)
 
 
 def whole_process(data):
@@ -49,11 +48,11 @@ def whole_process(data):
             subprocess.run(arguments, cwd=folder, capture_output=True, check=True)
 
     script = [partial(peers.r_rbm, inputs, 30, 5000, 100, n, peers.R_PLOT) for n in THREAD_COUNTS]
-    yield Race("`rbm-course train`, whole process", command, {"R with ggplot": script}, 3, 5)
+    yield Race("`rbm-course train`, whole process", command, {"R with ggplot": script})
 
 
 def fitting(data):
-    def race(name, X, n_hidden, batch_size, n_iter, must, goal):
+    def race(name, X, n_hidden, batch_size, n_iter):
         X = np.ascontiguousarray(X, np.float32)
         settings = {"batch_size": batch_size, "n_iter": n_iter, "random_state": 0}
         torch = partial(peers.torch_pcd, X, n_hidden, batch_size, n_iter)
@@ -64,14 +63,14 @@ def fitting(data):
             "PyTorch": [partial(torch, n_threads) for n_threads in THREAD_COUNTS],
         }
         work = f"`RBM.fit`, {name}, {X.shape[1]} x {n_hidden}, batch {batch_size}"
-        return Race(work, partial(ours.RBM(n_hidden, **settings).fit, X), rivals, must, goal)
+        return Race(work, partial(ours.RBM(n_hidden, **settings).fit, X), rivals)
 
-    yield race("digits", a4_init(data.course).data_sets.training.inputs.T, 30, 100, 200, 3, 5)
-    yield race("digits", ours.load_digits(8).inputs.T[:1792], 128, 32, 100, 3, 5)
-    yield race("digits", data.mnist[:10_000], 500, 100, 4, 3, 5)
-    yield race("Fashion", data.fashion[:10_000], 500, 100, 4, 2, 3)
-    yield race("Fashion", data.fashion[:5000, 200:533], 77, 37, 20, 2, 3)
-    yield race("Fashion", data.fashion[:5000, :777], 259, 65, 8, 2, 3)
+    yield race("digits", a4_init(data.course).data_sets.training.inputs.T, 30, 100, 200)
+    yield race("digits", ours.load_digits(8).inputs.T[:1792], 128, 32, 100)
+    yield race("digits", data.mnist[:10_000], 500, 100, 4)
+    yield race("Fashion", data.fashion[:10_000], 500, 100, 4)
+    yield race("Fashion", data.fashion[:5000, 200:533], 77, 37, 20)
+    yield race("Fashion", data.fashion[:5000, :777], 259, 65, 8)
 
 
 def course(data):
@@ -82,7 +81,7 @@ def course(data):
             a4_main(300, 0.02, 0.005, 1000, data=workspace)
 
     numpy = on_each_thread_count(partial(peers.a4_main, workspace.data_sets))
-    yield Race("`a4_main(300, .02, .005, 1000)`", quietly, {"NumPy": numpy}, 2, 4)
+    yield Race("`a4_main(300, .02, .005, 1000)`", quietly, {"NumPy": numpy})
 
 
 def sampling(data):
@@ -90,7 +89,7 @@ def sampling(data):
     model, chains = checked_model(rbm).astype(np.float32), np.zeros((500, 100), np.float32)
 
     def race(work, job, numpy):
-        return Race(work, job, {"NumPy": on_each_thread_count(numpy)}, 3, 8)
+        return Race(work, job, {"NumPy": on_each_thread_count(numpy)})
 
     yield race(
         "Gibbs sampling, 100 chains",
@@ -140,4 +139,4 @@ def single_calls(data):
         for function, plain, *arguments in calls:
             numpy = on_each_thread_count(partial(plain, *arguments))
             work = f"`{function.__name__}`"
-            yield Race(work, partial(function, *arguments), {"NumPy": numpy}, 1, 2)
+            yield Race(work, partial(function, *arguments), {"NumPy": numpy})

@@ -19,8 +19,6 @@ class Race(NamedTuple):
     work: str
     ours: Callable
     peers: dict[str, list[Callable]]  # each peer's variants: thread counts and dtypes
-    must: float
-    goal: float
 
 
 class Result(NamedTuple):
@@ -48,32 +46,63 @@ def on_each_thread_count(*jobs):
 
 
 def seconds(job):
-    """Time one call, or the mean of many if it is short."""
+    """Time one call or, if it is short, the mean of many."""
     start = time.perf_counter()
     outcome = job()
     elapsed = time.perf_counter() - start
-    if isinstance(outcome, Measured) or elapsed > 0.05:
+    if isinstance(outcome, Measured) or elapsed > 0.03:
         return outcome if isinstance(outcome, Measured) else elapsed
     calls, start = 0, time.perf_counter()
-    while (elapsed := time.perf_counter() - start) < 0.1:
+    while (elapsed := time.perf_counter() - start) < 0.03:
         job()
         calls += 1
     return elapsed / calls
 
 
 def rested(job):
-    time.sleep(0.15)  # the last contender's idle threads spin for a while
+    for _ in range(15):  # the last contender's idle threads may spin for a while
+        before = time.process_time()
+        time.sleep(0.01)
+        if time.process_time() - before < 0.001:
+            break
     return seconds(job)
 
 
 def run(race):
-    """Find the fastest peer and variant, then take each side's best of several rounds."""
-    race.ours()  # loads the kernels
+    """Try every peer and variant, then take each side's best of several rounds.
+
+    The peers' rounds go to the fastest variant, and to the next if it came within a quarter of it.
+    """
+    race.ours()  # loads the loops
     trials = [(rested(job), peer, job) for peer, jobs in race.peers.items() for job in jobs]
-    finalists = sorted(trials, key=lambda trial: trial[0])[:2]
-    ours, theirs = [], [finalists[0][:2]]
-    for round_number in range(ROUNDS):
-        ours.append(rested(race.ours))
+    trials.sort(key=lambda trial: trial[0])
+    finalists = [trial for trial in trials[:2] if trial[0] < 1.25 * trials[0][0]]
+    ours, theirs = [rested(race.ours)], [trials[0][:2]]
+    for round_number in range(1, ROUNDS):
         _, peer, job = finalists[round_number % len(finalists)]
         theirs.append((rested(job), peer))
+        ours.append(rested(race.ours))
     return Result(race, min(ours), min(theirs)[1], min(theirs)[0])
+
+
+def duration(seconds):
+    factor, unit = (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "µs")
+    return f"{float(f'{seconds * factor:.3g}'):g} {unit}"
+
+
+def peers_table(results):
+    yield "| Work | This package | Fastest other way | Its time | Times faster |"
+    yield "|---|--:|---|--:|--:|"
+    for result in results:
+        cells = result.race.work, duration(result.ours), result.peer, duration(result.theirs)
+        yield f"| {' | '.join(cells)} | **{result.ratio:.1f}** |"
+
+
+def calls_table(results):
+    rows = {}
+    for result in results:
+        cell = f"{duration(result.ours)}, {result.ratio:.1f} x"
+        rows.setdefault(result.race.work, []).append(cell)
+    yield "| Call | 1 case | 100 cases | 60,000 cases |"
+    yield "|---|--:|--:|--:|"
+    yield from (f"| {work} | {' | '.join(row)} |" for work, row in rows.items())

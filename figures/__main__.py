@@ -11,7 +11,7 @@ from rbm_course.demos import DEMOS, demo_figure
 from rbm_course.plots import new_figure
 
 FOLDER = Path(__file__).parent
-SPEED_ROW = r"^\| (.+?) \| .+? \| (.+?) \| .+? \| \*\*([\d.]+)\*\* \| (\d+), (\d+) \|$"
+SPEED_ROW = r"^\| (.+?) \| .+? \| (.+?) \| .+? \| \*\*([\d.]+)\*\* \|$"
 
 
 def weights():
@@ -31,22 +31,17 @@ def demos():
 
 
 def speed():
-    """Chart the main table of docs/speed.md."""
+    """Chart the tables of whole jobs in docs/speed.md."""
     page = (FOLDER.parent / "docs/speed.md").read_text(encoding="utf-8")
-    work, peers, *numbers = zip(*re.findall(SPEED_ROW, page, re.M), strict=True)
-    ratios, musts, goals = ([*map(float, column)] for column in numbers)
+    work, peers, ratios = zip(*re.findall(SPEED_ROW, page, re.M), strict=True)
     figure = new_figure(figsize=(10, 1 + 0.32 * len(work)), layout="constrained")
-    axes = figure.add_subplot(xlabel="Times faster than the fastest peer", xlim=(0, 26))
+    axes = figure.add_subplot(xlabel="Times faster than the fastest other way", xmargin=0.25)
     rows = [name.replace("`", "") for name in work]
-    axes.barh(rows, ratios, 0.6, color="#7aa6d6")
-    axes.plot(musts, rows, "k|", markersize=13, markeredgewidth=2, label="must reach")
-    axes.plot(goals, rows, "kd", markerfacecolor="white", label="goal")
-    for row, (ratio, goal, peer) in enumerate(zip(ratios, goals, peers, strict=True)):
-        label = f"{ratio:.1f} x {peer.replace('`', '')}"
-        axes.text(max(ratio, goal) + 0.4, row, label, va="center", fontsize=9)
+    bars = axes.barh(rows, [*map(float, ratios)], 0.6, color="#7aa6d6")
+    labels = [f"{ratio} x {peer.strip('`')}" for ratio, peer in zip(ratios, peers, strict=True)]
+    axes.bar_label(bars, labels, padding=4, fontsize=9)
     axes.set_ylim(len(rows) - 0.4, -0.6)
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(loc="lower right", frameon=False)
     figure.savefig(FOLDER / "speed.png")
 
 
