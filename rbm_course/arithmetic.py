@@ -16,12 +16,12 @@ def logistic(x: Array) -> Array:
 
 def logistic_in_place(x: Array) -> Array:
     """Overwrite `x` with 1 / (1 + exp(-x)), and return it."""
-    if not x.flags.f_contiguous:
+    if not x.flags.forc:
         x[...] = logistic(x)
     elif x.size < MANY_CELLS:
-        loops.logistic(x.ravel("F"))
+        loops.logistic(x.ravel("K"))
     else:
-        in_threads(loops.logistic, [x.ravel("F")[piece] for piece in pieces(x.size)])
+        in_threads(loops.logistic, [x.ravel("K")[piece] for piece in pieces(x.size)])
     return x
 
 
@@ -29,11 +29,6 @@ def softplus_sums(matrix: Array, scales: float | Array = 1.0, shift: Array | Non
     """Return `log(1 + exp(matrix * scales + shift[:, None])).sum(axis=0)`, always in float64."""
     shifts = np.zeros(len(matrix)) if shift is None else np.full(len(matrix), shift, np.float64)
     return loops.softplus_sums(matrix.ravel("F"), np.full(matrix.shape[1], scales, float), shifts)
-
-
-def sum_of_products(first: Array, second: Array) -> float:
-    """Return `(first * second).sum()`."""
-    return loops.goodness(first.ravel("F"), second.ravel("F"))
 
 
 def climb(

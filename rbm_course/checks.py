@@ -41,7 +41,7 @@ def numbers(values: ArrayLike, name: str) -> Array:
 
 def matrix(values: Any, name: str) -> Array:
     """Return a float64 matrix that is not empty. A plain vector becomes one column, as in R."""
-    if type(values) is np.ndarray and values.dtype is DOUBLE and values.ndim == 2 and values.size:
+    if type(values) is np.ndarray and values.dtype == DOUBLE and values.ndim == 2 and values.size:
         return values
     array = numbers(values, name)
     if array.ndim not in (1, 2) or not array.size:

@@ -4,8 +4,8 @@
     visible_state  (p, n)  a column for each case
     hidden_state   (h, n)
 
-`product(a, b)` is a @ b, and the logistic function is 1 / (1 + exp(-x)). The loops under these
-formulas are in `rbm_course.loops`. Each decorator only checks the arguments.
+`matrix_product(a, b)` is a @ b, and the logistic function is 1 / (1 + exp(-x)). The loops under
+these formulas are in `rbm_course.loops`. Each decorator only checks the arguments.
 `set_seed(k)` and `rng=None` give R's own random numbers, and so R's own results.
 """
 
@@ -15,9 +15,10 @@ from typing import Any
 import numpy as np
 
 from rbm_course import checked, checks
-from rbm_course.arithmetic import climb, logistic_in_place, sum_of_products
+from rbm_course.arithmetic import climb, logistic_in_place
 from rbm_course.checks import Array
-from rbm_course.products import product
+from rbm_course.loops import goodness
+from rbm_course.products import matrix_product
 from rbm_course.progress import counting_from_one
 from rbm_course.streams import Rng, stream
 
@@ -28,27 +29,27 @@ Callback = Callable[[int, Array], object]
 @checked.weights_and_visible
 def visible_state_to_hidden_probabilities(rbm_w: Matrix, visible_state: Matrix) -> Array:
     """Return each hidden unit's probability of being on, of shape (h, n)."""
-    return logistic_in_place(product(rbm_w, visible_state))
+    return logistic_in_place(matrix_product(rbm_w, visible_state))
 
 
 @checked.weights_and_hidden
 def hidden_state_to_visible_probabilities(rbm_w: Matrix, hidden_state: Matrix) -> Array:
     """Return each visible unit's probability of being on, of shape (p, n)."""
-    return logistic_in_place(product(rbm_w.T, hidden_state))
+    return logistic_in_place(matrix_product(rbm_w.T, hidden_state))
 
 
 @checked.weights_and_states
 def configuration_goodness(rbm_w: Matrix, visible_state: Matrix, hidden_state: Matrix) -> float:
     """Return the mean over cases i of hidden_state[:, i] @ rbm_w @ visible_state[:, i]."""
     n = visible_state.shape[1]
-    return sum_of_products(hidden_state, product(rbm_w, visible_state)) / n
+    return goodness(hidden_state, matrix_product(rbm_w, visible_state)) / n
 
 
 @checked.states
 def configuration_goodness_gradient(visible_state: Matrix, hidden_state: Matrix) -> Array:
     """Return the gradient of the mean goodness with respect to the weights, of shape (h, p)."""
     n = visible_state.shape[1]
-    return product(hidden_state, visible_state.T, divisor=n)
+    return matrix_product(hidden_state, visible_state.T, divisor=n)
 
 
 @checked.probabilities

@@ -15,6 +15,7 @@ from rbm_course.loops.sampling import BLOCK
 
 GREATEST_SEED = 2**31 - 1
 _R_WORDS, _FAST_WORDS = 624, 64  # in the state of each generator
+_CACHED_CELLS = 32_768
 
 
 class Stream:
@@ -52,11 +53,18 @@ class RStream(Stream):
 
     def bernoulli(self, probabilities: Array) -> Array:
         sample = np.empty(probabilities.shape, order="F")
-        if not loops.bernoulli(
-            self._state, self._room, probabilities.ravel("F"), sample.ravel("F")
-        ):
+        if sample.size <= _CACHED_CELLS:
+            is_valid = self._fill(sample, probabilities)
+        else:  # so that putting them in column-major order needs no large copy
+            step = _CACHED_CELLS // len(sample) + 1
+            runs = (np.s_[:, start : start + step] for start in range(0, sample.shape[1], step))
+            is_valid = all(self._fill(sample[run], probabilities[run]) for run in runs)
+        if not is_valid:
             checks.probabilities(probabilities, "mat")  # names the bad cell
         return sample
+
+    def _fill(self, sample: Array, probabilities: Array) -> bool:
+        return loops.bernoulli(self._state, self._room, probabilities.ravel("F"), sample.ravel("F"))
 
 
 class CourseTable(Stream):

@@ -23,7 +23,7 @@ def test_arithmetic_matches_numpy(rows, columns, dtype, layout):
     x = layout(np.random.default_rng(rows).normal(1, 3, (rows, columns)).astype(dtype))
     tolerance = 100 * np.finfo(dtype).eps
     assert arithmetic.extremes(x) == (x.min(), x.max())
-    assert_allclose(arithmetic.sum_of_products(x, x), np.square(x, dtype=float).sum(), tolerance)
+    assert_allclose(loops.goodness(x, x), np.square(x, dtype=float).sum(), tolerance)
     assert_allclose(arithmetic.logistic(x), expit(x), tolerance)
     scales, shift = np.linspace(-2, 2, columns), x[:, 0]
     expected = np.logaddexp(0, x * scales + shift[:, None]).sum(axis=0)
@@ -97,7 +97,7 @@ def arguments_for(name):
         "climb": (x, y, z, 0.9, 0.1),
         "extremes": (x,),
         "fast_bernoulli": (words[:64], p, x),
-        "goodness": (x, y),
+        "goodness": (x.reshape(30, 50), y.reshape(30, 50)),
         "logistic": (x * 20,),
         "softplus_sums": (x, y[:2], z[:750]),
         "twister": (twister_state(words), words),

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit
 
 from rbm_course import products, threads
-from rbm_course.products import ADD, LOGISTIC, product
+from rbm_course.products import ADD, LOGISTIC, matrix_product, product
 
 DTYPES = st.sampled_from([np.float32, np.float64])
 SIZES = st.sampled_from([1, 2, 7, 8, 9, 16, 17, 31, 32, 33, 63, 64, 65, 100, 129, 257])
@@ -47,6 +47,8 @@ def test_products_match_numpy(rows, inner, columns, dtype, first, second, grey, 
     exact, bias = dense.astype(float) @ sparse, np.linspace(-1, 1, rows, dtype=dtype)
     dense, sparse = laid_out(dense, first), laid_out(sparse, second)
     assert_close(product(dense, sparse, divisor=3), exact / 3)
+    if dtype is np.float64:
+        assert_close(matrix_product(dense, sparse, 3), exact / 3)
     assert product(dense, sparse).flags.f_contiguous
     assert_close(product(dense, sparse, bias, 2, LOGISTIC), expit((exact + bias[:, None]) / 2))
     total = np.ones((rows, columns), dtype, "F")

@@ -49,7 +49,7 @@ def _one_plus_exp_in_float32(x: Any) -> tuple[Any, Any]:
     return (even + odd) * half_power + denominator, denominator
 
 
-@njit
+@njit(_nrt=False)
 def logistic(values: Array) -> None:
     """Replace each x by 1 / (1 + exp(-x)), to within a few units in the last place."""
     for cell in range(values.size):

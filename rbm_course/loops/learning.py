@@ -1,4 +1,4 @@
-"""Goodness, the update of the weights, and the range of the data."""
+"""Goodness, the update of the weights, and what kind of values a matrix holds."""
 
 from typing import Any
 
@@ -9,16 +9,17 @@ from rbm_course.checks import Array
 from rbm_course.loops.compiling import njit
 
 
-@njit(fastmath={"reassoc", "contract"})  # the terms may be added in any order
+@njit(fastmath={"reassoc", "contract"}, _nrt=False)  # the terms may be added in any order
 def goodness(hidden_state: Array, hidden_input: Array) -> float:
     """Return the goodness of all cases together: each hidden unit's state times its input."""
     total = 0.0
-    for cell in range(hidden_state.size):
-        total += hidden_state[cell] * hidden_input[cell]
+    for case in range(hidden_state.shape[1]):
+        for unit in range(hidden_state.shape[0]):
+            total += hidden_state[unit, case] * hidden_input[unit, case]
     return total
 
 
-@njit
+@njit(_nrt=False)
 def climb(
     model: Array, momentum_speed: Array, gradient: Array, momentum: float, learning_rate: float
 ) -> bool:
@@ -45,3 +46,20 @@ def extremes(values: Array) -> tuple[float, float]:
 def _in_order(bits: Any) -> Any:
     """Turn a float's bits into an integer that sorts as the float does, or back again."""
     return int64(bits ^ 0x7FFF_FFFF_FFFF_FFFF if bits < 0 else bits)
+
+
+@njit(_nrt=False)
+def real_share(matrix: Array) -> float:
+    """Estimate the share of values other than 0 and 1 from 32 cells that are spread evenly."""
+    (rows, columns), found = matrix.shape, 0
+    for probe in range(1, 33):
+        value = matrix[probe * 773 % 1024 * rows // 1024, probe * 583 % 1024 * columns // 1024]
+        found += (value != 0) & (value != 1)
+    return found / 32
+
+
+@njit(_nrt=False)
+def is_worth_skipping_zeros(right: Array) -> bool:
+    """Tell whether that beats BLAS. Real factors cost more, most of all if far apart in memory."""
+    step = right.strides[0]
+    return real_share(right) < (0.8 if step == right.itemsize else 0.6 if step < 2**15 else 0.3)

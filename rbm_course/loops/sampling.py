@@ -1,8 +1,7 @@
 """Random 32-bit words, and zeros and ones drawn with them. A word / 2^32 is a uniform.
 
 Numba widens integers to 64 bits. Casting back to `uint32` lets it take twice as many at a time.
-Threads may share R's stream, so its loops keep the GIL. `_nrt=False` marks a loop that allocates
-nothing, and so need not count references.
+Threads may share R's stream, so its loops keep the GIL.
 """
 
 from typing import Any
@@ -30,13 +29,12 @@ def bernoulli(state: Array, room: Array, probabilities: Array, sample: Array) ->
         for cell in range(p.size):  # R spends no word on a probability of exactly 0 or 1
             uncertain[cell] = p[cell] * (1 - p[cell]) > 0
             n_uncertain = uint32(n_uncertain + uncertain[cell])
+            valid &= (p[cell] >= -SLACK) & (p[cell] <= 1 + SLACK)
         if n_uncertain == p.size:
             twister(state, words[: p.size])
         else:
             twister(state, spare[1 : 1 + n_uncertain])
             _deal(spare, uncertain, words[: p.size + 1])
-            for cell in range(p.size):
-                valid &= (p[cell] >= -SLACK) & (p[cell] <= 1 + SLACK)
         for cell in range(p.size):  # a small uniform picks the likelier outcome, which is 0 at 0.5
             is_likelier = words[cell] / 2**32 < max(p[cell], 1 - p[cell])
             block[cell] = is_likelier == (p[cell] > 0.5)

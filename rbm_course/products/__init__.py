@@ -12,9 +12,25 @@ import numpy as np
 
 from rbm_course.arithmetic import logistic_in_place
 from rbm_course.checks import Array
+from rbm_course.loops.learning import is_worth_skipping_zeros
 from rbm_course.threads import MANY_CELLS, in_threads, pieces
 
 STORE, ADD, LOGISTIC = range(3)
+
+
+def matrix_product(left: Array, right: Array, divisor: float = 1.0) -> Array:
+    """Return `left @ right / divisor` for float64 matrices, in either memory order."""
+    if right.shape[1] == 1:
+        return left.dot(right) if divisor == 1 else left.dot(right) / divisor
+    out = np.empty((len(left), right.shape[1]), order="F")
+    multiply, no_bias = _compiled(out.dtype)
+    if right.size + out.size < MANY_CELLS and multiply(left, right, no_bias, divisor, False, out):
+        return out
+    if is_worth_skipping_zeros(right):
+        return product(left, right, None, divisor, STORE, out)
+    if is_worth_skipping_zeros(left.T):
+        return product(right.T, left.T, None, divisor).T
+    return left @ right if divisor == 1 else left @ right / divisor
 
 
 def product(
@@ -32,13 +48,12 @@ def product(
     """
     dtype = left.dtype
     multiply, no_bias = _compiled(dtype)
-    if right.dtype is not dtype:
-        right = right.astype(dtype, copy=False)
+    right = right.astype(dtype, copy=False)
     if out is None:
         out = np.empty((len(left), right.shape[1]), dtype, "F")
     bias = no_bias if bias is None else np.ascontiguousarray(bias, dtype)
     add = finish == ADD
-    if right.size + out.size < MANY_CELLS or _is_mostly_real(right):
+    if right.size + out.size < MANY_CELLS or not is_worth_skipping_zeros(right):
         if not multiply(left, right, bias, divisor, add, out):
             _by_numpy(left, right, bias, divisor, add, out)
     else:
@@ -63,12 +78,6 @@ def _by_numpy(
             result /= divisor
         if add:
             out += result
-
-
-def _is_mostly_real(matrix: Array) -> bool:
-    """BLAS is then faster, and has threads of its own."""
-    probes = matrix.flat[:: matrix.size // 61 | 1]
-    return np.mean((probes != 0) & (probes != 1)) > 1 / 2
 
 
 @cache

@@ -3,16 +3,7 @@
 import numpy as np
 
 from rbm_course.checks import Array
-from rbm_course.products.lanes import (
-    as_bits,
-    count_bits,
-    differs,
-    divided,
-    inner,
-    to_float,
-    where,
-    zeros,
-)
+from rbm_course.products.lanes import as_bits, count_bits, differs, divided, inner, to_float, where
 from rbm_course.products.memory import load, scratch, store
 
 WORD = 64  # rows that one integer marks
@@ -58,7 +49,7 @@ def count_pairs(left: Array, right_marks: Array, divisor: float, out: Array) -> 
         rows = min(BLOCK, len(out) - top)
         for column in range(out.shape[1]):
             for row in range(0, rows, _COUNTS):
-                count = zeros(np.int64, _COUNTS)
+                count = load(left_marks, 0, 0, _COUNTS, 0)  # zeros
                 for word in range(-(-left.shape[1] // WORD)):
                     both = load(left_marks, row, word, _COUNTS, _COUNTS) & right_marks[column, word]
                     count = count + count_bits(both)

@@ -9,9 +9,10 @@ import numpy as np
 
 from rbm_course.checks import Array
 from rbm_course.loops import njit
-from rbm_course.products.lanes import OPTIONS, fma, inner, sum_of_lanes, zeros
+from rbm_course.loops.learning import is_worth_skipping_zeros, real_share
+from rbm_course.products.lanes import OPTIONS, inner, zeros
 from rbm_course.products.marks import BLOCK, WORD, WORDS, count_pairs, mark_non_zeros
-from rbm_course.products.memory import lanes_in, load, scratch, store
+from rbm_course.products.memory import lanes_in, scratch, store
 from rbm_course.products.panels import add_panel, fill_panel
 
 _TILE_BYTES = 256  # four AVX-512 registers, or eight of AVX2
@@ -19,7 +20,6 @@ _HALF_TILE_BYTES = _TILE_BYTES // 2  # for the last few rows
 _DEPTH = WORD * WORDS  # rows of `right` marked at a time
 _PANEL = WORD + 1
 _LARGE = 50_000  # numbers on the left, from which BLAS is quicker with a single column
-_PROBES = 16
 
 
 def compiled_for(dtype: np.dtype) -> Any:
@@ -38,29 +38,20 @@ def _multiply(
     fits = len(right) == depth > 0 and out.shape == (rows, columns) and bias.size in (0, rows)
     if not (fits and out.size and size in right.strides and (out.strides[0] == size or rows == 1)):
         return False
-    if columns == 1 and left.size > _LARGE:
-        return False
-    if columns == 1 and left.strides[1] == size == right.strides[0]:
-        _rows_times_column(left.T, right, bias, divisor, add, out)
-        return True
-    if columns > 1 and 3 * _real_probes(right) > 2 * _PROBES:
+    if left.size > _LARGE if columns == 1 else not is_worth_skipping_zeros(right):
         return False
     tile, half_tile = lanes_in(out, _TILE_BYTES), lanes_in(out, _HALF_TILE_BYTES)
     marks = scratch(np.int64, BLOCK, WORDS)
     panel, sums = scratch(out.dtype, tile, _PANEL), scratch(out.dtype, tile, BLOCK)
     for column in range(_PANEL):  # spare lanes are added too, and junk is slow
         store(panel, 0, column, zeros(out.dtype, tile), tile)
-    may_count = depth <= _DEPTH and not (add or bias.size or _real_probes(left))
+    may_count = depth <= _DEPTH and size in left.strides and not (add or bias.size)
+    may_count = may_count and left[0, 0] in (0, 1) and real_share(left) == 0
     for first in range(0, columns, BLOCK):
         for start in range(0, depth, _DEPTH):
             block = right[start : start + _DEPTH, first : first + BLOCK]
             binary, target = mark_non_zeros(block, marks), out[:, first : first + BLOCK]
-            if (
-                binary
-                and may_count
-                and size in left.strides
-                and count_pairs(left, marks, divisor, target)
-            ):
+            if binary and may_count and count_pairs(left, marks, divisor, target):
                 continue
             for top in range(0, rows, tile):
                 terms = left[top : top + tile, start : start + _DEPTH], block, marks, binary
@@ -82,28 +73,3 @@ def _tile(zero: Any, terms: Any, panel: Array, sums: Array, ending: Any) -> None
         every_row = 0 if finite else ~(-2 << min(len(right) - start, WORD) - 1)
         some = panel, right[start:], marks[:, start // WORD], every_row, binary and finite
         add_panel(zero, some, start == 0, sums, ending)
-
-
-@inner
-def _rows_times_column(
-    transposed: Array, right: Array, bias: Array, divisor: float, add: bool, out: Array
-) -> None:
-    tile = lanes_in(out, _TILE_BYTES)
-    for row in range(len(out)):
-        total = zeros(out.dtype, tile)
-        for start in range(0, len(right), tile):
-            rest = len(right) - start
-            values = load(transposed, start, row, tile, rest)
-            total = fma(values, load(right, start, 0, tile, rest), total)
-        value = (sum_of_lanes(total) + (bias[row] if bias.size else 0)) / divisor
-        out[row, 0] = out[row, 0] + value if add else value
-
-
-@inner
-def _real_probes(matrix: Array) -> int:
-    """Count the values other than 0 and 1 among a few. A wrong impression costs only time."""
-    (rows, columns), found = matrix.shape, 0
-    for probe in range(1, _PROBES + 1):  # these steps spread the probes evenly
-        value = matrix[probe * 773 % 1024 * rows // 1024, probe * 583 % 1024 * columns // 1024]
-        found += (value != 0) & (value != 1)
-    return found
