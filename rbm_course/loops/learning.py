@@ -55,6 +55,8 @@ def real_share(matrix: Array) -> float:
     for probe in range(1, 33):
         value = matrix[probe * 773 % 1024 * rows // 1024, probe * 583 % 1024 * columns // 1024]
         found += (value != 0) & (value != 1)
+        if probe == 8 and not found:
+            break
     return found / 32
 
 

@@ -15,8 +15,7 @@ from rbm_course.products.marks import BLOCK, WORD, WORDS, count_pairs, mark_non_
 from rbm_course.products.memory import lanes_in, scratch, store
 from rbm_course.products.panels import add_panel, fill_panel
 
-_TILE_BYTES = 256  # four AVX-512 registers, or eight of AVX2
-_HALF_TILE_BYTES = _TILE_BYTES // 2  # for the last few rows
+_TILE_BYTES, _HALF_TILE_BYTES = 256, 128  # the second is for the last few rows
 _DEPTH = WORD * WORDS  # rows of `right` marked at a time
 _PANEL = WORD + 1
 _LARGE = 50_000  # numbers on the left, from which BLAS is quicker with a single column
@@ -34,19 +33,20 @@ def _multiply(
     left: Array, right: Array, bias: Array, divisor: float, add: bool, out: Array
 ) -> bool:
     """Put `(left @ right + bias) / divisor` in `out`, or add it. Or decline, and return False."""
-    (rows, depth), columns, size = left.shape, right.shape[1], out.itemsize
-    fits = len(right) == depth > 0 and out.shape == (rows, columns) and bias.size in (0, rows)
-    if not (fits and out.size and size in right.strides and (out.strides[0] == size or rows == 1)):
+    (rows, depth), columns = left.shape, right.shape[1]
+    fits = len(right) == depth > 0 and len(out) == rows > 0 and out.shape[1] == columns > 0
+    if not (fits and (bias.size == 0 or bias.size == rows) and _has_adjacent_cells(right)):
+        return False
+    if out.strides[0] != out.itemsize and rows > 1:
         return False
     if left.size > _LARGE if columns == 1 else not is_worth_skipping_zeros(right):
         return False
     tile, half_tile = lanes_in(out, _TILE_BYTES), lanes_in(out, _HALF_TILE_BYTES)
     marks = scratch(np.int64, BLOCK, WORDS)
     panel, sums = scratch(out.dtype, tile, _PANEL), scratch(out.dtype, tile, BLOCK)
-    for column in range(_PANEL):  # spare lanes are added too, and junk is slow
-        store(panel, 0, column, zeros(out.dtype, tile), tile)
-    may_count = depth <= _DEPTH and size in left.strides and not (add or bias.size)
-    may_count = may_count and left[0, 0] in (0, 1) and real_share(left) == 0
+    store(panel, 0, WORD, zeros(out.dtype, tile), tile)
+    may_count = depth <= _DEPTH and _has_adjacent_cells(left) and not (add or bias.size)
+    may_count = may_count and left[0, 0] * left[0, 0] == left[0, 0] and real_share(left) == 0
     for first in range(0, columns, BLOCK):
         for start in range(0, depth, _DEPTH):
             block = right[start : start + _DEPTH, first : first + BLOCK]
@@ -54,22 +54,19 @@ def _multiply(
             if binary and may_count and count_pairs(left, marks, divisor, target):
                 continue
             for top in range(0, rows, tile):
-                terms = left[top : top + tile, start : start + _DEPTH], block, marks, binary
                 biases = bias[top : top + tile] if start == 0 else bias[:0]
                 ending = biases, divisor, add or start > 0, target[top : top + tile]
-                if rows - top > half_tile:
-                    _tile(zeros(out.dtype, tile), terms, panel, sums, ending)
-                else:
-                    _tile(zeros(out.dtype, half_tile), terms, panel, sums, ending)
+                for row in range(0, len(block), WORD):
+                    source = left[top : top + tile, start + row : start + row + WORD]
+                    finite = fill_panel(zeros(out.dtype, tile), source, panel)
+                    terms = panel, finite, block[row:], marks[:, row // WORD], binary
+                    if len(source) > half_tile:
+                        add_panel(zeros(out.dtype, tile), terms, row == 0, sums, ending)
+                    else:
+                        add_panel(zeros(out.dtype, half_tile), terms, row == 0, sums, ending)
     return True
 
 
 @inner
-def _tile(zero: Any, terms: Any, panel: Array, sums: Array, ending: Any) -> None:
-    left, right, marks, binary = terms
-    for start in range(0, len(right), WORD):
-        finite = fill_panel(zero, left[:, start : start + WORD], panel)
-        # NaN or infinity times 0 is NaN, so no zero may be skipped beside one.
-        every_row = 0 if finite else ~(-2 << min(len(right) - start, WORD) - 1)
-        some = panel, right[start:], marks[:, start // WORD], every_row, binary and finite
-        add_panel(zero, some, start == 0, sums, ending)
+def _has_adjacent_cells(matrix: Array) -> bool:
+    return matrix.strides[0] == matrix.itemsize or matrix.strides[1] == matrix.itemsize

@@ -3,11 +3,14 @@
 from typing import Any
 
 import numpy as np
+from numba.core.registry import cpu_target
 
 from rbm_course.checks import Array
 from rbm_course.products.lanes import divided, fma, inner, lane_count, lowest_bit, sum_of_lanes
 from rbm_course.products.marks import WORD
-from rbm_course.products.memory import SQUARE, copy_square_transposed, load, store
+from rbm_course.products.memory import SQUARE, copy_square_transposed, lanes_in, load, store
+
+REGISTER_BYTES = 64 if "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2] else 32
 
 
 @inner
@@ -21,6 +24,8 @@ def fill_panel(zero: Any, source: Array, panel: Array) -> bool:
             store(panel, 0, column, values, tile)
             total = total + values
         return sum_of_lanes(total) * 0 == 0
+    for column in range(columns if rows < tile else 0):  # spare lanes are added too; junk is slow
+        store(panel, 0, column, zero, tile)
     if source.strides[1] == source.itemsize and rows >= SQUARE and columns >= SQUARE:
         transposed = source.T
         for row in range(0, rows, SQUARE):
@@ -40,19 +45,22 @@ def fill_panel(zero: Any, source: Array, panel: Array) -> bool:
 def add_panel(zero: Any, terms: Any, is_first: bool, sums: Array, ending: Any) -> None:
     """Add the marked columns of one panel to each sum. After the last panel, write the results.
 
-    Two sums grow together, so that neither waits for its last step. The one that runs out of marks
-    first goes on adding column 64 of the panel, which holds zeros.
+    A narrow sum would wait for its own last step, so two may grow together. The one that runs out
+    of marks first goes on adding column 64 of the panel, which holds zeros.
     """
-    panel, factors, marks, also_marked, binary = terms
+    panel, finite, factors, marks, binary = terms
     bias, tile, last = ending[0], lane_count(zero), factors.shape[1] - 1
     start = load(bias, 0, 0, tile, len(bias)) if bias.size else zero
-    for i in range(0, last + 1, 2):
-        j = min(i + 1, last)
+    # NaN or infinity times 0 is NaN, so no zero may be skipped beside one.
+    also_marked = 0 if finite else ~(-2 << min(len(factors), WORD) - 1)
+    n_sums = 2 if tile <= 4 * lanes_in(panel, REGISTER_BYTES) else 1
+    for i in range(0, last + 1, n_sums):
+        j = min(i + 1, last) if n_sums == 2 else i
         x = y = start
         if not is_first:
             x, y = load(sums, 0, i, tile, tile), load(sums, 0, j, tile, tile)
         a, b = marks[i] | also_marked, marks[j] | also_marked
-        if binary:
+        if binary and finite:
             while a | b:
                 x = x + load(panel, 0, lowest_bit(a), tile, tile)
                 y = y + load(panel, 0, lowest_bit(b), tile, tile)
@@ -64,7 +72,8 @@ def add_panel(zero: Any, terms: Any, is_first: bool, sums: Array, ending: Any) -
                 a, b = a & a - 1, b & b - 1
         if len(factors) > WORD:
             store(sums, 0, i, x, tile)
-            store(sums, 0, j, y, tile)
+            if j > i:
+                store(sums, 0, j, y, tile)
         else:
             _finish(x, i, ending)
             if j > i:
