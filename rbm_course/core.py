@@ -116,8 +116,7 @@ def rbm(
         mini_batch = training_data[:, start_of_next_mini_batch:end]
         start_of_next_mini_batch = end % n
         gradient = cd1(model, mini_batch, rng=rng)
-        is_finite = climb(model, momentum_speed, gradient, momentum, learning_rate)
-        if not is_finite:
+        if not climb(model, momentum_speed, gradient, momentum, learning_rate):
             raise checks.diverged(iteration_number)
         if callback:
             callback(iteration_number, model.copy())

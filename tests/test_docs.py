@@ -1,15 +1,22 @@
 import doctest
+import os
 import re
 import shlex
 from importlib import import_module
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+import rbm_course
 from rbm_course.cli import main
+from rbm_course.streams import CourseTable, RStream
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+API = (ROOT / "docs/api.md").read_text(encoding="utf-8")
+PUBLIC_MODULES = "data demos grading ising loops octave samplers tutorial"
+LOOSE = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE  # a page may wrap lines, or skip with ...
 
 
 def fenced_blocks(page):
@@ -21,7 +28,7 @@ def has_examples(page):
 
 
 @pytest.mark.parametrize("page", [*filter(has_examples, PAGES)], ids=lambda page: page.name)
-def test_examples_run(page, tmp_path, monkeypatch):
+def test_examples_run(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("DISPLAY", raising=False)
     namespace = {"__name__": "example"}
@@ -29,8 +36,52 @@ def test_examples_run(page, tmp_path, monkeypatch):
         if language == "python":
             exec(compile(code, page.name, "exec"), namespace)
         elif language == "console":
-            for command in re.findall(r"^\$ rbm-course (.*)", code, re.M):
+            for command, shown in re.findall(
+                r"^\$ rbm-course (.*)\n((?:(?!\$ ).*\n)*)", code, re.M
+            ):
+                capsys.readouterr()
                 assert main(shlex.split(command, comments=True)) == 0, command
+                printed = capsys.readouterr().out.replace(os.sep, "/")
+                assert not shown or doctest.OutputChecker().check_output(shown, printed, LOOSE), (
+                    printed
+                )
+
+
+def api_rows(heading):
+    """The cells of each row of the table that starts with this heading."""
+    tables = re.findall(rf"^\| {heading} \|.*\n.*\n((?:\|.*\n)+)", API, re.M)
+    return [row.split("|")[1:-1] for row in "".join(tables).splitlines()]
+
+
+def names_in(cell):
+    return re.findall(r"`([\w.]+)[`(]", cell)
+
+
+def test_the_api_page_has_a_row_for_each_public_name():
+    listed = [name for row in api_rows("(?:Function|Names)") for name in names_in(row[0])]
+    assert sorted([*listed, "loops"]) == sorted(rbm_course.__all__)
+    assert all(getattr(rbm_course, name).__doc__ for name in listed)
+
+
+def test_the_api_page_has_a_row_for_each_public_module():
+    listed = {names_in(row[0])[0]: names_in(row[1]) for row in api_rows("Module")}
+    assert set(listed) >= {f"rbm_course.{module}" for module in PUBLIC_MODULES.split()}
+    for module, names in listed.items():
+        exec(f"from {module} import {', '.join(names)}", {})
+    assert set(listed["rbm_course.loops"]) == set(rbm_course.loops.__all__)
+
+
+def test_the_api_page_has_a_row_for_each_kind_of_rng():
+    kinds = {
+        "`None`": None,
+        "whole number": 1.0,
+        "RStream(seed)": RStream(1),
+        "a4_init().rng": CourseTable(),
+        "`Generator`": np.random.default_rng(1),
+    }
+    for (words, rng), row in zip(kinds.items(), api_rows("`rng=`"), strict=True):
+        assert words in row[0]
+        assert rbm_course.sample_bernoulli([0, 1], rng=rng).tolist() == [0, 1]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

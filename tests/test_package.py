@@ -1,6 +1,8 @@
 import ast
+import re
 import subprocess
 import sys
+from importlib.util import resolve_name
 from pathlib import Path
 
 import pytest
@@ -10,7 +12,7 @@ from rbm_course.files import whole_file
 
 PACKAGE = Path(rbm_course.__file__).parent
 LAYERS = [
-    "checks files names progress",
+    "__init__ checks files names progress",
     "loops threads",
     "arithmetic",
     "draws products scaling streams",
@@ -23,21 +25,37 @@ LAYERS = [
 LAYER_OF = {name: level for level, names in enumerate(LAYERS) for name in names.split()}
 
 
-def imported_parts(path):
+def imported_names(path):
+    """Every dotted name that a file imports, however it spells the import."""
+    package = ".".join(path.relative_to(PACKAGE.parent).parts[:-1])
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-            for alias in node.names:
-                top, _, rest = (prefix + alias.name).partition(".")
-                if top == "rbm_course" and (part := rest.split(".")[0]) in LAYER_OF:
-                    yield part
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.Call) and re.search(
+            "import(_module|__)$", ast.unparse(node.func)
+        ):
+            yield resolve_name(str(getattr(node.args[0], "value", "unknown")), package)
 
 
 def test_imports_point_one_way():
-    for path in set(PACKAGE.rglob("*.py")) - {PACKAGE / "__init__.py"}:
+    stub = [name.split(".") for name in imported_names(PACKAGE / "__init__.pyi")]
+    part_behind = {parts[-1]: parts[1] for parts in stub}
+    for path in PACKAGE.rglob("*.py"):
         own = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
-        for part in imported_parts(path):
-            assert LAYER_OF[part] <= LAYER_OF[own], f"{path} imports {part}"
+        for top, part, *_ in (f"{name}.__init__".split(".") for name in imported_names(path)):
+            if top == "rbm_course" and part != "__version__":
+                part = part_behind.get(part, part)
+                assert LAYER_OF[part] <= LAYER_OF[own], f"{path} imports {part}"
+
+
+def test_only_the_products_reach_below_numba():
+    for path in PACKAGE.rglob("*.py"):
+        if path.parent.name != "products":
+            low = [name for name in imported_names(path) if re.match(r"llvmlite|numba\.ext", name)]
+            assert not low, path
 
 
 def test_core_stays_short():
@@ -46,19 +64,13 @@ def test_core_stays_short():
 
 def test_importing_loads_nothing_heavy():
     code = """if True:
-        import sys, rbm_course
+        import sys, rbm_course.checks, rbm_course.names
         assert "numba" not in sys.modules
         from rbm_course import rbm, log_partition
         assert not {"pandas", "matplotlib", "sklearn"} & set(sys.modules)
     """
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert (result.returncode, result.stderr) == (0, "")
-
-
-@pytest.mark.parametrize("name", rbm_course.__all__)
-def test_public_names_are_documented(name):
-    assert getattr(rbm_course, name).__doc__
-    assert name in (PACKAGE.parent / "docs/api.md").read_text(encoding="utf-8")
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path):

@@ -121,7 +121,8 @@ def test_only_mostly_real_states_go_to_numpy(monkeypatch):
 
 
 def many_cases(_=None):
-    return product(*factors(200, 20, 20_000, np.float32, grey=True), finish=LOGISTIC)
+    dense, sparse = factors(200, 20, 20_000, np.float32, grey=True)
+    return product(dense, np.asfortranarray(sparse), finish=LOGISTIC)
 
 
 def test_many_cases_are_shared_between_threads_and_give_the_same_bits(monkeypatch):
