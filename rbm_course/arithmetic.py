@@ -8,6 +8,8 @@ from rbm_course import loops
 from rbm_course.checks import Array
 from rbm_course.threads import MANY_CELLS, in_threads, pieces
 
+_MOST_CELLS_HELD = 2**20  # 8 MB
+
 
 def logistic(x: Array) -> Array:
     """Return 1 / (1 + exp(-x)), in a new column-major array."""
@@ -45,3 +47,12 @@ def extremes(matrix: Array) -> tuple[float, float]:
         return float(matrix.min()), float(matrix.max())
     least, greatest = loops.extremes(matrix.ravel("K"))
     return (least, greatest) if least <= greatest else (math.nan, math.nan)
+
+
+def reuse_freed_memory(n_cells: int) -> None:
+    """Call this before a loop that makes and frees arrays of about `n_cells` doubles in each round.
+
+    Linux's allocator hands freed memory back to the system, and taking it again can triple the
+    time. It holds on to twice the largest block that it has seen freed, so this shows it one.
+    """
+    np.empty(min(n_cells, _MOST_CELLS_HELD))

@@ -11,8 +11,10 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from rbm_course import checks
+from rbm_course.arithmetic import reuse_freed_memory
 from rbm_course.checks import layer, matrix, same_cases
 from rbm_course.streams import stream
+from rbm_course.threads import MANY_CELLS
 
 Formula = TypeVar("Formula", bound=Callable[..., Any])
 
@@ -99,6 +101,10 @@ def training(formula: Formula) -> Formula:
             momentum=checks.number(given["momentum"], "momentum"),
             rng=stream(given["rng"]),
         )
+        n_hidden, n_cases = given["num_hidden"], given["mini_batch_size"]
+        reuse_freed_memory(2 * (n_hidden * len(data) + n_cases * (n_hidden + len(data))))
+        if data.size < MANY_CELLS:  # a copy of small data makes each mini-batch quick to read
+            given["training_data"] = np.asfortranarray(data)
         return formula(**given)
 
     return _in_place_of(formula, function)

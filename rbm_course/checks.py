@@ -41,7 +41,7 @@ def numbers(values: ArrayLike, name: str) -> Array:
 
 def matrix(values: Any, name: str) -> Array:
     """Return a float64 matrix that is not empty. A plain vector becomes one column, as in R."""
-    if type(values) is np.ndarray and values.dtype == DOUBLE and values.ndim == 2 and values.size:
+    if type(values) is Array and values.dtype == DOUBLE and values.ndim == 2 and values.size:
         return values
     array = numbers(values, name)
     if array.ndim not in (1, 2) or not array.size:
@@ -54,7 +54,8 @@ def matrix(values: Any, name: str) -> Array:
 
 def layer(values: Any, name: str, rbm_w: Array, axis: int) -> Array:
     """Return the state of the hidden (axis 0) or visible (axis 1) layer of `rbm_w`."""
-    state = matrix(values, name)
+    is_ready = type(values) is Array and values.dtype == DOUBLE and values.ndim == 2
+    state = values if is_ready and values.size else matrix(values, name)  # a call less, for speed
     if len(state) != rbm_w.shape[axis]:
         n_units = rbm_w.shape[axis]
         if state.shape[1] == n_units:

@@ -54,17 +54,21 @@ class RStream(Stream):
     def bernoulli(self, probabilities: Array) -> Array:
         sample = np.empty(probabilities.shape, order="F")
         if sample.size <= _CACHED_CELLS:
-            is_valid = self._fill(sample, probabilities)
-        else:  # so that putting them in column-major order needs no large copy
-            step = _CACHED_CELLS // len(sample) + 1
-            runs = (np.s_[:, start : start + step] for start in range(0, sample.shape[1], step))
-            is_valid = all(self._fill(sample[run], probabilities[run]) for run in runs)
+            cells = probabilities.ravel("F")
+            is_valid = loops.bernoulli(self._state, self._room, cells, sample.ravel("F"))
+        else:
+            is_valid = self._in_runs_of_columns(probabilities, sample)
         if not is_valid:
             checks.probabilities(probabilities, "mat")  # names the bad cell
         return sample
 
-    def _fill(self, sample: Array, probabilities: Array) -> bool:
-        return loops.bernoulli(self._state, self._room, probabilities.ravel("F"), sample.ravel("F"))
+    def _in_runs_of_columns(self, probabilities: Array, sample: Array) -> bool:
+        """Putting the probabilities in column-major order then needs no large copy."""
+        step, is_valid = _CACHED_CELLS // len(sample) + 1, True
+        for start in range(0, sample.shape[1], step):
+            run = (part[:, start : start + step].ravel("F") for part in (probabilities, sample))
+            is_valid &= loops.bernoulli(self._state, self._room, *run)
+        return is_valid
 
 
 class CourseTable(Stream):

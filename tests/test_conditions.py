@@ -102,3 +102,10 @@ def test_workers_draw_their_own_numbers_and_freed_memory_is_given_back():
         assert psutil.Process().memory_info().rss - before < 30e6
     """
     run_python(code)
+
+
+def test_train_ignores_a_notebooks_backend_that_is_absent(tmp_path):
+    arguments = ["train", "--iterations", "1", "--out", str(tmp_path)]
+    code = f"from rbm_course.cli import main; raise SystemExit(main({arguments}))"
+    run_python(code, MPLBACKEND="widget")
+    assert (tmp_path / "weights.png").exists()

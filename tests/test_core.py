@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit
@@ -57,6 +57,7 @@ def test_bad_seeds_are_refused(seed):
 
 
 @given(SIZES, SIZES, st.integers(0, 1000), st.sampled_from("CF"))
+@example(129, 301, 0, "C")
 def test_sampling_follows_rs_rule(rows, columns, seed, order):
     rng = np.random.default_rng(seed)
     mat = rng.choice([0, 1, 0.5, 1e-300, 1 - 2**-53, *rng.random(5)], (rows, columns)).copy(order)
@@ -199,3 +200,15 @@ def test_mismatched_shapes_are_explained():
         visible_state_to_hidden_probabilities(w.T, DATA)
     with pytest.raises(ValueError, match=r"mat\[2, 7\] is nan"):
         sample_bernoulli(with_cell(np.nan))
+
+
+def test_a_missing_weight_never_gives_a_finite_result():
+    w, off = np.ones((3, 6)), np.zeros((6, 20))
+    w[1, 2] = np.nan
+    for visible in off, off[:, :1]:
+        hidden = visible[:3]
+        assert np.isnan(visible_state_to_hidden_probabilities(w, visible)[1]).all()
+        assert np.isnan(hidden_state_to_visible_probabilities(w, hidden)[2]).all()
+        assert np.isnan(configuration_goodness(w, visible, hidden))
+        with pytest.raises(ValueError, match=r"rbm_w\[1, 2\] is nan"):
+            cd1(w, visible)

@@ -4,6 +4,7 @@ import argparse
 import atexit
 import gc
 import io
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -27,6 +28,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     atexit.register(gc.freeze)  # tearing down Numba's objects one by one takes half a second
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot take every name
         sys.stdout.reconfigure(errors="backslashreplace")
+    if any(word in os.environ.get("MPLBACKEND", "") for word in ("inline", "ipympl", "widget")):
+        del os.environ["MPLBACKEND"]  # a notebook's own, which a command cannot use and may lack
     parser = argparse.ArgumentParser(
         prog="rbm-course", description="Teach, learn and try Restricted Boltzmann Machines."
     )

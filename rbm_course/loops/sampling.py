@@ -57,15 +57,18 @@ def twister(state: Array, words: Array) -> None:
 
     `state` is the last 624 terms of its sequence, and then room for the next BLOCK.
     """
-    new, last = state[state.size - BLOCK :], state[words.size :]
-    for i in range(words.size):
-        joined = uint32(state[i] & 0x80000000 | state[i + 1] & 0x7FFFFFFF)
-        new[i] = x = uint32(state[i + 397] ^ joined >> 1 ^ (0x9908B0DF if joined & 1 else 0))
-        x = uint32(x ^ x >> 11)
-        x = uint32(x ^ x << 7 & 0x9D2C5680)
-        x = uint32(x ^ x << 15 & 0xEFC60000)
-        words[i] = x ^ x >> 18
-    for i in range(state.size - BLOCK):
+    n_terms = state.size - BLOCK
+    for start in range(0, words.size, 192):  # so few new terms do not depend on one another
+        old, new, outputs = state[start:], state[start + n_terms :], words[start : start + 192]
+        for i in range(outputs.size):
+            joined = uint32(old[i] & 0x80000000 | old[i + 1] & 0x7FFFFFFF)
+            new[i] = x = uint32(old[i + 397] ^ joined >> 1 ^ (0x9908B0DF if joined & 1 else 0))
+            x = uint32(x ^ x >> 11)
+            x = uint32(x ^ x << 7 & 0x9D2C5680)
+            x = uint32(x ^ x << 15 & 0xEFC60000)
+            outputs[i] = x ^ x >> 18
+    last = state[words.size :]
+    for i in range(n_terms):
         state[i] = last[i]
 
 
