@@ -55,16 +55,14 @@ def submission(number: int) -> str:
 
 def main() -> None:
     baseline = min(seconds("-c", "import numpy") for _ in range(5))
-    print("| Job | Seconds | Target | Times starting Python with NumPy |\n|---|---|---|---|")
+    print("| Job | Seconds | Times starting Python with NumPy |\n|---|---|---|")
 
-    def row(job: str, taken: float, target: str = "") -> None:
-        print(f"| {job} | {taken:.2f} | {target} | {taken / baseline:.1f} |", flush=True)
+    def row(job: str, taken: float) -> None:
+        print(f"| {job} | {taken:.2f} | {taken / baseline:.1f} |", flush=True)
 
     for name in ("cd1", "likelihood", "features", "numba", "generate"):
         command = ["check", SOLUTIONS / f"{name}_solution.py", "--assignment", name]
-        row(
-            f"`check`, {name}", sorted(seconds("-m", "rbm_course", *command) for _ in "abc")[1], "2"
-        )
+        row(f"`check`, {name}", sorted(seconds("-m", "rbm_course", *command) for _ in "abc")[1])
 
     with TemporaryDirectory() as folder:
         download, out = Path(folder, "class.zip"), Path(folder, "out")
@@ -72,7 +70,7 @@ def main() -> None:
             for number in range(CLASS_SIZE):
                 archive.writestr(f"student{number:03}_{number}_1_starter.py", submission(number))
         command = ["-m", "rbm_course", "grade", download, "--assignment", "cd1", "--out", out]
-        row(f"`grade`, {CLASS_SIZE} cd1 submissions, 5 hanging", seconds(*command), "30")
+        row(f"`grade`, {CLASS_SIZE} cd1 submissions, 5 hanging", seconds(*command))
         row("The same command again", seconds(*command))
         with (out / "marks.csv").open(encoding="utf-8-sig") as file:
             full = [entry["total"] == "10" for entry in csv.DictReader(file)]

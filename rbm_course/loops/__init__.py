@@ -2,7 +2,7 @@
 
 They check nothing. Most run over flat, contiguous arrays, where the compiler can take many cells
 at a time. `rbm_course.arithmetic` and `rbm_course.streams` call them on matrices.
-`_nrt=False` marks a loop that makes no array, and so need not count references to any.
+`_nrt=False` suits a loop that makes no array, and so need not count references to any.
 """
 
 from rbm_course.loops.compiling import njit

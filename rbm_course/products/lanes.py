@@ -17,8 +17,8 @@ INDEX = ir.IntType(32)
 # Nothing here allocates, so it can do without reference counts.
 OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _INLINED: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
-inner: Any = numba.njit(**OPTIONS, **_INLINED)  # marks a function that only compiled code calls
-primitive: Any = intrinsic(prefer_literal=True)  # marks one that writes its own LLVM code
+inner: Any = numba.njit(**OPTIONS, **_INLINED)  # declares a function that only compiled code calls
+primitive: Any = intrinsic(prefer_literal=True)  # declares one that writes its own LLVM code
 
 
 class Lanes(types.Type):

@@ -11,12 +11,12 @@ from rbm_course.checks import Array
 from rbm_course.loops import njit
 from rbm_course.loops.learning import is_worth_skipping_zeros, real_share
 from rbm_course.products.lanes import OPTIONS, inner, zeros
-from rbm_course.products.marks import BLOCK, WORD, WORDS, count_pairs, mark_non_zeros
+from rbm_course.products.flags import BLOCK, WORD, WORDS, count_pairs, flag_non_zeros
 from rbm_course.products.memory import lanes_in, scratch, store
 from rbm_course.products.panels import add_panel, fill_panel
 
 _TILE_BYTES, _HALF_TILE_BYTES = 256, 128  # the second is for the last few rows
-_DEPTH = WORD * WORDS  # rows of `right` marked at a time
+_DEPTH = WORD * WORDS  # rows of `right` flagged at a time
 _PANEL = WORD + 1
 _LARGE = 50_000  # numbers on the left, from which BLAS is quicker with a single column
 
@@ -42,7 +42,7 @@ def _multiply(
     if left.size > _LARGE if columns == 1 else not is_worth_skipping_zeros(right):
         return False
     tile, half_tile = lanes_in(out, _TILE_BYTES), lanes_in(out, _HALF_TILE_BYTES)
-    marks = scratch(np.int64, BLOCK, WORDS)
+    flags = scratch(np.int64, BLOCK, WORDS)
     panel, sums = scratch(out.dtype, tile, _PANEL), scratch(out.dtype, tile, BLOCK)
     store(panel, 0, WORD, zeros(out.dtype, tile), tile)
     may_count = depth <= _DEPTH and _has_adjacent_cells(left) and not (add or bias.size)
@@ -50,8 +50,8 @@ def _multiply(
     for first in range(0, columns, BLOCK):
         for start in range(0, depth, _DEPTH):
             block = right[start : start + _DEPTH, first : first + BLOCK]
-            binary, target = mark_non_zeros(block, marks), out[:, first : first + BLOCK]
-            if binary and may_count and count_pairs(left, marks, divisor, target):
+            binary, target = flag_non_zeros(block, flags), out[:, first : first + BLOCK]
+            if binary and may_count and count_pairs(left, flags, divisor, target):
                 continue
             for top in range(0, rows, tile):
                 biases = bias[top : top + tile] if start == 0 else bias[:0]
@@ -59,7 +59,7 @@ def _multiply(
                 for row in range(0, len(block), WORD):
                     source = left[top : top + tile, start + row : start + row + WORD]
                     finite = fill_panel(zeros(out.dtype, tile), source, panel)
-                    terms = panel, finite, block[row:], marks[:, row // WORD], binary
+                    terms = panel, finite, block[row:], flags[:, row // WORD], binary
                     if len(source) > half_tile:
                         add_panel(zeros(out.dtype, tile), terms, row == 0, sums, ending)
                     else:

@@ -1,4 +1,4 @@
-"""Adds up the marked columns of a panel: a piece of the left factor that fits the fastest cache."""
+"""Adds up the flagged columns of a panel: a piece of the left factor that fits the fastest cache."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from numba.core.registry import cpu_target
 
 from rbm_course.checks import Array
 from rbm_course.products.lanes import divided, fma, inner, lane_count, lowest_bit, sum_of_lanes
-from rbm_course.products.marks import WORD
+from rbm_course.products.flags import WORD
 from rbm_course.products.memory import SQUARE, copy_square_transposed, lanes_in, load, store
 
 REGISTER_BYTES = 64 if "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2] else 32
@@ -43,23 +43,23 @@ def fill_panel(zero: Any, source: Array, panel: Array) -> bool:
 
 @inner
 def add_panel(zero: Any, terms: Any, is_first: bool, sums: Array, ending: Any) -> None:
-    """Add the marked columns of one panel to each sum. After the last panel, write the results.
+    """Add the flagged columns of one panel to each sum. After the last panel, write the results.
 
     A narrow sum would wait for its own last step, so two may grow together. The one that runs out
-    of marks first goes on adding column 64 of the panel, which holds zeros.
+    of flags first goes on adding column 64 of the panel, which holds zeros.
     """
-    panel, finite, factors, marks, binary = terms
+    panel, finite, factors, flags, binary = terms
     bias, tile, last = ending[0], lane_count(zero), factors.shape[1] - 1
     start = load(bias, 0, 0, tile, len(bias)) if bias.size else zero
     # NaN or infinity times 0 is NaN, so no zero may be skipped beside one.
-    also_marked = 0 if finite else ~(-2 << min(len(factors), WORD) - 1)
+    also_flagged = 0 if finite else ~(-2 << min(len(factors), WORD) - 1)
     n_sums = 2 if tile <= 4 * lanes_in(panel, REGISTER_BYTES) else 1
     for i in range(0, last + 1, n_sums):
         j = min(i + 1, last) if n_sums == 2 else i
         x = y = start
         if not is_first:
             x, y = load(sums, 0, i, tile, tile), load(sums, 0, j, tile, tile)
-        a, b = marks[i] | also_marked, marks[j] | also_marked
+        a, b = flags[i] | also_flagged, flags[j] | also_flagged
         if binary and finite:
             while a | b:
                 x = x + load(panel, 0, lowest_bit(a), tile, tile)
