@@ -1,6 +1,6 @@
 """Decorators that check the arguments of `core.py`, so that each body there is only its formula.
 
-A body gets float64 matrices whose shapes agree, and a `Stream` as its `rng`.
+A body gets float64 matrices whose shapes agree.
 """
 
 from collections.abc import Callable
@@ -89,12 +89,12 @@ def training(formula: Formula) -> Formula:
         call = signature(formula).bind(*args, **kwargs)
         call.apply_defaults()
         given = call.arguments
-        data = checks.probabilities(
-            matrix(given["training_data"], "training_data"), "training_data"
-        )
+        data = matrix(given["training_data"], "training_data")
+        checks.probabilities(data, "training_data")
         given.update(
             num_hidden=checks.model_size(given["num_hidden"], "num_hidden", len(data)),
-            training_data=data,
+            # A copy of small data makes each mini-batch quick to read.
+            training_data=np.asfortranarray(data) if data.size < MANY_CELLS else data,
             learning_rate=checks.number(given["learning_rate"], "learning_rate"),
             n_iterations=checks.count(given["n_iterations"], "n_iterations", least=0),
             mini_batch_size=checks.batch_size(given["mini_batch_size"], data),
@@ -103,8 +103,6 @@ def training(formula: Formula) -> Formula:
         )
         n_hidden, n_cases = given["num_hidden"], given["mini_batch_size"]
         reuse_freed_memory(2 * (n_hidden * len(data) + n_cases * (n_hidden + len(data))))
-        if data.size < MANY_CELLS:  # a copy of small data makes each mini-batch quick to read
-            given["training_data"] = np.asfortranarray(data)
         return formula(**given)
 
     return _in_place_of(formula, function)

@@ -4,7 +4,7 @@ import threading
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit
@@ -82,12 +82,15 @@ def test_counts_are_divided_exactly():
 
 
 @given(SIZES, SIZES, SIZES, DTYPES, LAYOUTS, st.sampled_from([np.nan, np.inf]), st.integers(0))
+@example(2, 1, 1, np.float64, "C", np.nan, 0)
 def test_a_bad_weight_spoils_what_it_would_in_numpy(rows, inner, columns, dtype, layout, bad, at):
     dense, sparse = factors(rows, inner, columns, dtype)
-    dense[at % rows, at % inner], sparse[at % inner, 1:] = bad, 0
+    dense[at % rows, at % inner], sparse[at % inner, at % 2 :] = bad, 0
     with np.errstate(invalid="ignore"):
         expected = (dense[:, :, None] * sparse).sum(axis=1)
-    assert_close(product(laid_out(dense, layout), sparse), expected)
+        assert_close(product(laid_out(dense, layout), sparse), expected)
+        if dtype is np.float64:
+            assert_close(matrix_product(laid_out(dense, layout), sparse), expected)
 
 
 def test_a_missing_state_spoils_its_own_case():

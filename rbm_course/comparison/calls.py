@@ -41,7 +41,7 @@ class Call:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Answer:
     """The matrix that a call gave, or why it gave none.
 
     Of the weights that `rbm` hands to `cd1`, `initial` is the first matrix, and `trail` has the
@@ -59,12 +59,12 @@ class Outcome:
         """The largest difference put down to rounding: 1e-9, unless the values are huge."""
         return max(1e-9, 1e-12 * np.abs(self.value).max())
 
-    def distance(self, other: "Outcome") -> float:
+    def distance(self, other: "Answer") -> float:
         """Return the largest difference of two cells, or NaN if the shapes differ."""
         same_shape = self.value.shape == other.value.shape
         return np.abs(self.value - other.value).max() if same_shape else np.nan
 
-    def matches(self, other: "Outcome") -> bool:
+    def matches(self, other: "Answer") -> bool:
         """Return whether the other's result differs by no more than rounding."""
         return bool(self.distance(other) <= self.tolerance)
 
@@ -127,7 +127,7 @@ def calls_with_defaults(seed: int) -> list[Call]:
     return [Call.of("rbm", *arguments, *batch_size, seed=seed) for batch_size in ([], [25])]
 
 
-def call_core(call: Call, rng: Stream, **options: Any) -> Outcome:
+def call_core(call: Call, rng: Stream, **options: Any) -> Answer:
     """Make the call in core.py."""
     if call.name in R_FUNCTIONS[4:]:
         options["rng"] = rng
@@ -135,10 +135,10 @@ def call_core(call: Call, rng: Stream, **options: Any) -> Outcome:
         options["quiet"] = True
     start = perf_counter()
     value = getattr(core, call.name)(**call.arguments, **options)
-    return Outcome(np.atleast_2d(value), perf_counter() - start)
+    return Answer(np.atleast_2d(value), perf_counter() - start)
 
 
-def fastest(run: Callable[[], Outcome]) -> Outcome:
+def fastest(run: Callable[[], Answer]) -> Answer:
     """Return the first run's outcome, with the best time of seven, or of all that fit in 0.05 s."""
     runs = [run()]
     while len(runs) < 7 and sum(outcome.seconds for outcome in runs) < 0.05:

@@ -9,8 +9,8 @@ import numpy as np
 from rbm_course.checks import Array
 from rbm_course.comparison import distributions
 from rbm_course.comparison.calls import (
+    Answer,
     Call,
-    Outcome,
     call_core,
     calls_with_defaults,
     fastest,
@@ -33,8 +33,8 @@ class Trial(NamedTuple):
     """Both sides' outcomes of a call. `fault` is empty if they count as agreeing."""
 
     call: Call
-    theirs: Outcome
-    ours: Outcome
+    theirs: Answer
+    ours: Answer
     fault: str
 
     @property
@@ -64,7 +64,7 @@ class Examination:
         self.trials: dict[str, Trial] = {}
         self.notes: list[str] = []
         self.first_update: int | None = None
-        self._stopped: dict[str, Outcome] = {}
+        self._stopped: dict[str, Answer] = {}
         self._cd1_reseeds = False
 
     def run(self, calls: dict[str, Call], meanwhile: Callable[[float], object]) -> None:
@@ -149,7 +149,7 @@ class Examination:
         ten_updates = self._theirs(call.with_updates(min(updates, 10)))
         seconds = updates / 10 * np.nan_to_num(ten_updates.seconds)
         own_start = self._own_initial_weights(probed[0].call, probed[0].theirs)
-        early: list[Outcome] = []
+        early: list[Answer] = []
 
         def while_waiting() -> None:
             meanwhile(seconds)
@@ -194,7 +194,7 @@ class Examination:
             hint = "\nIt never calls cd1, so it can agree only if it draws our random numbers."
         elif len(theirs.trail) != updates:
             hint = f"\nIt calls cd1 {len(theirs.trail)} times for {updates} updates."
-        elif not initial.matches(Outcome(theirs.initial)):
+        elif not initial.matches(Answer(theirs.initial)):
             self.first_update = 1
             hint = (
                 "\nThe initial weights, as rbm first hands them to cd1, already differ. They must "
@@ -202,7 +202,7 @@ class Examination:
             )
         return f"The first update that differs is update {self.first_update}.{hint}"
 
-    def _own_initial_weights(self, call: Call, theirs: Outcome) -> bool:
+    def _own_initial_weights(self, call: Call, theirs: Answer) -> bool:
         """Return whether `rbm` began with sound weights from a generator other than ours."""
         if self.program.language is R or not theirs.initial.size:
             return False
@@ -213,16 +213,16 @@ class Examination:
             and distributions.are_initial_weights(theirs.initial)
         )
 
-    def _stream(self, call: Call, theirs: Outcome) -> Stream:
+    def _stream(self, call: Call, theirs: Answer) -> Stream:
         rng = CourseTable() if self.program.language is OCTAVE else RStream(call.seed)
         return (
             _StartingFrom(theirs.initial, rng) if self._own_initial_weights(call, theirs) else rng
         )
 
-    def _ours(self, call: Call, theirs: Outcome | None = None) -> Outcome:
-        return call_core(call, self._stream(call, theirs or Outcome()))
+    def _ours(self, call: Call, theirs: Answer | None = None) -> Answer:
+        return call_core(call, self._stream(call, theirs or Answer()))
 
-    def _theirs(self, call: Call, limit: float = 0, meanwhile: Callable = tuple) -> Outcome:
+    def _theirs(self, call: Call, limit: float = 0, meanwhile: Callable = tuple) -> Answer:
         # Enough for loops in Octave over every weight and case.
         sizes = {size for value in call.arguments.values() for size in np.shape(value)}
         limit = self.timeout or limit or 10 + 1e-4 * np.prod([*sizes], dtype=float)
@@ -235,7 +235,7 @@ class Examination:
         theirs = self._theirs(call)
         return self._trial(call, theirs, self._ours(call, theirs))
 
-    def _trial(self, call: Call, theirs: Outcome, ours: Outcome) -> Trial:
+    def _trial(self, call: Call, theirs: Answer, ours: Answer) -> Trial:
         return Trial(call, theirs, ours, mismatch(theirs, ours, self.program.language.sides))
 
 

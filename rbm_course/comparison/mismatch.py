@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from rbm_course.checks import Array, size_of
-from rbm_course.comparison.calls import Outcome
+from rbm_course.comparison.calls import Answer
 
 
-def mismatch(theirs: Outcome, ours: Outcome, sides: tuple[str, str]) -> str:
+def mismatch(theirs: Answer, ours: Answer, sides: tuple[str, str]) -> str:
     """Return one sentence on how their outcome departs from ours, or "" if it does not."""
     (they, we), found, wanted = sides, theirs.value, ours.value
     if ours.matches(theirs):

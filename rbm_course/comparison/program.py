@@ -28,7 +28,7 @@ import numpy as np
 import psutil
 
 from rbm_course import core
-from rbm_course.comparison.calls import Call, Outcome
+from rbm_course.comparison.calls import Answer, Call
 from rbm_course.comparison.languages import COUNTERPART, OCTAVE, language_of
 from rbm_course.names import R_FUNCTIONS
 from rbm_course.streams import CourseTable
@@ -102,22 +102,22 @@ class Program(ExitStack):
 
     def call(
         self, call: Call, limit: float, times: int = 1, meanwhile: Callable[[], object] = tuple
-    ) -> Outcome:
+    ) -> Answer:
         """Make a call within `limit` seconds. Over several `times`, the seed is set only once."""
         theirs, places = self._places(call.name)
         if lacking := [name for name in call.arguments if name not in places]:
-            return Outcome(error=f"it has no parameter for {lacking[0]}")
+            return Answer(error=f"it has no parameter for {lacking[0]}")
         values = {places[name]: value for name, value in call.arguments.items()}
         order = sorted(values)
         keys = ["-" if place == n else theirs[place] for n, place in enumerate(order)]
         self._ask(["call", call.name, call.seed, times, *keys], [values[n] for n in order])
         meanwhile()
         if error := self._wait(limit):
-            return Outcome(error=error)
+            return Answer(error=error)
         value, seconds, initial, trail = (
             read_matrix(self._folder / part) for part in ("value", "seconds", "initial", "trail")
         )
-        return Outcome(value, seconds.item(), initial=initial, trail=trail.ravel())
+        return Answer(value, seconds.item(), initial=initial, trail=trail.ravel())
 
     def change(self, action: str, name: str) -> None:
         """Lend a function of ours, or watch the script's."""

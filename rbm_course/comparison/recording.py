@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from rbm_course.checks import Array
-from rbm_course.comparison.calls import Call, Outcome, fastest, seven_calls
+from rbm_course.comparison.calls import Answer, Call, fastest, seven_calls
 from rbm_course.comparison.languages import COUNTERPART
 from rbm_course.comparison.program import Program
 from rbm_course.comparison.settings import POST
@@ -28,7 +28,7 @@ def _fingerprint(call: Call) -> Array:
     return np.array([call.seed, num_hidden, *others, *data.shape, *sums])
 
 
-def replay(rbm_call: Call) -> tuple[dict[str, Outcome], str]:
+def replay(rbm_call: Call) -> tuple[dict[str, Answer], str]:
     """Return R's recorded outcomes and R's version, if they were recorded for this run."""
     with np.load(RECORDING) as file:
         recorded, wanted = file["fingerprint"], _fingerprint(rbm_call)
@@ -38,7 +38,7 @@ def replay(rbm_call: Call) -> tuple[dict[str, Outcome], str]:
                 "settings and seed. Install R (on Debian, r-base-core), or leave those as they are."
             )
         times = zip(R_FUNCTIONS, file["seconds"], strict=True)
-        return {name: Outcome(file[name], time) for name, time in times}, str(file["r_version"])
+        return {name: Answer(file[name], time) for name, time in times}, str(file["r_version"])
 
 
 def record(path: Path = RECORDING) -> None:

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 
 from rbm_course import checks
 from rbm_course.checks import Array
-from rbm_course.comparison.calls import Call, Outcome, call_core, fastest, seven_calls
+from rbm_course.comparison.calls import Answer, Call, call_core, fastest, seven_calls
 from rbm_course.comparison.examination import Examination, Trial
 from rbm_course.comparison.languages import COUNTERPART, R
 from rbm_course.comparison.mismatch import mismatch
@@ -107,7 +107,7 @@ def compare(
         elif weights is not None:
             from rbm_course.plots.weights import weights_matrix
 
-            trials = {"rbm": _against(Outcome(weights_matrix(weights)), calls["rbm"])}
+            trials = {"rbm": _against(Answer(weights_matrix(weights)), calls["rbm"])}
             source = "R's side is the weights that you gave."
             if trials["rbm"].fault:
                 notes = ["Use the data, settings and seed of the run in R, set just before rbm."]
@@ -159,7 +159,7 @@ def _while_it_trains(say: Callable[[str], Any], seconds: float) -> None:
         import_module(slow_to_import)
 
 
-def _against(theirs: Outcome, call: Call) -> Trial:
+def _against(theirs: Answer, call: Call) -> Trial:
     ours = fastest(lambda: call_core(call, RStream(call.seed)))
     return Trial(call, theirs, ours, mismatch(theirs, ours, R.sides))
 

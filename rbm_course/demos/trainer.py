@@ -43,6 +43,6 @@ def trained(
 
 
 def reconstruction_error(model: Model, data: Array) -> float:
-    """Return the mean squared error a pixel, after one pass up and down."""
+    """Return the squared error, averaged over the pixels, after one pass up and down."""
     there_and_back = model.visible_probabilities(model.hidden_probabilities(data))
     return float(np.square(there_and_back - data).mean())

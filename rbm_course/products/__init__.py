@@ -20,7 +20,7 @@ STORE, ADD, LOGISTIC = range(3)
 
 def matrix_product(left: Array, right: Array, divisor: float = 1.0) -> Array:
     """Return `left @ right / divisor` for float64 matrices, in either memory order."""
-    if right.shape[1] == 1:
+    if right.shape[1] == 1 < len(right):  # with a 1 x 1 zero, `dot` would pass over a NaN
         return left.dot(right) if divisor == 1 else left.dot(right) / divisor
     out = np.empty((len(left), right.shape[1]), order="F")
     multiply, no_bias = _compiled(out.dtype)

@@ -10,8 +10,8 @@ import numpy as np
 from rbm_course.checks import Array
 from rbm_course.loops import njit
 from rbm_course.loops.learning import is_worth_skipping_zeros, real_share
-from rbm_course.products.lanes import OPTIONS, inner, zeros
 from rbm_course.products.flags import BLOCK, WORD, WORDS, count_pairs, flag_non_zeros
+from rbm_course.products.lanes import OPTIONS, inner, zeros
 from rbm_course.products.memory import lanes_in, scratch, store
 from rbm_course.products.panels import add_panel, fill_panel
 

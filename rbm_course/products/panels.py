@@ -1,4 +1,4 @@
-"""Adds up the flagged columns of a panel: a piece of the left factor that fits the fastest cache."""
+"""Adds up the flagged columns of a panel: a piece of the left factor in the fastest cache."""
 
 from typing import Any
 
@@ -6,8 +6,8 @@ import numpy as np
 from numba.core.registry import cpu_target
 
 from rbm_course.checks import Array
-from rbm_course.products.lanes import divided, fma, inner, lane_count, lowest_bit, sum_of_lanes
 from rbm_course.products.flags import WORD
+from rbm_course.products.lanes import divided, fma, inner, lane_count, lowest_bit, sum_of_lanes
 from rbm_course.products.memory import SQUARE, copy_square_transposed, lanes_in, load, store
 
 REGISTER_BYTES = 64 if "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2] else 32
