@@ -12,6 +12,7 @@ from rbm_course.grading.report import FAIL, NOT_STARTED, PARTLY, PASS, Report, h
 from rbm_course.grading.rubrics import Task
 from rbm_course.grading.rubrics.hints import BORROWED, HINTS
 from rbm_course.grading.sheets import number_in
+from rbm_course.grading.submissions import Submission
 
 MARKED, FLAGGED, NOT_MARKED, FAULT = "marked", "flagged", "not marked", "grader fault"
 STOPPED = "The run was stopped first. Run it again with the same --out to finish."
@@ -37,36 +38,26 @@ def maximum_of(header: str) -> float | None:
     return number_in(match[2]) if match else None
 
 
-def typed_value(header: str, cell: str) -> Any:
-    if not is_written(header):
-        return cell
-    return None if (mark := number_in(cell)) is None else rounded(mark)
-
-
 @dataclass
-class Entry:
+class Entry(Submission):
     """One student. There is either a report, or a problem that says why not."""
 
-    name: str
-    id: str
-    late: bool
-    feedback: Path
+    feedback: Path = Path()
     report: Report | None = None
     problem: str = STOPPED
     is_fault: bool = False
-    uploads: list[str] = field(default_factory=list)
     fingerprint: set[str] = field(default_factory=set)
     typed: dict[str, str] = field(default_factory=lambda: {"written": ""})  # in marks.csv
 
     @property
-    def written(self) -> list[float]:
-        marks = (number_in(cell) for header, cell in self.typed.items() if is_written(header))
-        return [mark for mark in marks if mark is not None]
+    def written(self) -> dict[str, float]:
+        marks = {head: number_in(cell) for head, cell in self.typed.items() if is_written(head)}
+        return {header: rounded(mark) for header, mark in marks.items() if mark is not None}
 
     @property
     def total(self) -> float | None:
         if self.report or (self.written and not self.is_fault and self.problem != STOPPED):
-            return rounded(sum(self.written) + (self.report.score if self.report else 0))
+            return rounded(sum(self.written.values()) + (self.report.score if self.report else 0))
         return None
 
     @property
@@ -86,8 +77,11 @@ class Entry:
     @property
     def feedback_text(self) -> str:
         lines = [str(self.report or f"Not marked. {self.problem}")]
-        if self.written:
-            lines += [f"Written answers: {sum(self.written):g}", f"With those: {self.total:g}"]
+        if self.written and self.total is not None:
+            lines += [
+                f"Written answers: {sum(self.written.values()):g}",
+                f"With those: {self.total:g}",
+            ]
         return "\n".join(lines) + "\n"
 
     @property
@@ -111,16 +105,13 @@ class Gradebook:
     lists: dict[str, list[str]]  # for the summary, under their headings
 
     @property
-    def written_out_of(self) -> dict[str, float | None]:
-        """The maximum of each column of written marks that is in use, if its header gives one."""
-        cells = [cell for entry in self.entries for cell in entry.typed.items()]
-        used = [header for header, cell in cells if cell.strip() or maximum_of(header)]
-        return {header: maximum_of(header) for header in used if is_written(header)}
-
-    @property
-    def out_of(self) -> float:
+    def out_of(self) -> float | None:
+        """The most that can be earned, or None if some written marks are given no maximum."""
+        maxima = {head: maximum_of(head) for head in self.entries[0].typed if is_written(head)}
+        if not all(maxima[header] for entry in self.entries for header in entry.written):
+            return None
         code = sum(task.marks for task in self.tasks.values())
-        return rounded(code + sum(most or 0 for most in self.written_out_of.values()))
+        return rounded(code + sum(filter(None, maxima.values())))
 
     @property
     def rows(self) -> list[dict[str, Any]]:
@@ -136,7 +127,8 @@ class Gradebook:
                     "total": entry.total,
                     "out_of": out_of,
                     **{name: verdicts[name].score if verdicts else None for name in self.tasks},
-                    **{header: typed_value(header, cell) for header, cell in entry.typed.items()},
+                    **entry.typed,
+                    **entry.written,
                     "status": entry.status,
                     "late": "late" if entry.late else "",
                     "mistakes": " ".join(tags),

@@ -66,6 +66,9 @@ def agree(found: Distribution, right: Distribution) -> bool:
         return False
     if right.draws and not found.draws:
         return agree(right, found)
+    found, right = (  # the mean of a result's numbers shows if they rise and fall together
+        one._replace(values=np.c_[one.values, one.values.mean(axis=1)]) for one in (found, right)
+    )
     slack = TOLERANCE * max(1, np.abs(right.values).max())
     if right.draws:
         # Were both from one source, `found` would be a random part of all the draws together.

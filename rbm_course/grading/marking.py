@@ -7,9 +7,8 @@ import sys
 import threading
 import traceback
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
-from queue import SimpleQueue
 from tempfile import TemporaryDirectory
 
 from tqdm import tqdm
@@ -20,7 +19,7 @@ from rbm_course.grading.code_files import job_for_file
 from rbm_course.grading.exports import Export
 from rbm_course.grading.gradebook import Entry, Gradebook
 from rbm_course.grading.job import TIME_LIMIT, Rules, checked_rules
-from rbm_course.grading.journal import Journal, digest, sole_use, unless_open
+from rbm_course.grading.journal import Journal, digest, sole_use
 from rbm_course.grading.likeness import fingerprint, likenesses
 from rbm_course.grading.rubrics import ASSIGNMENTS, tasks_of
 from rbm_course.grading.submissions import Submission, files_in, find_submissions, solution_file
@@ -76,31 +75,25 @@ def grade(
         lists = {"Files that are nobody's submission": strays}
         book = Gradebook(rules.title, tasks_of(rules.assignment), rules.seed, entries, lists)
         journal = Journal(out, [str(source.resolve()), rules.assignment, rules.seed], overwrite)
-        with unless_open(marks):
-            keep_typed_cells(marks, book, journal)
+        keep_typed_cells(marks, book, journal)
         wanted = [*(entry.feedback for entry in entries), *(to_upload if export else [])]
         journal.protect([marks, summary, *wanted])
-        if export and None in book.written_out_of.values():
+        if export and book.out_of is None:
             raise ValueError(
                 f"The written marks in {marks} have no maximum, so the totals cannot be scaled. "
                 "Put it in that column's header, as in written/5."
             )
         try:
-            mark_all(rules, journal, students, entries)
+            mark_all(rules, journal, entries)
             work = {entry.label: entry.fingerprint for entry in entries}
             lists["Alike, with nothing deducted"] = likenesses(work, rules.assignment, book.tasks)
-            if export:
-                *files, lists[f"Not filled in under {export.header[export.mark_at]}"] = export.fill(
-                    book
-                )
-                for path, content in zip(to_upload, files, strict=True):
-                    journal.write(path, content)
+            for path, content in zip(to_upload, export.fill(book) if export else [], strict=False):
+                journal.write(path, content)
         finally:  # after Ctrl-C too
             keep_typed_cells(marks, book, journal)
             journal.write(marks, book.to_csv())
-            journal.append(
-                table=[{h: row[h] for h in row if h not in entries[0].typed} for row in book.rows]
-            )
+            typed = entries[0].typed
+            journal.append(table=[{h: row[h] for h in row if h not in typed} for row in book.rows])
             journal.write(summary, f"{book}\n".encode(errors="replace"))
         for path in {*(out / "feedback").iterdir(), *to_upload} - {*wanted}:
             if journal.author_of(path):  # unedited, and out of date
@@ -116,52 +109,38 @@ def blank_entries(students: list[Submission], folder: Path) -> list[Entry]:
         while stem.casefold() in taken:
             stem += "_"
         taken.add(stem.casefold())
-        feedback = folder / f"{stem}.txt"
-        entries.append(
-            Entry(student.name, student.id, student.late, feedback, uploads=student.uploads)
-        )
+        entries.append(Entry(**vars(student), feedback=folder / f"{stem}.txt"))
     return entries
 
 
-def mark_all(
-    rules: Rules, journal: Journal, students: list[Submission], entries: list[Entry]
-) -> None:
+def mark_all(rules: Rules, journal: Journal, entries: list[Entry]) -> None:
     """Fill in each student's entry, and write their feedback."""
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     workers = min(cores + 1, MOST_AT_ONCE)  # one more, since some code hangs by sleeping
-    cancelled, idle = threading.Event(), SimpleQueue[Supervisor]()
+    cancelled, waiting = threading.Event(), iter(entries)
 
-    def mark(student: Submission, entry: Entry) -> None:
-        supervisor = idle.get()
+    def work() -> None:
+        with Supervisor(cancelled) as supervisor:
+            for entry in waiting:
+                with suppress(CancelledError):
+                    mark_one(rules, journal, supervisor, entry)
+                    text = f"{entry.label}: {rules.title}\n\n{entry.feedback_text}"
+                    journal.write(entry.feedback, text.encode(errors="replace"))
+                    bar.update()
+
+    with tqdm(None, "Marking", len(entries), disable=None) as bar, ThreadPoolExecutor() as pool:
         try:
-            mark_one(rules, journal, supervisor, student, entry)
-        except CancelledError:
-            return
-        except Exception as error:  # it must neither stop the class nor count against the student
-            fault = error if isinstance(error, GraderFault) else GraderFault(traceback.format_exc())
-            entry.problem, entry.is_fault = str(fault), True
-        finally:
-            idle.put(supervisor)
-        text = f"{entry.label}: {rules.title}\n\n{entry.feedback_text}"
-        journal.write(entry.feedback, text.encode(errors="replace"))
-
-    with ExitStack() as stack:
-        for _ in range(workers):
-            idle.put(stack.enter_context(Supervisor(cancelled)))
-        pool = stack.enter_context(ThreadPoolExecutor(workers))
-        stack.callback(cancelled.set)  # then those still waiting get any mark that the journal has
-        futures = [pool.submit(mark, *pair) for pair in zip(students, entries, strict=True)]
-        for future in tqdm(as_completed(futures), "Marking", len(futures), disable=None):
-            future.result()
+            for future in as_completed([pool.submit(work) for _ in range(workers)]):
+                future.result()
+        finally:  # after Ctrl-C, those still waiting get any mark that the journal has for them
+            cancelled.set()
 
 
-def mark_one(
-    rules: Rules, journal: Journal, supervisor: Supervisor, student: Submission, entry: Entry
-) -> None:
+def mark_one(rules: Rules, journal: Journal, supervisor: Supervisor, entry: Entry) -> None:
     with TemporaryDirectory(prefix="rbm-course-", ignore_cleanup_errors=True) as name:
         scratch = Path(name)
         try:
-            job = job_for_file(solution_file(student, rules.assignment, scratch), rules)
+            job = job_for_file(solution_file(entry, rules.assignment, scratch), rules)
         except (ValueError, OSError) as error:
             entry.problem = str(error)
             return
@@ -170,6 +149,12 @@ def mark_one(
         files += [] if rules.assignment in ASSIGNMENTS else [Path(rules.assignment)]
         contents = [digest(path.read_bytes()) for path in files]
         work = digest(json.dumps([__version__, rules, job.cells, contents]).encode())
-        if work not in journal.reports:
-            journal.remember(work, supervisor.mark(job))
-        entry.report = journal.reports[work]
+        try:
+            if work not in journal.reports:
+                journal.remember(work, supervisor.mark(job))
+            entry.report = journal.reports[work]
+        except CancelledError:
+            raise
+        except Exception as error:  # it must neither stop the class nor count against the student
+            fault = error if isinstance(error, GraderFault) else GraderFault(traceback.format_exc())
+            entry.problem, entry.is_fault = str(fault), True

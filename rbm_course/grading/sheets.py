@@ -41,6 +41,16 @@ class Sheet:
         rows = list(csv.reader(lines, delimiter=separator))
         return cls(rows, separator, "\r\n" if "\r\n" in text else "\n", BOM * text.startswith(BOM))
 
+    def filled_rows(self) -> list[list[str]]:
+        """Return the rows that are not empty, each as long as the longest."""
+        rows, width = (
+            [row for row in self.rows if "".join(row).strip()],
+            max(map(len, [[], *self.rows])),
+        )
+        for row in rows:
+            row += [""] * (width - len(row))
+        return rows
+
     def to_bytes(self) -> bytes:
         text = io.StringIO()
         csv.writer(text, delimiter=self.separator, lineterminator=self.line_end).writerows(

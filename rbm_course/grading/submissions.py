@@ -15,7 +15,7 @@ MOST_UNPACKED_EACH = 100_000_000  # from all the archives of one student
 MOODLE = re.compile(r"(?P<name>.+?)(_(?P<id>\d+))?_assignsubmission_[a-z]+_?(?P<file>.*)", re.S)
 CANVAS = re.compile(
     r"(?P<late_first>LATE_(?=anon_))?(?P<name>.+?)(?P<late>_LATE|_late)?"
-    r"_(?P<id>\d+|(?<=anon_)[A-Za-z0-9]{5})_([1-9]\d*_|(?=(text|link)\.html$))(?P<file>.+)",
+    r"_(?P<id>\d+|(?<=anon_)[A-Za-z0-9]{5})_((?P<upload>[1-9]\d*)_|(?=(text|link)\.html$))(?P<file>.+)",
     re.S,
 )
 ADDED_TO_NAME = re.compile(

@@ -1,24 +1,19 @@
 """Keep what a lecturer has typed into marks.csv, such as marks for written answers."""
 
 import re
-from itertools import zip_longest
 from pathlib import Path
 
 from rbm_course.grading.gradebook import Gradebook, is_written, maximum_of
-from rbm_course.grading.journal import Journal
+from rbm_course.grading.journal import Journal, unless_open
 from rbm_course.grading.sheets import Sheet, number_in
 
-Row = dict[str, str]
 
-
-def read_rows(path: Path) -> list[Row]:
-    filled = [row for row in Sheet.read(path).rows if any(map(str.strip, row))]
-    rows: list[Row] = [{} for _ in filled[1:]]
-    for row, cells in zip(rows, filled[1:], strict=True):
-        for place, (header, cell) in enumerate(zip_longest(filled[0], cells, fillvalue=""), 1):
-            if (header := header.strip()) or cell:  # of two with one name, the filled one counts
-                row[header or f"column {place}"] = cell.strip() or row.get(header, "")
-    return rows
+def read_rows(path: Path) -> list[dict[str, str]]:
+    with unless_open(path):
+        header, *rows = Sheet.read(path).filled_rows() or [[]]
+    names = [cell.strip() or f"column {place}" for place, cell in enumerate(header, 1)]
+    filled = [{n: cell.strip() for n, cell in zip(names, row, strict=True) if cell} for row in rows]
+    return [dict.fromkeys(filter(None, map(str.strip, header)), "") | row for row in filled]
 
 
 def essence(cell: object) -> object:
@@ -34,13 +29,12 @@ def key_of(row: dict) -> tuple[object, object]:
 def keep_typed_cells(marks: Path, book: Gradebook, journal: Journal) -> None:
     """Take over the lecturer's columns. If nothing else was edited, the file may be replaced."""
     rows, now = read_rows(marks) if marks.is_file() else [], book.rows
-    before = journal.table or now
-    ours = {*before[0], *now[0]} - {*book.entries[0].typed}
-    if not rows or not set(book.tasks) & {*rows[0]}:
+    if not rows or not book.tasks.keys() & rows[0].keys():
         return  # it is not for this assignment
+    ours = {*(journal.table or now)[0], *now[0]} - {*book.entries[0].typed}
     typed = {key_of(row): {h: cell for h, cell in row.items() if h not in ours} for row in rows}
     blank = {header: "" for cells in typed.values() for header in cells} or {"written": ""}
-    keys = [key_of(row) for row in now]
+    keys, before = [key_of(row) for row in now], {key_of(row): row for row in journal.table}
     for key, entry in zip(keys, book.entries, strict=True):
         entry.typed = blank | typed.get(key, {})
         for header, cell in entry.typed.items():
@@ -51,13 +45,13 @@ def keep_typed_cells(marks: Path, book: Gradebook, journal: Journal) -> None:
                     f"there{f', at most {most:g}' if most else ''}, or leave it empty."
                 )
 
-    def is_unedited(row: Row, old: dict) -> bool:
-        """The total may have been brought up to date by hand."""
+    def loses_nothing(row: dict[str, str]) -> bool:
+        key, old = key_of(row), before.get(key_of(row), {})
         parts = [cell for header, cell in row.items() if header in book.tasks or is_written(header)]
         is_sum = number_in(row.get("total", "")) == round(sum(number_in(p) or 0 for p in parts), 2)
-        compared = (old.keys() & row.keys()) - {"out_of", "total" * is_sum}
-        return all(essence(row[header]) == essence(old[header]) for header in compared)
+        compared = (old.keys() & row.keys()) - {"out_of", "total" if is_sum else ""}
+        is_kept = old and (keys.count(key) == 1 or not any(typed[key].values()))
+        return bool(is_kept) and all(essence(row[name]) == essence(old[name]) for name in compared)
 
-    is_lost = any(any(cells.values()) and keys.count(key) != 1 for key, cells in typed.items())
-    if not is_lost and all(any(is_unedited(r, old) for old in journal.table) for r in rows):
+    if all(map(loses_nothing, rows)):
         journal.claim(marks.read_bytes())

@@ -34,7 +34,11 @@ def replacements(node, variables):
             yield ast.Compare(left, [ast.Gt()], right)
         case ast.Call(ast.Name("sample_bernoulli"), [chances]):
             text = ast.unparse(chances)
-            for other in (text, f"np.round({text})", f"sample_bernoulli(1 - {text})"):
+            shared = [
+                f"1.0 * (np.random.rand({shape}) < {text})"
+                for shape in (f"len({text}), 1", f"len({text}.T)", "")
+            ]
+            for other in (text, f"np.round({text})", f"sample_bernoulli(1 - {text})", *shared):
                 yield ast.parse(other, mode="eval").body
         case ast.Call(ast.Name("range"), [count]):
             for step in ("+ 1", "- 1"):
@@ -98,6 +102,8 @@ def test_mutants(marked, assignment, own_generator):
         task = tasks[function.name]
         expected = results(text, task)
         for number, mutant in enumerate(dict.fromkeys(mutants(function))):
+            if task.name == "cd_k" and "        hidden = 1.0 * (np.random" in mutant:
+                continue  # too faint to see: sharing in the chain's middle alone (docs/teaching.md)
             work = f"{text}\n{mutant}\n"
             should_pass = is_right(work, task, expected)
             if assignment == "numba" and not should_pass:

@@ -18,6 +18,7 @@ from rbm_course.grading.child.mending import mended_copies
 from rbm_course.grading.child.probes import Probe, are_right, nature_of, trials_of
 from rbm_course.grading.child.statements import codes_in, names_in
 from rbm_course.grading.judge import DRAWS, PROBABILITIES, sampler_fault
+from rbm_course.grading.rubrics.plain_rbm import configuration_goodness_gradient
 from rbm_course.grading.rubrics.task import Function, Size, Task
 
 LIBRARIES = (PACKAGE, str(Path(inspect.__file__).parent), str(Path(np.__file__).parents[1]))
@@ -29,10 +30,8 @@ FREE_SIZES = [Size(3, 5, 4), Size(4, 2, 3), Size(2, 4, 5)]
 def own_code(value: Any) -> list[CodeType]:
     """Return the code of a student's function, compiled or not, and of those written inside it."""
     plain = inspect.unwrap(value) if callable(value) else None
-    is_own = isinstance(plain, FunctionType) and not plain.__code__.co_filename.startswith(
-        LIBRARIES
-    )
-    return codes_in(plain.__code__) if plain and is_own else []
+    code = plain.__code__ if isinstance(plain, FunctionType) else None
+    return codes_in(code) if code and not code.co_filename.startswith(LIBRARIES) else []
 
 
 def reachable(function: Function) -> list[Any]:
@@ -43,10 +42,8 @@ def reachable(function: Function) -> list[Any]:
             plain, names = inspect.unwrap(value), sorted({n for c in codes for n in c.co_names})
             named = [plain.__globals__.get(name) for name in names]
             named += [vars(m).get(n) for m in named if isinstance(m, ModuleType) for n in names]
-            named += [
-                *inspect.getclosurevars(plain).nonlocals.values(),
-                *(plain.__defaults__ or ()),
-            ]
+            named += [*inspect.getclosurevars(plain).nonlocals.values()]
+            named += plain.__defaults__ or ()
             queue += [found.setdefault(id(one), one) for one in named if id(one) not in found]
     return [value for value in found.values() if value is not None]
 
@@ -90,7 +87,8 @@ def names_from_code(task: Task, function: Function, probes: list[Probe], seed: i
     if not own_code(function):
         return []
     plain = inspect.unwrap(function)
-    if "gradient" in task.name and wants_weights(plain) and "rbm_w" not in arguments_of(task.right):
+    names = {*inspect.signature(plain).parameters, *names_in(plain.__code__, "LOAD_GLOBAL")}
+    if task.right is configuration_goodness_gradient and any(map(WEIGHTS_NAME.fullmatch, names)):
         return ["weights-in-gradient"]
     if works_at_a_size_it_names(task, plain, seed):
         return ["hard-coded-size"]
@@ -98,15 +96,6 @@ def names_from_code(task: Task, function: Function, probes: list[Probe], seed: i
         if are_right(trials_of(mended, [probe for probe in probes if not probe.is_large])):
             return [mistake]
     return []
-
-
-def arguments_of(function: Function) -> list[str]:
-    return list(inspect.signature(function).parameters)
-
-
-def wants_weights(function: Function) -> bool:
-    names = {*arguments_of(function), *names_in(function.__code__, "LOAD_GLOBAL")}
-    return any(map(WEIGHTS_NAME.fullmatch, names))
 
 
 def works_at_a_size_it_names(task: Task, function: FunctionType, seed: int) -> bool:
@@ -117,9 +106,8 @@ def works_at_a_size_it_names(task: Task, function: FunctionType, seed: int) -> b
     def works(fixed: dict[str, int]) -> bool:
         sizes = [size._replace(**fixed) for size in FREE_SIZES]
         is_quick = math.prod(sizes[0]) <= (10**4 if nature_of(task).is_random else 10**7)
-        return is_quick and all(
-            are_right(trials_of(function, [Probe(task, seed, s)])) for s in sizes
-        )
+        trials = (trials_of(function, [Probe(task, seed, size)]) for size in sizes)
+        return is_quick and all(map(are_right, trials))
 
     for axes in (axes for count in (1, 2, 3) for axes in combinations(Size._fields, count)):
         for values in product(numbers, repeat=len(axes)):

@@ -1,6 +1,5 @@
 """Call a function on test inputs, and compare what comes of it with the right answer."""
 
-import math
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from rbm_course.grading.judge import Distribution, agree
 from rbm_course.grading.rubrics.task import RANDOM_SIZES, SIZES, Array, Function, Size, Task
 
 LARGE = 1000  # weights scaled by this overflow a bare exp
+FEW_DRAWS = 60
 MOST_COINS = 10  # uncertain draws on one path, if all the paths are to be followed
 
 
@@ -46,8 +46,10 @@ class Probe:
         if is_large:
             self.arguments[0] = self.arguments[0] * LARGE
         self.example = task.right(*deepcopy(self.arguments))  # in no `try`: a failure is ours
-        self.is_tiny = math.prod(size) <= 3
-        self.draws = 1000 if self.is_tiny else 60  # where a function cannot be enumerated
+        # Random numbers that are shared show in tiny batches, and in the spread of large ones.
+        self.draws = (
+            700 * max(size) if self.size.is_tiny else 300 if self.size.cases > 50 else FEW_DRAWS
+        )
 
     def call(self, function: Function) -> Result:
         Probe.calls += 1
@@ -71,7 +73,7 @@ class Probe:
         return [self.trial_of_ours(right) for right in (self.task.right, *self.task.also_right)]
 
     def trial_of_ours(self, function: Function) -> "Trial":
-        return Trial(self, function, nature_of(self.task).can_enumerate, 4 * self.draws)
+        return Trial(self, function, nature_of(self.task).can_enumerate, 3 * self.draws)
 
 
 @dataclass
@@ -145,7 +147,12 @@ def probes_for(task: Task, seed: int) -> list[Probe]:
 def trials_of(function: Function, probes: list[Probe]) -> list[Trial]:
     """Try a student's function: on the tiny probes exactly if it can be, or else many times."""
     is_led = nature_of(probes[0].task).can_enumerate and draws_only_with_ours(function, probes[-1])
-    return [Trial(probe, function, is_led and probe.is_tiny, probe.draws) for probe in probes]
+    return [
+        Trial(p, function, is_led, p.draws)
+        if p.size.is_tiny
+        else Trial(p, function, False, FEW_DRAWS if is_led else p.draws)
+        for p in probes
+    ]
 
 
 def are_right(trials: list[Trial]) -> bool:

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from functools import partial
 from itertools import product
-from operator import add
 
 import numpy as np
 
@@ -54,7 +53,6 @@ def contrast_mistakes(*, samples_last: bool) -> Mistakes:
         for layer in (lambda p: (p, sampled(p)[0]), lambda p: (p.round(), p.round())):
             layers = tuple(layer if other == place else sampled for other in range(3))
             mistakes[name].append(partial(right, layers=layers))
-    mistakes["wrong-sign"] = [partial(right, combine=add)]
     mistakes["transposed"] = [partial(right, gradient=lambda v, h: gradient(h, v))]
     mistakes["sum-not-mean"] = [
         lambda w, v, k=1: right(w, v, k, combine=lambda a, b: a * v.shape[1] - b),

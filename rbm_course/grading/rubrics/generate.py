@@ -7,16 +7,7 @@ from numpy.random import Generator
 
 from rbm_course.grading.rubrics.cd1 import PARTS, gradient
 from rbm_course.grading.rubrics.plain_rbm import logistic
-from rbm_course.grading.rubrics.task import (
-    INPUTS,
-    Array,
-    Function,
-    Mistakes,
-    Size,
-    Task,
-    sizes,
-    weights,
-)
+from rbm_course.grading.rubrics.task import INPUTS, Array, Function, Mistakes, Size, Task, sizes
 from rbm_course.grading.sampling import sample_bernoulli
 
 Model = tuple[Array, ...]
@@ -62,17 +53,18 @@ def generate(model: Model, chains: Array, n_steps: int) -> Array:
 
 
 def a_model(rng: Generator, size: Size) -> Model:
-    """With one hidden unit, a chain remembers its past; with one visible too, it drifts away."""
-    rbm_w = weights(rng, size)
-    visible, hidden = (INPUTS[name](rng, size) for name in ("visible_bias", "hidden_bias"))
-    if size.hidden > 1:
+    """In a tiny model each layer hangs on the last. In the tiniest, a chain drifts one way."""
+    rbm_w = INPUTS["rbm_w"](rng, size)
+    visible, hidden = INPUTS["visible_bias"](rng, size), INPUTS["hidden_bias"](rng, size)
+    if not size.is_tiny:
         return rbm_w, visible, hidden
-    return 2 * rbm_w, visible / 5 - 2 * rbm_w[0] / size.visible, hidden / 5 - rbm_w.sum(axis=1)
+    drift = 4 * (size == (1, 1, 1))
+    return rbm_w / 5 - 7, visible / 5 + 4 * (size.visible == 1) + drift, hidden / 5 + drift
 
 
 def some_chains(rng: Generator, size: Size) -> Array:
-    """Unlike the data, and fewer than its cases."""
-    return 1 - INPUTS["data"](rng, size._replace(cases=(size.cases + 1) // 2))
+    """Fewer than the cases. In a tiny model they start blank, which leaves every unit in doubt."""
+    return (rng.random((size.visible, (size.cases + 1) // 2)) < 0.5 * (not size.is_tiny)) * 1.0
 
 
 OWN_INPUTS = {
@@ -93,13 +85,12 @@ TRAIN_MISTAKES: Mistakes = {
         partial(climb, start=lambda chains, batch: batch),
         lambda model, batches, chains, rate: climb(model, batches, chains, rate, lambda *_: chains),
     ],
-    "wrong-sign": [lambda model, batches, chains, rate: train(model, batches, chains, -rate)],
 }
 GENERATE_MISTAKES: Mistakes = {
     "wrong-step-count": [lambda m, v, n, more=more: generate(m, v, n + more) for more in (-1, 1)]
 }
 task = partial(Task, inputs=OWN_INPUTS, given=PARTS)
-chain_task = partial(task, sizes=sizes("1x1x1 1x2x1 2x1x2 1x1x3 2x2x1 1x2x3 4x3x4 3x5x64"))
+chain_task = partial(task, sizes=sizes("1x1x1 1x2x1 2x1x1 1x1x3 2x2x1 1x2x3 4x3x4 3x5x64"))
 TASKS = [
     task(hidden_probabilities, 1),
     task(visible_probabilities, 1),

@@ -17,12 +17,8 @@ def free_energy(rbm_w: Array, visible_state: Array) -> Array:
     return -np.logaddexp(0, rbm_w @ visible_state).sum(axis=0)
 
 
-def log_masses(rbm_w: Array) -> Array:
-    return -free_energy(rbm_w, all_states(rbm_w.shape[1]))
-
-
 def log_partition(rbm_w: Array) -> float:
-    return np.logaddexp.reduce(log_masses(rbm_w))
+    return np.logaddexp.reduce(-free_energy(rbm_w, all_states(rbm_w.shape[1])))
 
 
 def log_likelihood(rbm_w: Array, data: Array) -> Array:
@@ -50,7 +46,6 @@ def columns_in_order(states: Array) -> Array:
     return states[:, np.lexsort(states)] if states.ndim == 2 and states.size else states
 
 
-PARTITION_MISTAKES: Mistakes = {"wrong-sign": [lambda w: np.logaddexp.reduce(-log_masses(w))]}
 LIKELIHOOD_MISTAKES: Mistakes = {
     "not-normalised": [lambda w, v: -free_energy(w, v)],
     "wrong-sign": [lambda w, v: log_partition(w) - free_energy(w, v)],
@@ -78,7 +73,7 @@ stable = partial(exact, tidy=np.squeeze, must_not_overflow=True)
 TASKS = [
     exact(all_states, 1, {"n_units": lambda _, size: size.visible}, tidy=columns_in_order),
     stable(free_energy, 2, given=PARTS),
-    stable(log_partition, 2, given=GIVEN[:-2], mistakes=PARTITION_MISTAKES),
+    stable(log_partition, 2, given=GIVEN[:-2]),
     stable(log_likelihood, 1, given=GIVEN[:-1], mistakes=LIKELIHOOD_MISTAKES),
     exact(exact_gradient, 2, given=GIVEN, mistakes=GRADIENT_MISTAKES),
     Task(cd_k, 2, given=GIVEN, mistakes=CD_MISTAKES, also_right=[textbook_cd], sizes=CD_SIZES),

@@ -22,6 +22,11 @@ class Size(NamedTuple):
     visible: int
     cases: int
 
+    @property
+    def is_tiny(self) -> bool:
+        """Whether a random function has so few results that each one can be counted."""
+        return self.hidden * self.visible * self.cases <= 3
+
 
 def sizes(text: str) -> list[Size]:
     return [Size(*map(int, size.split("x"))) for size in text.split()]
@@ -30,20 +35,20 @@ def sizes(text: str) -> list[Size]:
 # Smallest first. One unit, square shapes and three different sizes each expose other mistakes.
 SMALL_SIZES = sizes("1x1x1 2x2x1 1x3x2 2x3x1 2x2x2 3x1x4 2x3x4 4x3x2 4x4x4 4x4x7 3x5x12")
 SIZES = SMALL_SIZES + sizes("6x6x6 101x3x2 2x3x101 3x257x2")
-RANDOM_SIZES = sizes("1x1x1 1x2x1 1x1x2 2x1x1 2x2x1 1x2x2 2x1x2 4x3x2 3x5x64")
+RANDOM_SIZES = sizes("1x1x1 1x2x1 1x1x2 3x1x1 2x2x1 1x2x2 2x1x2 4x3x2 3x5x64")
 
 
 def weights(rng: Generator, size: Size) -> Array:
     """With one hidden unit they are strong, so that each step of a chain hangs on the last."""
     rbm_w = rng.uniform(-1.5, 1.5, (size.hidden, size.visible))
-    if size.hidden == 1:
-        rbm_w = rbm_w / 5 - 4 * (-1) ** np.arange(size.visible)
+    if size.hidden == 1 or size.is_tiny:
+        rbm_w = rbm_w / 5 - 4 * (size.hidden == 1) * (-1) ** np.arange(size.visible)
     return rbm_w.round(2)
 
 
 def binary(rng: Generator, n_units: int, size: Size) -> Array:
     states = rng.random((n_units, size.cases)) < 0.6
-    if size.hidden == 1:
+    if size.hidden == 1 or size.visible * size.cases == 1:
         states[:, 0], states[0, 1:] = True, False
     return states.astype(float)
 
