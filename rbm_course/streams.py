@@ -52,7 +52,7 @@ class RStream(Stream):
         return uniforms
 
     def bernoulli(self, probabilities: Array) -> Array:
-        sample = np.empty(probabilities.shape, order="F")
+        sample = np.empty(probabilities.shape, checks.DOUBLE, "F")
         if sample.size <= _CACHED_CELLS:
             cells = probabilities.ravel("F")
             is_valid = loops.bernoulli(self._state, self._room, cells, sample.ravel("F"))

@@ -11,7 +11,7 @@ import numba
 import numpy as np
 
 from rbm_course.arithmetic import logistic_in_place
-from rbm_course.checks import Array
+from rbm_course.checks import DOUBLE, Array
 from rbm_course.loops.learning import is_worth_skipping_zeros
 from rbm_course.threads import MANY_CELLS, in_threads, pieces
 
@@ -22,8 +22,8 @@ def matrix_product(left: Array, right: Array, divisor: float = 1.0) -> Array:
     """Return `left @ right / divisor` for float64 matrices, in either memory order."""
     if right.shape[1] == 1 < len(right):  # with a 1 x 1 zero, `dot` would pass over a NaN
         return left.dot(right) if divisor == 1 else left.dot(right) / divisor
-    out = np.empty((len(left), right.shape[1]), order="F")
-    multiply, no_bias = _compiled(out.dtype)
+    out = np.empty((len(left), right.shape[1]), DOUBLE, "F")
+    multiply, no_bias = _compiled(DOUBLE)
     if right.size + out.size < MANY_CELLS and multiply(left, right, no_bias, divisor, False, out):
         return out
     if is_worth_skipping_zeros(right):
