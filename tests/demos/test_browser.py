@@ -179,6 +179,51 @@ def test_blanking_and_reloading_keep_the_place(visit):
         assert frame_number(page) == number and page.inner_text("#toggle") == "Play"
 
 
+def test_a_missing_page_is_named_and_then_passed(browser, lecture, tmp_path):
+    for name in "mislead", "index":
+        shutil.copy(lecture / f"{name}.html", tmp_path)
+    page = browser.new_page()  # of its own, since the browser reports the file in the console
+    page.goto((tmp_path / "mislead.html").as_uri() + "#tiny")
+    page.wait_for_selector("#missing:has-text('tiny.html')")
+    go_to_end(page)
+    assert page.is_hidden("#missing")
+    press(page, "PageDown")
+    page.wait_for_selector("#missing:has-text('films.html')")
+    assert page.title() == DEMOS["mislead"].title and frame_number(page) > 1
+    press(page, "PageDown")
+    wait_for_title(page, "index")
+    page.close()
+
+
+def test_a_key_that_is_held_stops_at_the_question_and_at_the_ends(visit):
+    page = visit("cd1")
+    page.click("#reset")
+    for key, number in ("PageDown", 9), ("PageDown", 13), ("PageUp", 1), ("b", 1):
+        for _ in range(16):
+            page.keyboard.down(key)
+        page.keyboard.up(key)
+        assert (page.title(), frame_number(page)) == (DEMOS["cd1"].title, number)
+    assert page.is_visible("#blank")
+    press(page, "b", " ")  # the keys have taken the focus from Reset
+    assert frame_number(page) == 2
+
+
+@pytest.mark.parametrize("size", [(844, 390), (667, 375), (390, 664)])
+def test_a_small_screen_keeps_the_buttons_and_the_answer_in_view(visit, size):
+    page = visit("mislead", "phone")
+    page.set_viewport_size({"width": size[0], "height": size[1]})
+    try:
+        step = page.locator("#step").bounding_box()
+        assert step["y"] + step["height"] <= size[1] and min(step["width"], step["height"]) >= 44
+        page.evaluate("show(deck.story.findIndex((frame) => frame.asks))")
+        page.touchscreen.tap(step["x"] + 20, step["y"] + 20)
+        page.wait_for_selector("#caption:has-text('judged exactly')")
+        answer, footer = (page.locator(one).last.bounding_box() for one in (".panel", "footer"))
+        assert answer["y"] > -1 and answer["y"] + 0.9 * answer["height"] < footer["y"]
+    finally:
+        page.set_viewport_size(PHONE["viewport"])
+
+
 def test_play_waits_at_the_question(visit):
     page = visit("films")
     page.evaluate("deck.story.forEach((frame) => (frame.seconds = 0.001))")

@@ -1,9 +1,10 @@
 // Plays a deck, which is one demo or the index, and moves between the decks of a lecture.
-const [ownDeck, lecture, keys] = JSON.parse(byId("data").textContent);
+const [ownDeck, allNames, keys] = JSON.parse(byId("data").textContent);
+let lecture = allNames; // less the pages that turn out to be missing
 const panels = [...document.querySelectorAll(".panel")];
 const decks = { [ownDeck.name]: ownDeck };
 const leftAt = {};
-let deck, showSetting, sampler, timer;
+let deck, showSetting, sampler, timer, revealed;
 // All that a reload keeps: the frame of the story and, once the visitor has changed something,
 // their `setting`, the frame `at` which its trial stands, and the pixels `held` on the pad.
 let place;
@@ -18,6 +19,7 @@ const neighbour = (way) =>
 function show(wanted, playing = false) {
   const number = Math.max(0, Math.min(wanted, track().length - 1));
   const frame = track()[number];
+  const before = track()[position()];
   place[trying() ? "at" : "index"] = number;
   panels.forEach((panel, side) => {
     panel.firstChild.innerHTML = frame.draw[side].map((shape) => deck.shapes[shape]).join("");
@@ -25,6 +27,8 @@ function show(wanted, playing = false) {
   });
   if (frame.setting !== null) showSetting(frame.setting);
   byId("caption").textContent = frame.caption;
+  byId("missing").hidden = true;
+  if (!trying() && before) reveal(before, frame);
   byId("question").classList.toggle("asking", frame.asks);
   Object.assign(byId("scrubber"), { max: track().length - 1, value: number });
   byId("counter").textContent = track().length > 1 ? `${number + 1} / ${track().length}` : "";
@@ -35,6 +39,16 @@ function show(wanted, playing = false) {
   if (sampler) runSampler();
   else if (playing && !atEnd() && !frame.asks) after(frame.seconds, () => show(number + 1, true));
   else after();
+}
+
+// Where a screen is too small for both panels, scrolls once to the one that the story turns to.
+function reveal(before, frame) {
+  const isNew = (side) => frame.draw[side].some((shape) => !before.draw[side].includes(shape));
+  const [panel, other] = panels.filter((_, side) => isNew(side));
+  if (!panel || other || panel === revealed) return;
+  const { top, bottom } = (revealed = panel).getBoundingClientRect();
+  const hidden = bottom - document.querySelector("footer").getBoundingClientRect().top;
+  scrollBy(0, Math.min(top, Math.max(hidden, 0)));
 }
 
 function runSampler() {
@@ -77,12 +91,13 @@ const card = ({ name, title, question, heights, cover_panel, cover }) => `<a hre
 
 function openDeck(newDeck, newPlace) {
   if (deck) leftAt[deck.name] = place;
-  [deck, place] = [newDeck, newPlace];
+  [deck, place, revealed] = [newDeck, newPlace, null];
   if (place.held?.length !== deck.live?.held?.length) delete place.held; // the page was rebuilt
   after();
   document.title = byId("title").textContent = deck.title;
   document.body.className = deck.cards ? "index" : "demo";
   byId("cards").innerHTML = (deck.cards ?? []).map(card).join("");
+  byId("missing").hidden = true;
   scrollTo(0, 0);
   if (deck.cards) return load(lecture[0]);
   for (const id of ["question", "hint", "source"]) byId(id).textContent = deck[id];
@@ -121,11 +136,22 @@ function load(name) {
 
 async function go(name, newPlace = { index: 0 }) {
   const found = await load(name);
-  if (!found) return location.assign(`${name}.html`); // the browser will say what is wrong with it
+  if (!found) return doWithout(name);
   openDeck(found, newPlace);
   if (name !== named()) location.hash = name;
 }
-const named = () => lecture.find((name) => location.hash === `#${name}`) ?? ownDeck.name;
+
+// The next press goes past a missing page. Its link is for a site that forbids frames.
+function doWithout(name) {
+  if (!deck) openDeck(ownDeck, { index: 0 });
+  lecture = lecture.filter((other) => other !== name);
+  byId("all").hidden = !lecture.includes("index");
+  if (location.hash === `#${name}`) history.replaceState(null, "", `#${deck.name}`);
+  if (!deck.cards) show(position());
+  Object.assign(byId("missing").firstChild, { href: `${name}.html`, textContent: `${name}.html` });
+  byId("missing").hidden = false;
+}
+const named = () => allNames.find((name) => location.hash === `#${name}`) ?? ownDeck.name;
 
 const actions = {
   step: () => move(1),
@@ -161,12 +187,16 @@ const actions = {
 function onKey(event) {
   const { target, key } = event;
   const action = keys[key.toLowerCase().replace("arrow", "")];
-  if (!action || event.defaultPrevented || event.ctrlKey || event.altKey || event.metaKey) return;
+  if (!action || !deck || event.defaultPrevented || event.ctrlKey || event.altKey || event.metaKey) return;
   const blanked = !byId("blank").hidden;
   const presses = key === " " && target.matches("button, [type=checkbox]");
   const slides = /Arrow|Home/.test(key) && target.matches(".control [type=range]");
   if (!blanked && (presses || slides)) return;
   event.preventDefault();
+  // A key that is held down runs through frames, but not past a question or out of the demo.
+  const runs = { step: !atEnd() && !track()[position()].asks, back: position() > 0 }[action];
+  if (event.repeat && (blanked || !runs)) return;
+  if (target.matches("button")) target.blur(); // or a later Space might press Reset
   if (!blanked && key === " " && target.matches("a")) target.click();
   else actions[blanked ? "blank" : action]();
 }
