@@ -20,13 +20,13 @@ SHOWN = sorted({*KEPT, 2, 5, 7, 15, 20, 50, 70, 150, 500})
 
 
 def mixing(chain: Array, noun: str) -> str:
-    """Judge a chain (steps, p), less the data's mean, by when its autocorrelation falls to 0.2."""
+    """Judge a chain (steps, p), less the mean picture, by when its autocorrelation falls to 0.2."""
     lags = (k for k in SHOWN[1:-3] if np.mean(chain[k:] * chain[:-k]) <= 0.2 * np.mean(chain**2))
     lag, reason = next(lags, None), f"The way from one {noun} to the next is improbable."
     if lag is None:
         return f"Hardly: after {SHOWN[-4]} steps it still resembles what it was. {reason}"
-    if lag <= 5:
-        return f"Yes, quickly: it forgets its {noun} within 5 steps. Nothing holds it in one place."
+    if lag <= 10:
+        return f"Yes, quickly: it forgets its {noun} within 10 steps. Nothing holds it for long."
     return f"Yes, but slowly: it takes about {lag} steps to forget its {noun}. {reason}"
 
 
@@ -67,7 +67,7 @@ class Dream(ImageDemo):
             shown = np.where(free, self.model.visible_probabilities(hidden), held)
 
     def story(self) -> Story:
-        self.held, first = self.half, []
+        first = []
         for step, chains in self.chains(self.half * np.nan, KEPT[-1]):
             first.append(chains[:, 0].copy())
             if step in SHOWN:
@@ -77,13 +77,17 @@ class Dream(ImageDemo):
                 yield Frame(show, caption) if step else Frame(show, opening, SLOW)
         caption = f"A chain that mixes forgets where it was, and visits every kind of {self.noun}."
         yield Frame(show, caption, asks=True)
-        samples = np.random.default_rng(self.seed).binomial(1, first[30:])  # once past the noise
-        yield Frame(show, mixing(samples - self.training.mean(axis=1), self.noun), LONG)
-        yield from self.trial(0, first=0, real=self.held_out[:, 0])
+        # The pictures are judged, since in grey images' samples the coin tosses drown all memory.
+        copies = self.model.visible_probabilities(self.model.hidden_probabilities(self.training))
+        yield Frame(show, mixing(np.array(first[30:]) - copies.mean(axis=1), self.noun), LONG)
+        yield from self.completion(self.half, first=0, real=self.held_out[:, 0])
 
-    def trial(self, setting: int, first: int = 10, real: Array | None = None) -> Story:
+    def trial(self, setting: int) -> Story:
+        return self.completion(self.held, first=10)
+
+    def completion(self, held: Array, first: int, real: Array | None = None) -> Story:
         """Complete what is `held`, showing the chains and their average from step `first` on."""
-        held, guess = self.held, np.zeros(len(self.held))
+        guess = np.zeros(len(held))
         for step, chains in self.chains(held, 100):
             guess = (step * guess + 2 * chains.mean(axis=1)) / (step + 2)  # early noise fades
             caption = "The held pixels stay as they are, and the model dreams the rest."
@@ -91,7 +95,7 @@ class Dream(ImageDemo):
                 caption = f"Now half of an unseen {self.noun} is held fixed. The rest is unknown."
             if step >= first and step in SHOWN:
                 show = partial(self.draw_pad, held=held, guess=guess, chains=chains, real=real)
-                yield Frame(show, caption, SLOW if step in (0, 100) else QUICK, setting)
+                yield Frame(show, caption, SLOW if step in (0, 100) else QUICK, 0)
 
     def paint(self, start: Array, end: Array, rubbing: bool) -> None:
         """Paint or rub out between two points, each (x, y) as shares of the pad's sides."""

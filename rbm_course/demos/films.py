@@ -62,7 +62,7 @@ class Films(Demo):
         yield Frame(partial(show, setting=NEWCOMER), caption, setting=NEWCOMER, asks=True)
         yield from self.trial(NEWCOMER)
         (frame,) = self.trial(OPPOSITE)
-        yield frame._replace(caption=f"Now Avatar for Titanic. {frame.caption}")
+        yield frame._replace(caption=f"Swap Titanic for Avatar. {frame.caption}")
 
     def trial(self, setting: int) -> Story:
         """Recommend the likely film that these ticks lift most, and not one that everyone likes."""

@@ -59,7 +59,7 @@ class Learn(ImageDemo):
             errors.append(reconstruction_error(model, self.held_out))
             caption = f"Update {update:,} at rate {rate}. The held-out error is {errors[-1]:.3f}."
             if update == 0:
-                caption = f"Each tile is one hidden unit's weights: noise. The rate is {rate}."
+                caption = f"Each tile is one hidden unit's weights: very faint noise. Rate {rate}."
             elif update == N_UPDATES and setting == USUAL:
                 self.usual = errors
             elif update == N_UPDATES:
@@ -90,9 +90,9 @@ class Learn(ImageDemo):
         levels = np.arange(0, chart.high, 0.1 if chart.high > 0.15 else 0.02)
         chart.grid({level: f"{level:.2f}" for level in levels}, [0, 10, 100, 1000])
         right.text(240, 14, "Held-out reconstruction error", "bold", size=24)
-        curves = [(310, USUAL, self.usual, AMBER)] if self.usual and setting != USUAL else []
-        for x, shown, values, colour in [*curves, (116, setting, errors, BLUE)]:
-            chart.curve(values, colour)
+        runs = {USUAL: self.usual, setting: errors}
+        for (shown, values), x, colour in zip(runs.items(), [96, 274], [BLUE, AMBER], strict=False):
+            chart.curve(values or errors, colour)  # until the usual run is known: their one start
             right.line([x, x + 28], [46, 46], colour, 6)
             right.text(x + 40, 46, f"rate {RATES[shown]}", "left")
         draw_slider(right, SLIDER, setting)

@@ -67,8 +67,8 @@ class Tiny(Demo):
             state = int(PLACE_VALUES @ np.append(visible, hidden))
             counts[state] += 1
             if n in shown:
-                gap = np.abs(counts / n - exact).max()
-                caption = f"Gibbs sample {n:,}. The worst bar is {gap:.1%} from its outline."
+                gap = 100 * np.abs(counts / n - exact).max()
+                caption = f"Gibbs sample {n:,}. The worst bar is {gap:.1f} points from its outline."
                 yield Frame(partial(show, shares=counts / n, state=state), caption, QUICK, setting)
 
     def for_sampler(self) -> dict[str, Any]:

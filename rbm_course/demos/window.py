@@ -24,6 +24,7 @@ class Player:
         self.demo, self.figure, self.blanked = demo, figure, False
         self.canvas: Any = figure.canvas
         self.mouse: Any = None  # during a drag, its last place within the control
+        self.left: Any = None  # during a trial, the story that was left, its frames and its index
         self.timer = self.canvas.new_timer(_TICK_MILLISECONDS, [(self.tick, (), {})])
         self.canvas.mpl_connect("key_press_event", self.on_key)
         for name in "button_press_event", "motion_notify_event", "button_release_event":
@@ -37,6 +38,20 @@ class Player:
         """Pause on the first frame of `story`."""
         self.story, self.frames = story, [next(story)]
         self.show(0)
+
+    def try_out(self, setting: int) -> None:
+        """Begin the trial of a setting, and keep the place in the story."""
+        self.left = self.left or (self.story, self.frames, self.index)
+        self.begin(self.demo.trial(setting))
+
+    def move(self, way: int, playing: bool = False) -> None:
+        """Go one frame on or back. Off either end of a trial lies the story, where it was left."""
+        index = self.index + way
+        if index < 0 or (way > 0 and not self.has_next()):
+            index = 0 if playing else self.index
+            if self.left:
+                (self.story, self.frames, index), self.left = self.left, None
+        self.show(index, playing)
 
     def has_next(self) -> bool:
         """Tell whether a frame follows this one, computing it if need be."""
@@ -76,15 +91,14 @@ class Player:
             self.blanked = not self.blanked
             self.show(self.index)
         elif action == "play" or (action == "toggle" and not self.playing):
-            self.show(self.index + 1 if self.has_next() else 0, playing=True)
+            self.move(1, playing=True)
         elif action == "reset":
+            self.left = None
             self.begin(self.demo.story())
         elif action == "fullscreen":
             self.canvas.manager.full_screen_toggle()
-        elif action == "step":
-            self.show(self.index + self.has_next())
         elif action:
-            self.show(max(self.index - (action == "back"), 0))
+            self.move({"step": 1, "back": -1}.get(action, 0))
 
     def on_mouse(self, event: Any) -> None:
         """Work the demo's control. A drag must begin on it, but a pad is reached from anywhere."""
@@ -99,17 +113,18 @@ class Player:
             self.show(self.index + self.has_next(), playing=True)
         elif isinstance(demo, Dream):
             if pressed:
+                demo.held = demo.held if self.left else demo.half
                 self.rubbing = event.button == _RIGHT_BUTTON or "shift" in event.modifiers
             demo.paint(now if pressed else self.mouse, now, self.rubbing)
             self.mouse = now
-            self.begin(demo.trial(0))
+            self.try_out(0)
         elif pressed and (abs(now - 0.5) > 0.5).any():
             return
         elif control.kind == "ticks":
-            self.begin(demo.trial((self.frames[self.index].setting or 0) ^ 1 << row))
+            self.try_out((self.frames[self.index].setting or 0) ^ 1 << row)
         else:
             self.mouse = now
-            self.begin(demo.trial(column))
+            self.try_out(column)
 
 
 def open_window(demo: Demo) -> bool:

@@ -144,6 +144,26 @@ def test_a_model_of_independent_pixels_mixes_at_once():
     assert "quickly" in answer.caption
 
 
+def test_a_chain_that_keeps_one_grey_image_is_not_called_quick():
+    kinds = 0.5 + 0.17 * np.random.default_rng(0).choice([-1, 1], (400, 3))
+    _, (answer, *_) = around_the_question(make_demo("dream", data=Dataset(np.tile(kinds, 5))))
+    nearest = (np.array(shown(answer)["first"][30:]) - 0.5) @ (kinds - 0.5)
+    assert np.count_nonzero(np.diff(nearest.argmax(axis=1))) < 10  # changes of kind in 970 steps
+    assert re.match("Yes, but slowly|Hardly", answer.caption)
+
+
+def test_the_usual_rate_keeps_its_colour_when_another_joins_it():
+    def legend(frame):
+        frame.draw(Panel(), right := Panel())
+        shapes = [shape for _, shape in right.shapes]
+        at = [shape.get("words") for shape in shapes].index("rate 0.09")
+        return shapes[at - 1 : at + 1]
+
+    data = Dataset(np.random.default_rng(0).random((9, 10)))
+    before, after = around_the_question(make_demo("learn", data=data))
+    assert legend(before[-1]) == legend(after[-1])
+
+
 @pytest.mark.parametrize("seed", range(1, 3))
 def test_the_dream_answers_and_completes_a_digit(seed):
     demo = make_demo("dream", seed=seed)

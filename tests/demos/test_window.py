@@ -13,6 +13,7 @@ from matplotlib.backend_bases import KeyEvent, MouseEvent
 from PIL import ImageGrab
 from PIL.ImageColor import getrgb
 
+from rbm_course import Dataset
 from rbm_course.demos import DEMOS, make_demo
 from rbm_course.demos.panel import AMBER, CREAM
 from rbm_course.demos.window import Player
@@ -71,7 +72,7 @@ def test_blanking_pauses_and_keeps_the_place(figure):
 def test_a_slider_follows_the_mouse_at_any_size(figure):
     player = Player(make_demo("learn"), figure)
     assert "noise" in drag(player, (300, 300), (560, 487))
-    assert "rate 0.0009" in drag(player, (830, 487), (100, 300)) and player.playing
+    assert "0.0009" in drag(player, (830, 487), (100, 300)) and player.playing
 
 
 def test_ticking_films(figure):
@@ -79,6 +80,31 @@ def test_ticking_films(figure):
     assert "recommend Harry Potter" in drag(player, (560, 277))
     assert "No film" in drag(player, (560, 277))
     assert "recommend Gladiator" in drag(player, (560, 460))
+
+
+@pytest.mark.parametrize(("key", "playing"), [("pagedown", False), ("pageup", False), (" ", True)])
+def test_the_story_goes_on_after_a_change(figure, key, playing):
+    player = Player(make_demo("films"), figure)
+    press(player, "right", "right")
+    left = player.frames[2]
+    drag(player, (560, 277))
+    drag(player, (560, 460))
+    press(player, key)
+    assert player.frames[player.index] is left and player.playing == playing
+    press(player, "right")
+    assert "Update 300" in player.frames[player.index].caption
+
+
+def test_paint_stays_out_of_the_story(figure):
+    demo = make_demo("dream", data=Dataset(np.zeros((16, 10))))
+    player = Player(demo, figure)
+    press(player, "right")
+    drag(player, (60, 440))
+    assert np.nanmax(demo.held) == 1
+    press(player, "left", "left")
+    assert "Gibbs step 1:" in player.frames[player.index].caption
+    *_, last = player.story
+    assert np.nanmax(last.draw.keywords["held"]) == 0
 
 
 def eventually(condition):
