@@ -6,7 +6,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from importlib.metadata import distribution, files
+from importlib.metadata import distributions, files
 from pathlib import Path
 
 from rbm_course.files import PathLike, refuse_to_overwrite, whole_file
@@ -58,9 +58,10 @@ def source_text(name: str, file: str) -> str:
 
 def requirement() -> str:
     """Return the Git address that the lecturer installed from, or else the package's name."""
-    origin = json.loads(distribution("rbm_course").read_text("direct_url.json") or "{}")
-    if origin.get("url", "").startswith("https:") and "vcs_info" in origin:
-        return f"git+{origin['url']}@{origin['vcs_info']['commit_id']}"
+    for installed in distributions(name="rbm_course"):
+        origin = json.loads(installed.read_text("direct_url.json") or "{}")
+        if origin.get("url", "").startswith("https:") and "vcs_info" in origin:
+            return f"git+{origin['url']}@{origin['vcs_info']['commit_id']}"
     return "rbm_course"
 
 

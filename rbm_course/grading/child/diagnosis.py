@@ -53,9 +53,13 @@ def known_mistakes(task: Task, trials: list[Trial]) -> list[str]:
         return []  # raising errors is no likeness
 
     ordinary = [t for t in trials if not t.probe.is_large]
-    ordinary.sort(key=lambda trial: not any(trial is one for one in wrong))  # they tell most
+    ordinary.sort(key=lambda trial: (not trial.probe.size.is_tiny, trial not in wrong))  # cheapest
+    can_enumerate = nature_of(task).can_enumerate
     for versions in zip(*(wrong_versions(task, t.probe.size) for t in ordinary), strict=True):
-        ours = [t.probe.trial_of_ours(one) for t, (_, one) in zip(ordinary, versions, strict=True)]
+        ours = [
+            Trial(t.probe, one, can_enumerate, t.draws)
+            for t, (_, one) in zip(ordinary, versions, strict=True)
+        ]
         if all(map(Trial.is_like, ordinary, ours)):
             return versions[0][0].split()
     return []

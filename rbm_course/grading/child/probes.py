@@ -70,13 +70,11 @@ class Probe:
 
     @cached_property
     def rights(self) -> list["Trial"]:
-        return [self.trial_of_ours(right) for right in (self.task.right, *self.task.also_right)]
-
-    def trial_of_ours(self, function: Function) -> "Trial":
-        return Trial(self, function, nature_of(self.task).can_enumerate, 3 * self.draws)
+        versions, nature = [self.task.right, *self.task.also_right], nature_of(self.task)
+        return [Trial(self, right, nature.can_enumerate, 3 * self.draws) for right in versions]
 
 
-@dataclass
+@dataclass(eq=False)
 class Trial:
     """What one function does on one probe. Nothing is worked out until it is needed."""
 
@@ -156,6 +154,7 @@ def trials_of(function: Function, probes: list[Probe]) -> list[Trial]:
 
 
 def are_right(trials: list[Trial]) -> bool:
-    """Whether all are like one right version. The large probes go first, as they cost least."""
+    """Whether all are like one right version. Those that take the fewest calls go first."""
+    trials = sorted(trials, key=lambda trial: 0 if trial.can_enumerate else trial.draws)
     versions = range(len(trials[0].probe.rights))
-    return any(all(t.is_like(t.probe.rights[n]) for t in trials[::-1]) for n in versions)
+    return any(all(trial.is_like(trial.probe.rights[n]) for trial in trials) for n in versions)
