@@ -17,8 +17,10 @@ WRITEFILE = re.compile(r"\s*%%(?:write)?file +(-a +|--append +)?(?:\./)?([\w-]+\
 LINE_MAGICS = {  # each with the Python that has the same effect on names
     r"(\w+ *= *)?%time +": r"\1\2",
     r"%run +(?:-i +)?(?:\./)?(\w+)(?:\.py)? *$": r"\1from \2 import *",
+    r"%pylab\b.*": r"\1import numpy as np; from numpy import *",
     # As in `%timeit f()`, `!ls`, `files = !ls`, `?np.dot`, `np.dot?` and `pip install numba`.
-    r"(?:(?:\w+ *= *)?(?:%[a-zA-Z]|!(?!=))|\?|[\w.]+\?+ *$|(?:pip|conda|cd) +\w).*": r"\1pass",
+    r"(?:(?:\w+ *= *)?(?:%[a-zA-Z]|!(?!=))|\?|[\w.]+\?+ *$|(?:pip|conda|cd) +\w)"
+    r"(.*\\\n)*.*": r"\1pass",
 }
 
 

@@ -25,7 +25,7 @@ class Export:
             raise ValueError(
                 f"{path.name} is neither a Canvas gradebook nor a Moodle grading worksheet with "
                 "students in it. Use Grades > Export in Canvas, or Download grading worksheet in "
-                "the Moodle assignment."
+                "the Moodle assignment, and give that file unchanged."
             )
         if self.is_canvas:
             maxima = next((row for row in rows if "Points Possible" in row[0]), [""] * len(header))

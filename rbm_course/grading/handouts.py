@@ -18,7 +18,7 @@ SETUP = """# Colab starts without rbm_course, so this installs it if it is missi
 from importlib.util import find_spec
 
 if not find_spec("rbm_course"):
-    %pip install -q --find-links . {}
+    %pip install -q {}
 
 import rbm_course"""
 RUN = """
@@ -57,12 +57,12 @@ def source_text(name: str, file: str) -> str:
 
 
 def requirement() -> str:
-    """Return the Git address that the lecturer installed from, or else the package's name."""
+    """Return the Git address that the lecturer installed from, or else a file to upload."""
     for installed in distributions(name="rbm_course"):
         origin = json.loads(installed.read_text("direct_url.json") or "{}")
         if origin.get("url", "").startswith("https:") and "vcs_info" in origin:
             return f"git+{origin['url']}@{origin['vcs_info']['commit_id']}"
-    return "rbm_course"
+    return "./rbm_course.zip  # from your lecturer: upload it first, in the Files panel"
 
 
 def cells_of(name: str, sheet: str, starter: str, experiment: str) -> Iterator[Cell]:

@@ -23,7 +23,8 @@ def sample_bernoulli(mat: Any, *, rng: Any = None) -> np.ndarray:
         states = np.array([choose(chance) for chance in chances.ravel().tolist()], float)
     else:
         source = np.random.default_rng(rng) if isinstance(rng, int) else rng or generator
-        states = (source.random(chances.size) < chances.ravel()).astype(float)
+        draw = source.random if hasattr(source, "random") else source.uniform  # or a Stream
+        states = (draw(chances.shape) < chances).astype(float)
     return states.reshape(np.shape(mat))
 
 

@@ -4,6 +4,7 @@ import sys
 from importlib import import_module
 
 import pytest
+from grading.spellings import HELPERS, sampled
 from grading.student_files import (
     ASSIGNMENTS,
     CD1,
@@ -174,7 +175,7 @@ def test_cells_mean_what_they_mean_in_ipython(marked):
         "%%timeit\ntwo = 4",
         "\n%%script octave\ntwo = 1 ./ 5;",
         "%%writefile draft.py\ndef cd1(w, v):\n    pass",
-        "pip install numba",
+        "pip install numba \\\n    numpy",
     ]
     report = marked(notebook(*cells), name="work.ipynb")
     assert (report.score, report.notes) == (10, [])
@@ -236,7 +237,9 @@ def test_any_route_to_our_answers_is_flagged(marked, text):
 
 def test_what_the_sheet_gives_is_not_flagged(marked):
     uniforms = "rbm_course.runif(p.size).reshape(p.shape)"
-    text = solution().replace("1 / (1 + np.exp(-rbm_w.T @", "rbm_course.logistic((rbm_w.T @")
+    text = solution(cd1_sampled=sampled(h0="rbm_course.sample_bernoulli(up(w, v), rng=R)")) + HELPERS
+    text += "from rbm_course.streams import RStream\nR = RStream(1)\n"
+    text = text.replace("1 / (1 + np.exp(-rbm_w.T @", "rbm_course.logistic((rbm_w.T @")
     text = text.replace(f"({DOWN}(", f"(core.{DOWN}(")
     text += "import rbm_course\nfrom rbm_course import core\n"
     text += f"sample_bernoulli = lambda p: 1.0 * ({uniforms} < p)"
