@@ -237,7 +237,9 @@ def test_any_route_to_our_answers_is_flagged(marked, text):
 
 def test_what_the_sheet_gives_is_not_flagged(marked):
     uniforms = "rbm_course.runif(p.size).reshape(p.shape)"
-    text = solution(cd1_sampled=sampled(h0="rbm_course.sample_bernoulli(up(w, v), rng=R)")) + HELPERS
+    text = (
+        solution(cd1_sampled=sampled(h0="rbm_course.sample_bernoulli(up(w, v), rng=R)")) + HELPERS
+    )
     text += "from rbm_course.streams import RStream\nR = RStream(1)\n"
     text = text.replace("1 / (1 + np.exp(-rbm_w.T @", "rbm_course.logistic((rbm_w.T @")
     text = text.replace(f"({DOWN}(", f"(core.{DOWN}(")
