@@ -29,7 +29,7 @@ CD1_RULE = "It must sample the data, H0 and V1 once each, but not H1, and averag
 BOOLEANS = " Samples must be floats, since NumPy's @ does not add up booleans."
 
 
-class Trial(NamedTuple):
+class Pairing(NamedTuple):
     """Both sides' outcomes of a call. `fault` is empty if they count as agreeing."""
 
     call: Call
@@ -61,7 +61,7 @@ class Examination:
 
     def __init__(self, program: Program, timeout: float | None) -> None:
         self.program, self.timeout = program, timeout
-        self.trials: dict[str, Trial] = {}
+        self.trials: dict[str, Pairing] = {}
         self.notes: list[str] = []
         self.first_update: int | None = None
         self._stopped: dict[str, Answer] = {}
@@ -81,7 +81,7 @@ class Examination:
                     self._rbm(call, meanwhile) if name == "rbm" else self._step(call)
                 )
 
-    def _step(self, call: Call) -> Trial:
+    def _step(self, call: Call) -> Pairing:
         probed = [*map(self._try, probes(call.name, call.seed))]
         trial = self._trial(call, *(fastest(partial(f, call)) for f in (self._theirs, self._ours)))
         trials = [trial, *probed]
@@ -134,7 +134,7 @@ class Examination:
         first, second = np.array_split(twice, 2, axis=1)
         return np.array_equal(first, second)
 
-    def _rbm(self, call: Call, meanwhile: Callable[[float], object]) -> Trial:
+    def _rbm(self, call: Call, meanwhile: Callable[[float], object]) -> Pairing:
         self._lend_logistic_that_rounds_differently()
         self.program.change("watch", "cd1")
         probed = [*map(self._try, probes("rbm", call.seed))]
@@ -177,7 +177,7 @@ class Examination:
                         "which can shift the random stream. rbm was checked with ours in its place."
                     )
 
-    def _where_rbm_parts(self, trial: Trial) -> str:
+    def _where_rbm_parts(self, trial: Pairing) -> str:
         call, theirs = trial.call, trial.theirs
         updates, rng = call.arguments["n_iterations"], self._stream(call, theirs)
         initial = call_core(call.with_updates(0), self._stream(call, theirs))
@@ -231,15 +231,15 @@ class Examination:
             self._stopped[call.name] = outcome
         return outcome
 
-    def _try(self, call: Call) -> Trial:
+    def _try(self, call: Call) -> Pairing:
         theirs = self._theirs(call)
         return self._trial(call, theirs, self._ours(call, theirs))
 
-    def _trial(self, call: Call, theirs: Answer, ours: Answer) -> Trial:
-        return Trial(call, theirs, ours, mismatch(theirs, ours, self.program.language.sides))
+    def _trial(self, call: Call, theirs: Answer, ours: Answer) -> Pairing:
+        return Pairing(call, theirs, ours, mismatch(theirs, ours, self.program.language.sides))
 
 
-def _first_fault(trials: list[Trial], main: Trial) -> str:
+def _first_fault(trials: list[Pairing], main: Pairing) -> str:
     for trial in trials:
         if trial.fault:
             return (

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from rbm_course import checks
 from rbm_course.checks import Array
 from rbm_course.comparison.calls import Answer, Call, call_core, fastest, seven_calls
-from rbm_course.comparison.examination import Examination, Trial
+from rbm_course.comparison.examination import Examination, Pairing
 from rbm_course.comparison.languages import COUNTERPART, R
 from rbm_course.comparison.mismatch import mismatch
 from rbm_course.comparison.program import Program
@@ -159,9 +159,9 @@ def _while_it_trains(say: Callable[[str], Any], seconds: float) -> None:
         import_module(slow_to_import)
 
 
-def _against(theirs: Answer, call: Call) -> Trial:
+def _against(theirs: Answer, call: Call) -> Pairing:
     ours = fastest(lambda: call_core(call, RStream(call.seed)))
-    return Trial(call, theirs, ours, mismatch(theirs, ours, R.sides))
+    return Pairing(call, theirs, ours, mismatch(theirs, ours, R.sides))
 
 
 def _notes_on_loading(program: Program, missing: list[str]) -> list[str]:
@@ -177,7 +177,7 @@ def _notes_on_loading(program: Program, missing: list[str]) -> list[str]:
     return notes
 
 
-def _tabulate(trials: dict[str, Trial]) -> "pd.DataFrame":
+def _tabulate(trials: dict[str, Pairing]) -> "pd.DataFrame":
     import pandas as pd
 
     rows = {
@@ -205,7 +205,7 @@ def _as_text(table: "pd.DataFrame", sides: tuple[str, str]) -> str:
 
 
 def _write_picture(
-    path: Path, rbm: Trial | None, sides: tuple[str, str], shape: tuple[int, int], overwrite: bool
+    path: Path, rbm: Pairing | None, sides: tuple[str, str], shape: tuple[int, int], overwrite: bool
 ) -> str:
     if not (rbm and rbm.has_result and np.isfinite(rbm.theirs.value).all()):
         if overwrite:
