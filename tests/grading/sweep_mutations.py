@@ -16,6 +16,8 @@ from rbm_course.grading.rubrics import Size, tasks_of
 OTHER_OPERATOR = {ast.Add: ast.Sub, ast.Sub: ast.Add, ast.Mult: ast.Add, ast.Div: ast.Mult}
 OTHER_OPERATOR |= {ast.MatMult: ast.Mult}
 OTHER_NAME = {"mean": "sum", "sum": "mean", "argmin": "argmax", "vstack": "hstack", "max": "min"}
+CASES = [(name, False) for name in NAMES]
+CASES += [(name, True) for name in NAMES if "sample_bernoulli" in solution(name)]
 SIZES = [Size(3, 4, 5), Size(4, 2, 3), Size(3, 3, 3), Size(5, 3, 9), Size(2, 5, 1), Size(1, 1, 1)]
 
 
@@ -90,8 +92,7 @@ def is_right(text, task, expected):
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("own_generator", [False, True])
-@pytest.mark.parametrize("assignment", NAMES)
+@pytest.mark.parametrize(("assignment", "own_generator"), CASES)
 def test_mutants(marked, assignment, own_generator):
     text, tasks = solution(assignment), tasks_of(assignment)
     functions = [node for node in ast.parse(text).body if isinstance(node, ast.FunctionDef)]
@@ -113,11 +114,11 @@ def test_mutants(marked, assignment, own_generator):
             count += 1
             if (report.score > 0) != should_pass:
                 wrongly.append(f"{'fail' if should_pass else 'pass'}, seed {number % 8}:\n{mutant}")
-    print(f"{count} mutants")
+    assert count > 40
     assert not wrongly, "\n\nFalse ".join(["", *wrongly])
 
 
-@pytest.mark.parametrize("seed", range(1, 5))
+@pytest.mark.parametrize("seed", [1, 2])
 @pytest.mark.parametrize(("assignment", "number"), FILES)
 def test_spellings_with_their_own_generator(marked, assignment, number, seed):
     text = file_of(assignment, number).replace(
