@@ -19,21 +19,22 @@ from rbm_course import read_data
 
 N_CASES, N_PIXELS = 60_000, 784
 SPELLINGS = {
-    "Whole numbers, 0..255": lambda level: str(level),
-    "Three decimals": lambda level: f"{level / 255:.3g}",
-    "Full precision": lambda level: repr(level / 255),
+    "Whole numbers, 0..255": (str, "{}", "\n"),
+    "The same, with text labels and CR LF": (str, "class {}", "\r\n"),
+    "Three decimals": (lambda level: f"{level / 255:.3g}", "{}", "\n"),
+    "Full precision": (lambda level: repr(level / 255), "{}", "\n"),
 }
 
 
-def write_table(path, spell):
+def write_table(path, spell, label, newline):
     """Write a label and 784 pixels a row, a fifth of them inked, as in MNIST."""
     rng = np.random.default_rng(0)
     cells = np.array([spell(level) for level in range(256)], object)
-    with path.open("w") as file:
+    with path.open("w", newline=newline) as file:
         print("label", *(f"pixel{index}" for index in range(N_PIXELS)), sep=",", file=file)
         for _ in range(N_CASES):
             levels = rng.integers(256, size=N_PIXELS) * (rng.random(N_PIXELS) < 0.2)
-            print(rng.integers(10), ",".join(cells[levels]), sep=",", file=file)
+            print(label.format(rng.integers(10)), ",".join(cells[levels]), sep=",", file=file)
 
 
 def peak_bytes():
@@ -56,8 +57,8 @@ def main():
     print("|---|---|---|---|---|---|")
     with TemporaryDirectory() as folder:
         path = Path(folder, "train.csv")
-        for name, spell in SPELLINGS.items():
-            write_table(path, spell)
+        for name, spelling in SPELLINGS.items():
+            write_table(path, *spelling)
             readers = (read_data, pd.read_csv)
             runs = [[in_fresh_process(read, path) for read in readers] for _ in range(3)]
             (ours, our_peak), (theirs, their_peak) = map(min, zip(*runs, strict=True))

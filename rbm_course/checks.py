@@ -17,9 +17,9 @@ SLACK = 1e-6  # how far outside 0..1 a scaler's rounding can push a value, even 
 MOST_WEIGHTS = 250_000_000  # 2 GB a copy
 
 
-def size_of(array: Array) -> str:
-    """Spell a shape as in '256 x 1000'."""
-    return " x ".join(map(str, array.shape))
+def size_of(array: Array | tuple[int, ...]) -> str:
+    """Spell a shape, or that of an array, as in '256 x 1000'."""
+    return " x ".join(map(str, array if isinstance(array, tuple) else array.shape))
 
 
 def numbers(values: ArrayLike, name: str) -> Array:

@@ -2,11 +2,14 @@
 
 import argparse
 import re
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from rbm_course.data import Dataset, read_data
 from rbm_course.data.digits import default_digits
 from rbm_course.data.refusals import Refusal, command_line
+from rbm_course.data.scaling import MOSTLY_WHITE
 
 READER_OPTIONS = tuple(read_data.__kwdefaults__ or ())
 
@@ -58,7 +61,14 @@ def read_chosen_data(options: argparse.Namespace) -> Dataset:
             if not refusal.guesses or "typed" not in options:
                 raise
             reasons = str(refusal).rpartition("\n")[0]  # the user's own command replaces the last
-            raise ValueError(f"{reasons}\n{command_line(options.typed, refusal.guesses)}") from None
+            kept = _without(options.typed, refusal.guesses)
+            raise ValueError(f"{reasons}\n{command_line(kept, refusal.guesses)}") from None
+        is_white = any(note.startswith(MOSTLY_WHITE) for note in data.notes)
+        if is_white and options.file.is_dir() and not options.value_range:
+            note = (
+                "Swapped 0 and 1, as the ground is light. To keep them, give --value-range 0 255."
+            )
+            data = replace(data, inputs=1 - data.inputs, notes=(*data.notes[:-1], note))
     elif given:
         flag = "--" + next(iter(given)).replace("_", "-")
         raise ValueError(f"{flag} describes a data file, but none was given. Name the FILE too.")
@@ -66,6 +76,14 @@ def read_chosen_data(options: argparse.Namespace) -> Dataset:
         data = default_digits()
     print(data)
     return data
+
+
+def _without(typed: list[str], names: Iterable[str]) -> list[str]:
+    """Return the words of a command, less these options and their values."""
+    parser = argparse.ArgumentParser(add_help=False)
+    for name in names:
+        parser.add_argument(f"--{name.replace('_', '-')}", nargs=1 + (name == "value_range"))
+    return parser.parse_known_args(typed)[1]
 
 
 def _image_shape(text: str) -> tuple[int, int]:

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from rbm_course.checks import size_of
 from rbm_course.data.labels import is_one_hot, missing_labels
-from rbm_course.data.refusals import Doubts, Refusal, check_shape, describe_shape, option
+from rbm_course.data.refusals import Doubts, Refusal, check_shape, option
 from rbm_course.data.table import LABEL_NAME, Table, Variables, is_label_name
 
 COURSE_SETS = ("training", "validation", "test")
@@ -22,12 +23,12 @@ def choose_matrix(variables: Variables, wanted: str | None, doubts: Doubts) -> t
     names = [wanted] if wanted in variables else [*tables] if wanted is None else names
     if all(map(COURSE_INPUTS.fullmatch, names)):
         names = [name for name in names if name.endswith("training.inputs")] or names
-    listed = ", ".join(f"{one or 'unnamed'} ({describe_shape(sizes[one])})" for one in sizes)
+    listed = ", ".join(f"{one or 'unnamed'} ({size_of(sizes[one])})" for one in sizes)
     listed = listed if len(listed) < 300 else f"{listed:.300}..."
     if not tables and not names:
         raise Refusal("It holds no matrix of numbers. Check that it is the file you meant.")
     if not names:
-        raise Refusal(f"It has no matrix called {wanted!r}. It has {listed}.")
+        raise Refusal(f"It has no matrix called {wanted!r}. It has {listed}.", variable=None)
     name = max(names, key=lambda name: (_likeliness(name), np.prod(sizes.get(name, 0))))
     if sum(re.sub(r"\d", "", one) == re.sub(r"\d", "", name) for one in names) > 4:
         fix = "Join them into one matrix or grey stack, or choose just one with --variable."
@@ -38,7 +39,7 @@ def choose_matrix(variables: Variables, wanted: str | None, doubts: Doubts) -> t
     if isinstance(table := variables[name], Refusal):
         raise table
     if table.values.dtype.kind not in "biuf" or table.values.size == 0:
-        found = f"{describe_shape(table.values.shape)} of {table.values.dtype}"
+        found = f"{size_of(table.values)} of {table.values.dtype}"
         raise Refusal(f"The array is {found}. Save a matrix of real numbers.")
     check_shape(table.values.shape)
     return name, table

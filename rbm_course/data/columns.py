@@ -18,10 +18,15 @@ NOT_A_PIXEL = re.compile(
     r"|remarks?|notes?|comments?|description|.*(?-i:[a-z]I[Dd])",
     re.IGNORECASE,
 )
+TOTAL = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
 
 
 def split_table(table: Table, labels: Any, way: Any, shape: Any, label_column: Any) -> tuple:
     """Return the pixels as n x p, and the labels: the table's own, or else those passed."""
+    for words in table.text.values():
+        last = words.get(table.lines[-1], "")
+        if TOTAL.fullmatch(last) and [*words.values()].count(last) == 1:
+            raise Refusal(f"Row {table.lines[-1]} ({last}) is not a case. Remove it.")
     own = label_columns(table, label_column)
     positions = value_columns(table, own)
     pixels = positions if way == "columns" else _patterned(table, positions)
@@ -86,7 +91,8 @@ def _note_choice(table: Table, positions: list[int], kept: list[int]) -> list[in
 
 def _holds_row_names(table: Table, position: int) -> bool:
     column, name = table.column(position), table.names[position] if table.names else None
-    is_corner = name == "" and any(table.names[position + 1 :][:1])
+    # R's cbind(x, y) leaves all the pixels without names.
+    is_corner = name == "" and any(table.names[position + 1 :][:1]) and table.names.count("") < 4
     if column.dtype.kind == "U":
         return is_corner or len(set(table.text[position].values())) == len(column) > 1
     # pandas and R write a counter, and R calls it X, or X.1, when it has read that back.

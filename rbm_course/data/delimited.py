@@ -20,30 +20,17 @@ BLOCK_CELLS, LEAST_BLOCK_ROWS = 2_500_000, 200  # pandas spends time on each col
 N_THREADS = min(4, os.cpu_count() or 1)
 
 
-def count_lines(text: bytes) -> int:
-    """Count the line ends, which are LF, CR LF or CR."""
-    ends = (codes := np.frombuffer(text, np.uint8)) == ord("\n")
-    if b"\r" in text:
-        ends |= (codes == ord("\r")) & ~np.append(ends[1:], False)
-    return int(np.count_nonzero(ends))
-
-
-def read_text(file: BinaryIO, n_lines: int, header: bool | None, marks: str = SEPARATORS) -> Table:
-    """Read a table of up to `n_lines` lines, whose separator is one of `marks`."""
+def read_text(file: BinaryIO, header: bool | None, marks: str = SEPARATORS) -> Table:
+    """Read a table whose separator is one of `marks`."""
     parts = [file.read(SAMPLE_BYTES), *(file.readline(MAX_LINE_BYTES) for _ in range(4))]
     lines = b"".join(parts).removeprefix(b"\xef\xbb\xbf").splitlines(keepends=True)
-    table = Table(np.empty(0))
-    layout = find_layout(lines, marks, header, table)
-    check_shape((n_lines, layout.width))
-    values: np.ndarray = np.empty((n_lines + 1, layout.width), np.uint8)
+    layout = find_layout(lines, marks, header, table := Table(np.empty(0, np.uint8)))
     for block, numbers in _blocks(file, lines[layout.n_skipped :], layout, table):
-        start = len(table.lines)
-        if block.itemsize > values.itemsize:
-            narrow, values = values, np.empty(values.shape)
-            values[:start] = narrow[:start]
-        values[start : start + len(block)] = block
+        check_shape(size := (len(table.lines) + len(block), layout.width))
+        table.values = table.values.astype(np.result_type(table.values, block), copy=False)
+        table.values.resize(size, refcheck=False)  # it grows in place
+        table.values[len(table.lines) :] = block
         table.lines += numbers
-    table.values = values[: len(table.lines)]
     return table
 
 
@@ -53,38 +40,51 @@ def _blocks(file: BinaryIO, lines: list[bytes], layout: Layout, table: Table) ->
     size = max(BLOCK_CELLS // layout.width, LEAST_BLOCK_ROWS) * len(start) // len(lines)
     pending: deque[Future] = deque()
     with ThreadPoolExecutor(N_THREADS) as pool:
-        while text := b"".join([start, file.read(size), file.readline()]):
-            n_lines = count_lines(text) + (text[-1] not in b"\r\n")
-            start, span = b"", range(span.stop, span.stop + n_lines)
-            pending.append(pool.submit(_parse, text, span, layout, table))
+        while rows := b"".join([start, file.read(size), file.readline()]).splitlines():
+            start, span = b"", range(span.stop, span.stop + len(rows))
+            pending.append(pool.submit(_parse, rows, span, layout, table))
             if len(pending) > N_THREADS:
                 yield pending.popleft().result()
         yield from (future.result() for future in pending)
 
 
-def _parse(text: bytes, lines: range, layout: Layout, table: Table) -> tuple[np.ndarray, list[int]]:
+def _parse(rows: list[bytes], lines: range, layout: Layout, table: Table) -> tuple:
     """Return the values and numbers of the lines that are not blank."""
-    values, numbers = _plain_rows(text, lines, layout) or _any_rows(text, lines, layout, table)
-    # Later passes over grey levels take far less time on bytes.
-    are_levels = is_whole(values) and values.min(initial=0) >= 0 and values.max(initial=0) < 256
-    return values.astype(np.uint8) if are_levels else values, numbers
+    mark, side, width = layout.separator.encode(), layout.side, layout.width
+    with suppress(ValueError, IndexError):
+        if not side:
+            return _plain_rows(rows, width, layout), lines
+        # The few columns at either side, which have words, are parsed apart from the numbers.
+        lefts = (row.split(mark, side) for row in rows)
+        parts = [cells[:-1] + cells[-1].rsplit(mark, side) for cells in lefts]
+        middle = _plain_rows([one.pop(side) for one in parts], width - 2 * side, layout)
+        columns = [*range(side), *range(width - side, width)]
+        sides = _any_rows([*map(mark.join, parts)], lines, columns, layout, table)[0]
+        return np.hstack([sides[:, :side], middle, sides[:, side:]]), lines
+    return _any_rows(rows, lines, range(width), layout, table)
 
 
-def _plain_rows(text: bytes, lines: range, layout: Layout) -> tuple | None:
-    """Parse full rows of numbers as one long column, which is twice as fast, or return None."""
+def _plain_rows(rows: list[bytes], width: int, layout: Layout) -> np.ndarray:
+    """Parse full rows of numbers as one long column, which is twice as fast."""
     mark = layout.separator
-    cells = text.replace(b"\n", f"{mark}-inf{mark}".encode())  # to check where each row ends
-    with suppress(ValueError):
-        column = _read_csv(cells, layout, sep="\x1f", lineterminator=mark, dtype=float)
-        values = column.to_numpy().reshape(len(lines), layout.width + 1)
-        if (values[:, -1] == -np.inf).all() and not np.isnan(values[:, -2]).any():
-            return values[:, :-1], [*lines]
-    return None
+    cells = f"{mark}-inf{mark}".encode().join([*rows, b""])  # to check where each row ends
+    column = _read_csv(cells, layout, sep="\x1f", lineterminator=mark, dtype=float)
+    values = column.to_numpy().reshape(len(rows), width + 1)
+    if (values[:, -1] != -np.inf).any() or np.isnan(values[:, -2]).any():
+        raise ValueError("Some rows are short or long")
+    return _narrowed(values[:, :-1])
 
 
-def _any_rows(text: bytes, lines: range, layout: Layout, table: Table) -> tuple:
+def _narrowed(values: np.ndarray) -> np.ndarray:
+    """Return whole numbers in a small type, on which later passes take far less time."""
+    if is_whole(values) and values.min(initial=0) >= 0 and (top := values.max(initial=0)) < 2**31:
+        return values.astype(np.min_scalar_type(int(top)))
+    return values
+
+
+def _any_rows(rows: list[bytes], lines: range, columns: Any, layout: Layout, table: Table) -> tuple:
     """Parse rows that may be blank, short or long, and add their words to the table."""
-    width, rows, mark = layout.width, text.splitlines(), layout.separator.encode()
+    width, text, mark = len(columns), b"\n".join([*rows, b""]), layout.separator.encode()
     frame: Any = ()
     longest = max(len(row.split()) if mark == b" " else row.count(mark) + 1 for row in rows)
     check_shape((len(lines), longest))
@@ -94,22 +94,20 @@ def _any_rows(text: bytes, lines: range, layout: Layout, table: Table) -> tuple:
         frame = _read_csv(ruler + text, layout, low_memory=False, **options)[1:]
     if len(frame) != len(lines):
         odd = next((n for n, row in enumerate(rows) if row.count(b'"') % 2 or b"\0" in row), 0)
-        raise Refusal(
-            f"Row {lines[odd]} has a stray quote or byte, or a cell of two lines. Mend it."
-        )
+        raise Refusal(f"Mend row {lines[odd]}: it has a stray quote or byte, or a two-line cell.")
     frame.index = lines
     if frame.iloc[:, -1].hasnans or longest > width:
         for line, row in frame.iloc[:, width:].dropna(how="all").iterrows():
             found = f"Row {line} has {row.last_valid_index() + 1} cells"
             raise Refusal(f"{found}, but most rows have {width}. Give every row the same number.")
         frame = frame.iloc[:, :width].dropna(how="all")
-    number_in = cache(lambda cell: to_number(cell, layout.decimal))
+    kept, number_in = frame.index.tolist(), cache(lambda cell: to_number(cell, layout.decimal))
     for position in [one for one, dtype in enumerate(frame.dtypes) if dtype.kind not in "iuf"]:
         cells = [str(cell).strip() for cell in frame[position].fillna("").tolist()]
-        frame[position] = numbers = np.array([*map(number_in, cells)], float)
-        if words := [row for row in np.flatnonzero(np.isnan(numbers)) if cells[row]]:
-            table.text.setdefault(position, {}).update({frame.index[n]: cells[n] for n in words})
-    return frame.to_numpy(), frame.index.tolist()
+        frame[position] = np.array([(number_in(one) or 0) if one else np.nan for one in cells])
+        if words := [row for row, one in enumerate(cells) if one and number_in(one) is None]:
+            table.text.setdefault(columns[position], {}).update({kept[n]: cells[n] for n in words})
+    return _narrowed(frame.to_numpy()), kept
 
 
 def _read_csv(text: bytes, layout: Layout, **options: Any) -> Any:

@@ -19,12 +19,12 @@ def read_excel(stream: BinaryIO, header: bool | None) -> Variables:
     with warnings.catch_warnings(action="ignore"):  # they concern styles, which are not read
         for sheet in load_workbook(stream, read_only=True, data_only=True).worksheets:
             sheet.reset_dimensions()  # some programs record a wrong size, which would cut rows off
-            writer, n_rows = csv.writer(text := io.StringIO()), 0
+            writer = csv.writer(text := io.StringIO())
             try:
                 for n_rows, row in enumerate(sheet.values, 1):
                     check_shape((n_rows, len(row)))
                     writer.writerow(" ".join(str(one).split()) * (one is not None) for one in row)
-                table = read_text(io.BytesIO(text.getvalue().encode()), n_rows, header, ",")
+                table = read_text(io.BytesIO(text.getvalue().encode()), header, ",")
                 variables[sheet.title], table.separator = table, ""
             except Refusal as refusal:
                 variables[sheet.title] = refusal

@@ -8,7 +8,7 @@ import zipfile
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from rbm_course.data.delimited import count_lines, read_text
+from rbm_course.data.delimited import read_text
 from rbm_course.data.excel import read_excel
 from rbm_course.data.images import read_folder
 from rbm_course.data.matlab import read_matlab
@@ -34,10 +34,10 @@ UNREADABLE = {
 FORMATS = "delimited UTF-8 text, .xlsx, .rds, .RData, .mat, .npy, .npz or IDX"
 
 
-def read_variables(path: PathLike, header: bool | None = None) -> Variables:
+def read_variables(path: PathLike, header: bool | None = None, shape: Any = None) -> Variables:
     """Return every array and table in a file, by name. A file's only, unnamed one is ""."""
     if (path := Path(path).expanduser()).is_dir():
-        return read_folder(path)
+        return read_folder(path, shape)
     if not path.is_file():
         found = "is not a regular file" if path.exists() else "does not exist"
         raise FileNotFoundError(f"{path} {found}. Give a folder of images or a file of {FORMATS}.")
@@ -68,10 +68,8 @@ def _read_stream(stream: BinaryIO, path: Path, header: bool | None) -> Variables
             raise Refusal(advice)
     if re.match(rb"\d+::\d+::\d", head):
         raise ratings_refusal(f'pd.read_csv({str(path)!r}, sep="::", header=None, engine="python")')
-    n_lines = count_lines(head)
-    while block := stream.read(2**20):  # an oversized archive stops here, before it takes memory
+    while stream.read(2**20):  # an oversized archive stops here, before it takes memory
         check_bytes(stream.tell())
-        n_lines += count_lines(block)
     stream.seek(0)
     if head.startswith(b"\x93NUMPY"):
         return {"": read_npy(stream)}
@@ -90,7 +88,7 @@ def _read_stream(stream: BinaryIO, path: Path, header: bool | None) -> Variables
     if b"\0" not in head:
         if re.search(rb"^[#%] name: .*\n[#%] type: ", head, re.MULTILINE):
             return read_octave_text(stream)
-        return {"": read_text(stream, n_lines, header)}
+        return {"": read_text(stream, header)}
     if head[126:128] in (b"IM", b"MI") or path.suffix.lower() == ".mat":  # v4 has no signature
         return read_matlab(stream)
     raise Refusal(f"Its format is not one that can be read. Save it as {FORMATS}.")

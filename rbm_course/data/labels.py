@@ -14,17 +14,19 @@ ONE_HOT_NAME = re.compile(rf"(?:{LABEL_NAME})(?:[ _.=]+|(?=\d))(.+)", re.IGNOREC
 def label_columns(table: Table, given: Any) -> list[int]:
     """Return the positions that were given, or that the header names as labels."""
     names, width = [name.lower() for name in table.names], table.values.shape[1]
-    fix = f"Positions count from 0: the first column is {option('label_column', 0)}."
+    fix = "Give a name or a position. Positions count from 0, and -1 is the last."
     if isinstance(given, str):
         if given.lower() not in names:
-            raise Refusal(f"It has no column called {given!r}. Give a name or a position. {fix}")
+            raise Refusal(f"It has no column called {given!r}. {fix}", label_column=None)
         return [table.names.index(given) if given in table.names else names.index(given.lower())]
     if given is not None:
         if not all(-width <= one < width for one in np.ravel(given)):
-            raise Refusal(f"It has {width} columns, so none is at position {given}. {fix}")
+            raise Refusal(f"It has {width} columns, so none at {given}. {fix}", label_column=None)
         first, *others = (np.ravel(given) % width).tolist()
         if not others and 0 < first < width - 1 and not _has_few_classes(table.column(first)):
-            raise Refusal(f"Position {given} is {table.describe(first)}, not labels. {fix}")
+            raise Refusal(
+                f"{given} is {table.describe(first)}, not labels. {fix}", label_column=None
+            )
         return [first, *others]
     ignored = "y" if "x" in names[1:] or names[:1] == ["x"] else None  # then y is a coordinate
     named = [n for n, name in enumerate(names) if is_label_name(name) and name != ignored]
@@ -58,9 +60,7 @@ def is_one_hot(rows: np.ndarray) -> bool:
 
 def missing_labels(labels: np.ndarray) -> np.ndarray:
     """Return the indices of the labels that are empty or NA."""
-    if labels.dtype.kind != "U":
-        return np.flatnonzero(~np.isfinite(labels))
-    return np.flatnonzero([bool(MISSING.fullmatch(one)) for one in labels])
+    return np.flatnonzero([bool(MISSING.fullmatch(str(one))) for one in labels.tolist()])
 
 
 def unnamed_labels(cases: np.ndarray) -> range:
@@ -75,6 +75,8 @@ def unnamed_labels(cases: np.ndarray) -> range:
     # An image's corners are mostly blank, so the column that changes more is tried first.
     for edge in sorted({0, width - 1}, key=lambda n: np.unique_counts(cases[:, n]).counts.max()):
         column, pixels = cases[:, edge], cases[:, :-1] if edge else cases[:, 1:]
+        if is_square(width - 1) and len(set(column)) == len(column) > 60 and is_whole(column):
+            return range(edge, edge + 1)  # ids
         if width > 2 and _has_few_classes(column):
             top, greatest = float(column.max()), float(pixels.max())
             varies = len(set(column)) > 2 and np.count_nonzero(column) > max(len(column) / 2, 5)

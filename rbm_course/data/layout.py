@@ -16,6 +16,7 @@ SEPARATORS = ",;\t| "  # a tie goes to the earlier; " " stands for any run of bl
 N_SAMPLED, MAX_COLUMNS = 50, 250_000
 COMMENT_MARK = re.compile(r"\A *(#(?!N/A|[A-Z/0]+[!?])|%) *")  # but not Excel's #N/A or #DIV/0!
 NUMBER = re.compile(r"[-+]?(([0-9]+([.,][0-9]*)?|[.,][0-9]+)(e[-+]?[0-9]+)?|inf)", re.IGNORECASE)
+MIXED = re.compile(r"(\S*,[^,]*(,\S*)?|[^,]*,\S*)")  # as in: 3,0 17 255 ... 0,Training
 THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
@@ -30,6 +31,7 @@ class Layout(NamedTuple):
     decimal: str
     width: int
     n_skipped: int  # lines above the first row of data
+    side: int  # how far in from either side words reach, if that is just a few columns
 
 
 class _Row(NamedTuple):
@@ -76,7 +78,11 @@ def find_layout(lines: list[bytes], marks: str, header: bool | None, table: Tabl
     elif top or data[0].cells[0] in ("0", "1"):  # a counter may follow, which "0.0" would not start
         table.names = (names := top.cells if top else []) + [""] * (width - len(names))
     commas = any("," in one and not THOUSANDS.fullmatch(one) for row in data for one in row.numbers)
-    return Layout(separator, "," if commas else ".", len(table.names) or width, data[0].line - 1)
+    if separator == " " and width > 16 and all(MIXED.fullmatch(" ".join(r.cells)) for r in data):
+        raise Refusal("Its cells are separated both by commas and by spaces. Use one of the two.")
+    cells, words, width = data[0].cells[:width], {*data[0].words}, len(table.names) or width
+    sides = [n + 1 for n in range(min(4, len(cells) // 3)) if words & {cells[n], cells[~n]}]
+    return Layout(separator, "," if commas else ".", width, data[0].line - 1, max(sides, default=0))
 
 
 def _split(lines: list[bytes], separator: str, length: int | None = None) -> Iterator[_Row]:
@@ -122,6 +128,7 @@ def _is_header(rows: list[_Row], table: Table) -> bool:
     is_distinct = len(set(first)) == len(first) and not np.isnan(first).any()
     has_corner = top.cells[0] not in top.numbers and any(r.cells[0] in r.numbers for r in below)
     counts = {*(first - np.arange(len(first)))} in ({0}, {1}) and (len(first) > 2 or has_corner)
+    counts |= first[0] in (0, 1) and sum(np.diff(first) == 1) > 0.75 * len(first) + 4  # pd.concat
     names_labels = n_words > 0 and any(map(is_label_name, top.words))
     if names_labels or n_words > (1 if is_distinct else len(first)) or counts:
         return True

@@ -11,8 +11,9 @@ from typing import BinaryIO
 
 import numpy as np
 
+from rbm_course.checks import size_of
 from rbm_course.data.images import cell_array
-from rbm_course.data.refusals import Refusal, check_shape, describe_shape
+from rbm_course.data.refusals import Refusal, check_shape
 from rbm_course.data.table import Table, Variables
 
 BLOCK_START = re.compile(rb"\n[#%] name: ")
@@ -75,7 +76,7 @@ def _read_matrix(name: str, header: dict[str, str], body: bytes) -> np.ndarray:
     numbers = np.fromstring(body.strip().replace(b"NA", b"NaN"), sep=" ")
     n_promised = 3 * int(header["nnz"]) if "nnz" in header else prod(shape)
     if len(numbers) != n_promised or (n_promised and not body.endswith(b"\n")):
-        raise ValueError(f"{name} does not fill {describe_shape(shape)}")
+        raise ValueError(f"{name} does not fill {size_of(shape)}")
     if "nnz" not in header:
         # Values run row by row after "rows" and "columns", but column by column after "ndims".
         return np.asfortranarray(numbers.reshape(shape, order="F" if "ndims" in header else "C"))

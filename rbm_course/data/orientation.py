@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from rbm_course.checks import size_of
 from rbm_course.data.dataset import describe_cases
 from rbm_course.data.labels import unnamed_labels
-from rbm_course.data.refusals import Refusal, describe_shape, option
+from rbm_course.data.refusals import Refusal, option
 from rbm_course.data.table import Table, is_square
 
 
@@ -24,10 +25,11 @@ def cases_direction(array: np.ndarray, cases: Any, shape: Any, labels: Any, tabl
         if not shape or size[1:] in (shape, (prod(shape),)):
             sizes[way] = size
     if shape and not sizes:
-        wanted = f"a {describe_shape(shape)} image has {prod(shape)} pixels"
-        raise Refusal(f"It holds {found}, but {wanted}. Correct the shape.")
+        wanted = f"a {size_of(shape)} image has {prod(shape)} pixels"
+        raise Refusal(f"It holds {found}, but {wanted}. Correct the shape.", shape=None)
     if not (sizes := {way: n for way, n in sizes.items() if labels is None or len(labels) == n[0]}):
-        raise Refusal(f"It holds {found}, but {len(labels)} labels. Save one label for each case.")
+        found = f"It holds {found}, but {len(labels)} labels. Each case needs one label."
+        raise Refusal(found, cases=None)
     if array.ndim > 2:
         usual = "rows" if array.flags.c_contiguous else "columns"  # R's and Octave's end in n
         square = [way for way, size in sizes.items() if size[1] == size[2]]
@@ -37,9 +39,9 @@ def cases_direction(array: np.ndarray, cases: Any, shape: Any, labels: Any, tabl
         way, is_plain = max(sizes, key=lambda way: _likeliness(readings[way], *sizes[way])), False
     if len(sizes) > 1 and not is_plain:
         each = (f"For {describe_cases(*n)}, give {option('cases', w)}." for w, n in sizes.items())
-        found = f"It is {describe_shape(array.shape)}, and nothing says which way the cases run."
-        is_image = max(sizes[way][1:]) <= 3 * min(sizes[way][1:])  # and not a mini-batch
-        table.doubt(" ".join([found, *each]), **{"cases": way} if is_image else {})
+        found = f"It is {size_of(array)}, and nothing says which way the cases run."
+        is_image = max(sizes[way][1:]) <= min(3 * min(sizes[way][1:]), 128) or array.ndim == 2
+        table.doubt(" ".join([found, *each]), **{"cases": way} if is_image else {})  # not batches
     return way, edges[way]
 
 

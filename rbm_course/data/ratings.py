@@ -32,7 +32,7 @@ def refuse_ratings(table: Table, path: str, has_range: bool) -> None:
     n_pairs, n_ids = len({*zip(users, items, strict=True)}), min(len({*users}), len({*items}))
     is_list = n_pairs > 0.95 * len(users) > 1.1 * n_ids and n_pairs > 4
     is_scale = all(not isinstance(one, str) and abs(one) <= 10 for one in ratings)
-    are_counts = (table.values <= (16 if has_range else 1)).all()
+    are_counts = (table.values <= (16 if has_range else 1)).all() and not table.text
     if is_named or (are_ids and is_list and is_scale and not are_counts):
         frame, separator = "pd.DataFrame(your_array)", table.separator.replace(" ", r"\s+")
         if separator or path.lower().endswith(".xlsx"):

@@ -39,7 +39,7 @@ def read_data(
     cases : "rows" or "columns", optional
         Which way the cases run, if no labels, stack of images or `shape` settle it.
     shape : (height, width), optional
-        The size of one image.
+        The size of one image. A folder's images are resized to it.
     variable : str, optional
         Which matrix or sheet to read, if there are several.
     label_column : str, int or range, optional
@@ -47,6 +47,7 @@ def read_data(
         columns, or the variable that holds them. A name such as "label" is found without it.
     value_range : (low, high), optional
         The values that become 0 and 1, unless all are in 0..1 or are whole and reach 255.
+        (255, 0) turns dark ink on white into the light ink on black that trains well.
     pixel_order : "rows" or "columns", optional
         How each image was flattened. MATLAB and R go by columns; the default is by rows.
     header : bool, optional
@@ -66,12 +67,12 @@ def read_data(
         raise ValueError(f"label_column is {label_column!r}. Give a name or a position.")
     shape = _pair(shape, "shape", checks.count, "a height and a width, such as (28, 28)")
     value_range = _pair(value_range, "value_range", checks.number, "two numbers")
-    if value_range and value_range[0] >= value_range[1]:
-        raise ValueError(f"value_range is {value_range}. Give the lower first.")
+    if value_range and value_range[0] == value_range[1]:
+        raise ValueError(f"value_range is {value_range}. Give two different numbers.")
     given: dict[str, Any] = {"variable": variable, "header": header, "label_column": label_column}
     given.update(cases=cases, shape=shape, value_range=value_range, pixel_order=pixel_order)
     with naming_the_file(path):
-        return _read(read_variables(path, header), given, str(path))
+        return _read(given, str(path))
 
 
 def read_course_sets(path: PathLike) -> dict[str, Dataset]:
@@ -80,7 +81,7 @@ def read_course_sets(path: PathLike) -> dict[str, Dataset]:
         variables, sets = read_variables(path), {}
         for name in COURSE_SETS:
             if any(f".{one}".endswith(f".{name}.inputs") for one in variables):
-                sets[name] = _read(variables, {"variable": f"{name}.inputs"}, str(path))
+                sets[name] = _read({"variable": f"{name}.inputs"}, str(path), variables)
             if name not in sets or sets[name].labels is None:
                 found = f"It has no data.{name}.inputs with one-hot data.{name}.targets"
                 raise Refusal(f"{found}. Give a file like the course's data_set.mat.")
@@ -93,20 +94,23 @@ def _pair(value: Any, name: str, check: Any, wanted: str) -> Any:
     return None if value is None else tuple(check(one, f"A number in {name}") for one in value)
 
 
-def _read(variables: Variables, given: dict[str, Any], path: str) -> Dataset:
+def _read(given: dict[str, Any], path: str, variables: Variables | None = None) -> Dataset:
     """Read to the end, guessing where need be, and then refuse if anything was guessed."""
-    doubts: Doubts = []
-    try:
-        data = _to_dataset(variables, given, path, doubts)
-    except Refusal as refusal:
-        doubts.append(refusal)
+    doubts, data, options = Doubts(), None, given
+    while not data:
+        try:
+            found = variables or read_variables(path, options.get("header"), options.get("shape"))
+            data = _to_dataset(found, options, path, doubts)
+        except Refusal as refusal:
+            doubts.append(refusal)
+        guesses = {name: value for doubt in doubts for name, value in doubt.guesses.items()}
+        if not all(doubt.guesses for doubt in doubts) or (not data and options == given | guesses):
+            raise Refusal("\n".join(dict.fromkeys(map(str, doubts))))
+        options = given | guesses  # a step that could not go on is tried again with these
     if not doubts:
         return data
-    lines, guesses = list(map(str, doubts)), {}
-    if all(doubt.guesses for doubt in doubts):
-        guesses = {name: value for doubt in doubts for name, value in doubt.guesses.items()}
-        lines.append(f"If it holds {describe_cases(*data.inputs.T.shape)}, as seems likely, run:")
-        lines.append(command_line(["train", path], given | guesses))
+    likely = f"If it holds {describe_cases(*data.inputs.T.shape)}, as seems likely, run:"
+    lines = [*map(str, doubts), likely, command_line(["train", path], options)]
     raise Refusal("\n".join(lines), **guesses)
 
 

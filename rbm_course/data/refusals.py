@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from math import prod
 from typing import Any
 
+from rbm_course.checks import size_of
 from rbm_course.files import PathLike
 
 MAX_BYTES = 2 * 2**30  # after unpacking
@@ -60,11 +61,6 @@ def _words(name: str, value: Any) -> list[str]:
     return [f"--{name.replace('_', '-')}", *map(str, value if type(value) is tuple else [value])]
 
 
-def describe_shape(shape: tuple[int, ...]) -> str:
-    """Return, for example, "16 x 12"."""
-    return " x ".join(map(str, shape or (1,)))
-
-
 def check_bytes(n_bytes: int) -> None:
     """Refuse a file that unpacks to more than `MAX_BYTES`."""
     if n_bytes > MAX_BYTES:
@@ -74,5 +70,5 @@ def check_bytes(n_bytes: int) -> None:
 def check_shape(shape: tuple[int, ...]) -> None:
     """Refuse an array of more than `MAX_VALUES` numbers. Call it before making the array."""
     if prod(shape) > MAX_VALUES:
-        found = f"{describe_shape(shape)} values are over the limit of {MAX_VALUES:,}"
+        found = f"{size_of(shape)} values are over the limit of {MAX_VALUES:,}"
         raise Refusal(f"It is too large: {found}. Save fewer cases.")

@@ -16,7 +16,7 @@ MISSING = re.compile(r"|na|nan|n/a|null|#n/a|#[a-z/0]+[!?]", re.IGNORECASE)
 class Table:
     """An array with whatever the file says about its rows and columns."""
 
-    values: np.ndarray  # NaN where a cell is empty or holds text
+    values: np.ndarray  # NaN where a cell is empty, and any number where it holds text
     names: list[str] = field(default_factory=list)  # of the columns; empty without a header
     text: dict[int, dict[int, str]] = field(default_factory=dict)  # by column, then by line
     row_names: list[str] = field(default_factory=list)
@@ -58,10 +58,14 @@ class Table:
         """Return these columns, or refuse a cell that is not a number."""
         if not positions or not len(self.values):
             raise Refusal("It has no numbers other than names and labels. Save the values too.")
+        for position in sorted(filter(self.text.get, positions)):
+            raise self.bad_cell(self.lines.index(min(self.text[position])), position)
         first, last = positions[0], positions[-1]
         together = positions == list(range(first, last + 1))  # then no copy is needed
         matrix = self.values[:, first : last + 1] if together else self.values.take(positions, 1)
         if matrix.dtype.kind == "f" and not (finite := np.isfinite(matrix)).all():
+            if (n_bad := finite.size - finite.sum()) > 1:
+                self.doubt(f"{n_bad} cells have no number. If they stand for 0, fill that in.")
             row, index = divmod(int(finite.argmin()), len(positions))
             raise self.bad_cell(row, positions[index])
         return matrix

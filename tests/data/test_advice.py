@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
+from rbm_course.cli import main
 from rbm_course.cli.data_options import add_data_options, read_chosen_data
 from rbm_course.data import load_digits, read_data
 
@@ -23,6 +24,8 @@ FILES = {  # what is saved, and the right cases
     "ids in the thousands": (np.c_[X[:, :240], np.arange(5000, 5200)], X[:, :240] / 255),
     "in columns, grey to 242": (X[:100].clip(0, 242).T, X[:100].clip(0, 242) / 255),
     "a square number of cases": (BITS[:144, :240].T, BITS[:144, :240]),
+    "shuffled ids": (np.c_[np.arange(200) * 7 % 200, X], X / 255),
+    "label first, under the header of pd.concat": (np.r_[[[0, *range(256)]], np.c_[Y, X]], X / 255),
     "header of ids": (np.r_[[np.arange(256) * 3 + 7], BITS], BITS),
 }
 
@@ -52,6 +55,24 @@ def test_the_training_set_is_chosen_with_all_that_it_needs(tmp_path):
     data = follow_the_advice(tmp_path / "a.npz")[1]()
     assert_array_equal(data.inputs.T, BITS[:50])
     assert_array_equal(data.labels, Y[:50])
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    ["--shape 28x28", "--variable=z", "--label-column 999", "--label digit", "--cases columns"],
+)
+def test_the_command_leaves_out_a_mistaken_option(mistake, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    np.savez("a.npz", x=2 * BITS - 1, y=Y)
+    assert main(["train", *mistake.split(), "a.npz", "--iterations", "2"])
+    command = capsys.readouterr().err.splitlines()[-1]
+    assert command == "rbm-course train a.npz --iterations 2 --value-range -1 1"
+
+
+def test_no_command_takes_mini_batches_for_images(tmp_path):
+    np.save(tmp_path / "a.npy", X.reshape(2, 100, 256).transpose(1, 2, 0).copy("F"))
+    with pytest.raises(ValueError, match=r"in Python\).$"):
+        read_data(tmp_path / "a.npy")
 
 
 def test_no_command_trains_on_one_part_of_the_data(tmp_path):

@@ -78,7 +78,7 @@ def test_binary_and_hdf5_say_how_to_save(name, examples):
         ("numpy_save_pxn.npy", {"shape": (4, 4), "cases": "rows"}, "4 x 4 image has 16"),
         ("numpy_save_pxn.npy", {"cases": "cols"}, '"rows" or "columns"'),
         ("numpy_save_pxn.npy", {"shape": 4}, "a height and a width"),
-        ("numpy_save_pxn.npy", {"value_range": (1, 0)}, "lower first"),
+        ("numpy_save_pxn.npy", {"value_range": (1, 1)}, "two different"),
         ("numpy_save_pxn.npy", {"label_column": 1.5}, "a name or a position"),
     ],
 )

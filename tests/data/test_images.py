@@ -1,12 +1,15 @@
 """Folders and cell arrays of images, and the order of pixels."""
 
+import argparse
+
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 from scipy.io import savemat
 
-from rbm_course.data import read_data
+from rbm_course.cli.data_options import add_data_options, read_chosen_data
+from rbm_course.data import load_digits, read_data
 from rbm_course.data.images import cell_array
 from rbm_course.data.table import Table
 
@@ -14,7 +17,7 @@ IMAGES = np.random.default_rng(0).integers(200, size=(6, 5, 4), dtype=np.uint8)
 
 
 def save(folder, name, pixels):
-    (folder / name).parent.mkdir(exist_ok=True)
+    (folder / name).parent.mkdir(parents=True, exist_ok=True)
     Image.fromarray(pixels).save(folder / name)
 
 
@@ -32,6 +35,51 @@ def test_folder_with_subfolders_as_labels(tmp_path):
 def test_ink_on_a_transparent_ground_is_seen(tmp_path):
     save(tmp_path, "a.png", np.dstack([0 * IMAGES[0]] * 3 + [IMAGES[0]]))
     assert_array_equal(read_data(tmp_path).inputs[:, 0], (255 - IMAGES[0].ravel()) / 255)
+
+
+def test_light_ink_on_a_transparent_ground_is_seen(tmp_path):
+    save(tmp_path, "a.png", np.dstack([0 * IMAGES[0] + 255, IMAGES[0]]))
+    assert_array_equal(read_data(tmp_path).inputs[:, 0], IMAGES[0].ravel() / 255)
+
+
+def test_sixteen_bit_images(tmp_path):
+    save(tmp_path, "a.png", IMAGES[0].astype(np.uint16) * 257)
+    assert_array_equal(read_data(tmp_path).inputs[:, 0], IMAGES[0].ravel() / 255)
+
+
+@pytest.mark.parametrize("scales", [(1, 2), (60, 60)])
+def test_images_that_differ_or_are_huge_are_resized_when_asked(scales, tmp_path):
+    for number, scale in enumerate(scales):
+        save(tmp_path, f"{number}.png", IMAGES[number].repeat(scale, 0).repeat(scale, 1))
+    with pytest.raises(ValueError, match=r"\nrbm-course train .* --shape 28x28$"):
+        read_data(tmp_path)
+    assert_array_equal(read_data(tmp_path, shape=(5, 4)).inputs.T, IMAGES[:2].reshape(2, 20) / 255)
+
+
+def test_test_images_are_not_mixed_into_training(tmp_path):
+    for name in ("test/0/a.png", "Training/0/a.png"):
+        save(tmp_path, name, IMAGES[0])
+    with pytest.raises(ValueError, match=r"\nrbm-course train .*Training.?$"):
+        read_data(tmp_path)
+
+
+def test_frames_after_the_first_are_not_lost(tmp_path):
+    first, *others = map(Image.fromarray, IMAGES)
+    first.save(tmp_path / "a.tif", save_all=True, append_images=others)
+    with pytest.raises(ValueError, match="several frames"):
+        read_data(tmp_path)
+
+
+def test_commands_swap_ink_on_white_and_python_says_how(tmp_path):
+    ink = load_digits().first(5).inputs
+    for number, image in enumerate((255 - 255 * ink.T).round().astype(np.uint8)):
+        save(tmp_path, f"{number}.png", image.reshape(16, 16))
+    assert "value_range=(255, 0)" in str(read_data(tmp_path))
+    assert_allclose(read_data(tmp_path, value_range=(255, 0)).inputs, ink)
+    add_data_options(parser := argparse.ArgumentParser())
+    for words, wanted in (([], ink), (["--value-range", "0", "255"], 1 - ink)):
+        data = read_chosen_data(parser.parse_args([str(tmp_path), *words]))
+        assert_allclose(data.inputs, wanted, atol=1e-12)
 
 
 @pytest.mark.parametrize(

@@ -59,6 +59,11 @@ SAME_TABLE = {
     "R's names reversed": lambda f: plain(f.iloc[:, ::-1]).replace("pixel", "V"),
     "sorted by name": lambda f: plain(f.sort_index(axis=1)),
     "Latin-1 title": lambda f: ("Chiffres écrits\n" + plain(f)).encode("latin-1"),
+    "R's cbind": lambda f: plain(f.set_axis([""] * 16 + ["y"], axis=1), quoting=2),
+    "words at both sides": lambda f: plain(
+        f.assign(note="ok").rename(index="a{}".format), index=True
+    ),
+    "words with commas": lambda f: plain(f.rename(index="{0},{0}".format), index=True),
     "bzip2": lambda f: bz2.compress(plain(f).encode()),
     "xz": lambda f: lzma.compress(plain(f).encode()),
 }
@@ -85,6 +90,16 @@ def test_text_labels_without_a_header(write):
     assert data.inputs.T.tolist() == [[0, 0.5, 1], [1, 0, 0], [0, 0, 1]]
 
 
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_words_at_the_sides_of_a_wide_table(end, write):
+    pixels = np.arange(60).reshape(5, 12) * 7 % 11 / 10
+    frame = pd.DataFrame(pixels, index=range(300, 305)).add_prefix("p")
+    labels = ["Ankle boot", 'a 5" heel', "7", "Coat", "Coat"]
+    path = write(plain(frame.assign(label=labels), index=True, lineterminator=end))
+    assert read_data(path).labels.tolist() == labels
+    assert_array_equal(read_data(path).inputs.T, pixels)
+
+
 def test_logical_cells(write):
     data = read_data(write("TRUE,FALSE,True\nFALSE,false,TRUE\n"), cases="rows")
     assert data.inputs.T.tolist() == [[1, 0, 1], [0, 0, 1]]
@@ -107,11 +122,14 @@ def test_logical_cells(write):
         ("a\tb\n0\t1,000\n0\t0\n", "row 2, column 2.*'1,000'"),
         ("a,b\n0.5,0,1\n0.2,1,1\n", "2 names, but the rows have 3 cells"),
         ("0,1\n1,1\n0,0\n", "could be data or a header of numbers"),
-        ('a,b,notes\n0,1,"good\n1,1,bad"\n', "Row 2 has a stray quote"),
+        ('a,b,notes\n0,1,"good\n1,1,bad"\n', "row 2: it has a stray quote"),
         ("a,label,class\n0,1,1\n", "look like labels. Choose one"),
         ("label\n3\n4\n", "no numbers other than"),
         ("a,b,c\n", "No numbers"),
         ("", "It is empty"),
+        (",a,b\nx,0,1\ny,1,1\nMean,0.5,1\n", r"Row 4 \(Mean\) is not a case"),
+        ("emotion,pixels\n" + f"3,{'7 ' * 24}7\n" * 3, "both by commas and by spaces"),
+        ("a,b,c\n0,,1\n,1,\n", "3 cells have no number.*\n.*row 2, column 2"),
         ("0,0,1\n".encode("utf-16"), "UTF-16"),
     ],
 )
@@ -180,10 +198,13 @@ def test_workbook_with_titles_notes_and_several_sheets(frame, expected, tmp_path
 def test_cells_and_row_numbers_are_those_written(rows, separator, end):
     rows = [["5", "5", "5"]] * 6 + rows
     text = "".join(separator.join(row) + end.replace(",", separator) for row in rows).encode()
-    table = delimited.read_text(io.BytesIO(text), len(rows), False)
+    table = delimited.read_text(io.BytesIO(text), False)
     written = {line: [*row, "", ""][:3] for line, row in enumerate(rows, 1) if any(row)}
     assert table.lines == list(written)
-    numbers = [[float(one.strip('"a') or "nan") for one in row] for row in written.values()]
+    numbers = [
+        [float(one.strip('"').replace("a", "0") or "nan") for one in row]
+        for row in written.values()
+    ]
     assert_array_equal(table.values, numbers)
     words = {(line, n) for line, row in written.items() for n in range(3) if row[n] == "a"}
     assert {(line, n) for n in table.text for line in table.text[n]} == words
