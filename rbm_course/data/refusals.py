@@ -40,25 +40,22 @@ def naming_the_file(path: PathLike) -> Iterator[None]:
 def option(name: str, value: Any) -> str:
     """Spell an option for the command line and for Python, as messages reach users of both."""
     python = f'"{value}"' if isinstance(value, str) else value
-    typed = " ".join(f'"{word}"' if " " in word else word for word in _words(name, value))
-    return f"{typed} ({name}={python} in Python)"
+    return f"{command_line([], {name: value}).partition(' ')[2]} ({name}={python} in Python)"
 
 
 def command_line(start: Sequence[str], options: Mapping[str, Any]) -> str:
     """Return a command to paste: its first words, and then the options."""
     words = ["rbm-course", *start]
-    words += [word for pair in options.items() if pair[1] is not None for word in _words(*pair)]
+    for name, value in (pair for pair in options.items() if pair[1] is not None):
+        if isinstance(value, bool):
+            value = "yes" if value else "no"
+        elif isinstance(value, range):
+            value = f"{value[0]}-{value[-1]}"
+        elif name == "shape":
+            value = "x".join(map(str, value))
+        values = value if name == "value_range" else [value]
+        words += [f"--{name.replace('_', '-')}", *map(str, values)]
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
-
-
-def _words(name: str, value: Any) -> list[str]:
-    if isinstance(value, bool):
-        value = "yes" if value else "no"
-    elif isinstance(value, range):
-        value = f"{value[0]}-{value[-1]}"
-    elif name == "shape":
-        value = "x".join(map(str, value))
-    return [f"--{name.replace('_', '-')}", *map(str, value if type(value) is tuple else [value])]
 
 
 def check_bytes(n_bytes: int) -> None:

@@ -179,7 +179,7 @@ def test_workbook_with_titles_notes_and_several_sheets(frame, expected, tmp_path
 
     book.copy_worksheet(sheet)["D5"] = None
     book.save(path)
-    with pytest.raises(ValueError, match=r'All cases Copy.*--variable "All cases"'):
+    with pytest.raises(ValueError, match=r"All cases Copy.*--variable .All cases. "):
         read_data(path)
     assert_array_equal(read_data(path, variable="All cases").labels, expected.labels)
     with pytest.raises(ValueError, match=r"row 5, column 4 \('pixel2'\) is empty"):
