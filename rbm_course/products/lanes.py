@@ -1,24 +1,20 @@
-"""`Lanes`: a few numbers held in vector registers, with NumPy-like arithmetic.
+"""`Lanes`: a few numbers held in vector registers, and the operations that the product needs.
 
-LLVM lowers them for whatever CPU it finds, and a scalar stands for that value in every lane.
-Each function here runs at compile time: it gets types, and returns a signature and a code writer.
+LLVM lowers them for whatever CPU it finds. A place in memory is `array, row, column`, and the lanes
+run down from there through adjacent cells. A vector has only column 0.
 """
 
-import operator
+from collections.abc import Callable, Iterator
+from functools import wraps
 from typing import Any
 
-import numba
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import intrinsic, models, register_model
 
-INDEX = ir.IntType(32)
-# Nothing here allocates, so it can do without reference counts.
-OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-_INLINED: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
-inner: Any = numba.njit(**OPTIONS, **_INLINED)  # declares a function that only compiled code calls
-primitive: Any = intrinsic(prefer_literal=True)  # declares one that writes its own LLVM code
+SQUARE = 8  # the side of the blocks that are transposed in registers
+_INDEX, _INT = ir.IntType(32), ir.IntType(64)
 
 
 class Lanes(types.Type):
@@ -36,149 +32,154 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, lanes, ir.VectorType(element, lanes.count))
 
 
-def call_llvm(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
-    """Call one of LLVM's built-in functions."""
+def _primitive(returns: Callable[..., Any] = lambda first, *_: first) -> Any:
+    """Declare a function that runs at compile time, and writes LLVM code for compiled callers.
+
+    `returns` gives the type of its result from those of its arguments. A float stands for that
+    value in every lane of the first argument. A function that returns nothing gives zeros.
+    """
+
+    def declare(write: Callable[..., Any]) -> Any:
+        def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            first, values = signature.args[0], list(values)
+            for index, kind in enumerate(signature.args):
+                if isinstance(kind, types.Array):
+                    values[index] = context.make_array(kind)(context, builder, values[index])
+                elif isinstance(kind, types.Float):
+                    scalar = context.cast(builder, values[index], kind, first.dtype)
+                    values[index] = _repeated(builder, scalar, first.count)
+            return write(builder, *values) or context.get_constant_null(signature.return_type)
+
+        choose_types = wraps(write)(lambda _, *kinds: (returns(*kinds)(*kinds), lower))
+        return intrinsic(prefer_literal=True)(choose_types)
+
+    return declare
+
+
+def _call(builder: Any, name: str, vector: Any, result: Any, *arguments: Any) -> Any:
+    """Call one of LLVM's built-in functions, whose name has {} for a type such as v8f64."""
+    name = name.format(f"v{vector.count}{vector.element.intrinsic_name}")
     kind = ir.FunctionType(result, [argument.type for argument in arguments])
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
 
 
-def suffix(lanes: Lanes) -> str:
-    """Spell a vector type as the names of LLVM's functions do, such as v8f64."""
-    return f"v{lanes.count}{'f' if lanes.dtype in types.real_domain else 'i'}{lanes.dtype.bitwidth}"
+def _shuffle(builder: Any, first: Any, second: Any, order: list[int]) -> Any:
+    return builder.shuffle_vector(first, second, ir.VectorType(_INDEX, len(order))(order))
 
 
-def shuffle(builder: Any, first: Any, second: Any, order: list[int]) -> Any:
-    """Pick lanes by position from two vectors laid end to end."""
-    return builder.shuffle_vector(first, second, ir.VectorType(INDEX, len(order))(order))
+def _repeated(builder: Any, scalar: Any, count: int) -> Any:
+    vector = builder.insert_element(ir.VectorType(scalar.type, count)(None), scalar, _INDEX(0))
+    return _shuffle(builder, vector, vector, [0] * count)
 
 
-def broadcast(context: Any, builder: Any, value: Any, kind: Any, lanes: Lanes) -> Any:
-    """Repeat a scalar in every lane; pass a vector through."""
-    if isinstance(kind, Lanes):
-        return value
-    scalar = context.cast(builder, value, kind, lanes.dtype)
-    vector = builder.insert_element(context.get_value_type(lanes)(None), scalar, INDEX(0))
-    return shuffle(builder, vector, vector, [0] * lanes.count)
+def _pointer(builder: Any, array: Any, row: Any, column: Any, vector: Any) -> Any:
+    steps = cgutils.unpack_tuple(builder, array.strides)
+    offset = builder.add(builder.mul(row, steps[0]), builder.mul(column, steps[-1]))
+    return cgutils.pointer_add(builder, array.data, offset, vector.as_pointer())
 
 
-def _operands(context: Any, builder: Any, values: Any, kinds: Any) -> list[Any]:
-    return [
-        broadcast(context, builder, *pair, kinds[0]) for pair in zip(values, kinds, strict=True)
-    ]
+def _masks(builder: Any, array: Any, row: Any, count: int) -> Iterator[Any]:
+    """Give which lanes lie inside the array, in two branches: most CPUs are slow unless all do."""
+    room = builder.sub(builder.extract_value(array.shape, 0), row)
+    with builder.if_else(builder.icmp_signed(">=", room, _INT(count)), likely=True) as branches:
+        for branch, limit in zip(branches, (_INT(count), room), strict=True):
+            with branch:
+                limits = _repeated(builder, builder.trunc(limit, _INDEX), count)
+                yield builder.icmp_signed("<", limits.type([*range(count)]), limits)
 
 
-def _define(function: Any, on_floats: str, on_integers: str) -> None:
-    @type_callable(function)
-    def choose_type(context: Any) -> Any:
-        return lambda left, right: left if isinstance(left, Lanes) else None
-
-    @lower_builtin(function, Lanes, Lanes)
-    @lower_builtin(function, Lanes, types.Number)
-    def write(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        name = on_floats if signature.return_type.dtype in types.real_domain else on_integers
-        return getattr(builder, name)(*_operands(context, builder, values, signature.args))
+@_primitive(lambda array, count: Lanes(array.dtype, count.literal_value))
+def zeros(builder: Any, array: Any, count: Any) -> None:
+    """`count` lanes of the array's dtype that all hold 0."""
 
 
-_define(operator.add, "fadd", "add")
-_define(operator.mul, "fmul", "mul")
-_define(operator.and_, "", "and_")
-_define(operator.or_, "", "or_")
+@intrinsic(prefer_literal=True)
+def lanes_in(typing: Any, array: Any, n_bytes: Any) -> Any:
+    """How many of the array's numbers fill `n_bytes`, as a compile-time constant."""
+    count = n_bytes.literal_value * 8 // array.dtype.bitwidth
+    return types.literal(count)(array, n_bytes), lambda *_: _INT(count)
 
 
-@primitive
-def zeros(typing: Any, dtype: Any, count: Any) -> Any:
-    """`count` lanes that all hold 0."""
-    lanes = Lanes(dtype.dtype, count.literal_value)
-    return lanes(dtype, count), lambda context, *_: context.get_value_type(lanes)(None)
+@_primitive()
+def load(builder: Any, zero: Any, array: Any, row: Any, column: Any) -> Any:
+    """Read as many lanes as `zero` has. Those past the last row are 0, and touch no memory."""
+    vector, result = zero.type, cgutils.alloca_once(builder, zero.type)
+    pointer = _pointer(builder, array, row, column, vector)
+    for mask in _masks(builder, array, row, vector.count):
+        arguments = pointer, _INDEX(1), mask, vector(None)
+        builder.store(_call(builder, "llvm.masked.load.{}.p0", vector, vector, *arguments), result)
+    return builder.load(result)
 
 
-@primitive
-def lane_count(typing: Any, lanes: Any) -> Any:
-    """How many lanes there are, as a compile-time constant."""
-    return types.literal(lanes.count)(lanes), lambda *_: ir.IntType(64)(lanes.count)
+@_primitive()
+def store(builder: Any, lanes: Any, array: Any, row: Any, column: Any) -> None:
+    """Write the lanes, but none past the last row."""
+    arguments = lanes, _pointer(builder, array, row, column, lanes.type), _INDEX(1)
+    for mask in _masks(builder, array, row, lanes.type.count):
+        _call(builder, "llvm.masked.store.{}.p0", lanes.type, ir.VoidType(), *arguments, mask)
 
 
-@primitive
-def fma(typing: Any, lanes: Any, factor: Any, addend: Any) -> Any:
-    """`lanes * factor + addend`, in one instruction where the CPU has it."""
-
-    def write(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        operands = _operands(context, builder, values, signature.args)
-        return call_llvm(builder, f"llvm.fmuladd.{suffix(lanes)}", operands[0].type, *operands)
-
-    return lanes(lanes, factor, addend), write
-
-
-@inner
-def divided(lanes: Any, divisor: float) -> Any:
-    """`lanes / divisor`, by a corrected reciprocal: as exact as dividing, and much faster."""
-    rough = lanes * (1 / divisor)
-    return fma(fma(rough, -divisor, lanes), 1 / divisor, rough)
+@_primitive()
+def copy_square(builder: Any, zero: Any, source: Any, target: Any, row: Any, column: Any) -> None:
+    """Copy the square at `row, column` from a row-major matrix to a column-major one."""
+    vector, steps = ir.VectorType(zero.type.element, SQUARE), range(SQUARE)
+    rows = (_pointer(builder, source, builder.add(row, _INT(i)), column, vector) for i in steps)
+    lines = [builder.load(pointer, align=1) for pointer in rows]
+    for size in 4, 2, 1:  # swap the off-diagonal quarters, then theirs, then theirs
+        orders = [[j + (i & size) + (SQUARE - size) * bool(j & size) for j in steps] for i in steps]
+        lines = [_shuffle(builder, lines[i & ~size], lines[i | size], orders[i]) for i in steps]
+    for i, line in enumerate(lines):
+        builder.store(line, _pointer(builder, target, row, builder.add(column, _INT(i)), vector), 1)
 
 
-@primitive
-def differs(typing: Any, lanes: Any, value: Any) -> Any:
-    """`lanes != value` for floats, as a truth value in each lane. NaN differs from everything."""
+@intrinsic(prefer_literal=True)
+def scratch(typing: Any, dtype: Any, rows: Any, columns: Any) -> Any:
+    """An uninitialised column-major matrix on the stack, aligned to a cache line."""
+    kind, cell = types.Array(dtype.dtype, 2, "A"), dtype.dtype.bitwidth // 8
+    height, width = rows.literal_value, columns.literal_value
 
-    def write(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.fcmp_unordered("!=", *_operands(context, builder, values, signature.args))
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data = cgutils.alloca_once(builder, context.get_data_type(kind.dtype), height * width)
+        data.align, array = 64, context.make_array(kind)(context, builder)
+        layout = {"shape": values[1:], "strides": [_INT(cell), _INT(cell * height)]}
+        context.populate_array(array, data=data, itemsize=cell, meminfo=None, **layout)
+        return array._getvalue()
 
-    return Lanes(types.boolean, lanes.count)(lanes, value), write
-
-
-@primitive
-def where(typing: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
-    """Choose lane by lane, as `numpy.where` does."""
-    return if_true(condition, if_true, if_false), lambda _, builder, __, args: builder.select(*args)
-
-
-@primitive
-def to_float(typing: Any, lanes: Any, dtype: Any) -> Any:
-    """Convert integers below 2^31 to a float dtype."""
-    result = Lanes(dtype.dtype, lanes.count)
-
-    def write(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        narrow = builder.trunc(values[0], ir.VectorType(INDEX, lanes.count))
-        return builder.sitofp(narrow, context.get_value_type(result))
-
-    return result(lanes, dtype), write
+    return kind(dtype, rows, columns), lower
 
 
-@primitive
-def as_bits(typing: Any, condition: Any) -> Any:
-    """Pack up to 64 truth values into an integer, the first lane lowest."""
-
-    def write(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.zext(builder.bitcast(values[0], ir.IntType(condition.count)), ir.IntType(64))
-
-    return types.int64(condition), write
+@_primitive()
+def fma(builder: Any, lanes: Any, factor: Any, addend: Any) -> Any:
+    """`lanes * factor + addend`. A factor of 1 or an addend of -0 costs nothing."""
+    return _call(builder, "llvm.fmuladd.{}", lanes.type, lanes.type, lanes, factor, addend)
 
 
-@primitive
-def count_bits(typing: Any, lanes: Any) -> Any:
-    """The number of bits that are set in each lane."""
-
-    def write(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return call_llvm(builder, f"llvm.ctpop.{suffix(lanes)}", values[0].type, *values)
-
-    return lanes(lanes), write
+@_primitive(lambda *_: types.int64)
+def differs(builder: Any, lanes: Any, other: Any) -> Any:
+    """`lanes != other`, as a bit for each lane, the first lowest. NaN differs from everything."""
+    truths = builder.fcmp_unordered("!=", lanes, other)
+    return builder.zext(builder.bitcast(truths, ir.IntType(lanes.type.count)), _INT)
 
 
-@primitive
-def lowest_bit(typing: Any, bits: Any) -> Any:
+@_primitive()
+def with_flag(builder: Any, words: Any, flag: Any, chosen: Any) -> Any:
+    """`words | flag` in the lanes whose bit is set in `chosen`, and `words` in the others."""
+    count = words.type.count
+    truths = builder.trunc(chosen, ir.IntType(count))
+    truths = builder.bitcast(truths, ir.VectorType(ir.IntType(1), count))
+    return builder.select(truths, builder.or_(words, _repeated(builder, flag, count)), words)
+
+
+@_primitive()
+def plus_shared_bits(builder: Any, total: Any, words: Any, word: Any) -> Any:
+    """Add to each lane of `total` the number of bits that are set in `words & word`."""
+    shared = builder.and_(words, _repeated(builder, word, words.type.count))
+    counts = _call(builder, "llvm.ctpop.{}", words.type, words.type, shared)
+    counts = builder.trunc(counts, ir.VectorType(_INDEX, words.type.count))
+    return builder.fadd(total, builder.sitofp(counts, total.type))
+
+
+@_primitive(lambda _: types.int64)
+def lowest_bit(builder: Any, bits: Any) -> Any:
     """The position of the lowest bit that is set, or 64 if none is."""
-    return bits(bits), lambda _, builder, __, values: builder.cttz(values[0], cgutils.false_bit)
-
-
-@primitive
-def sum_of_lanes(typing: Any, lanes: Any) -> Any:
-    """Add up the lanes, half onto half."""
-
-    def write(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        vector = values[0]
-        while half := vector.type.count // 2:
-            low, high = ([*range(start, start + half)] for start in (0, half))
-            vector = builder.fadd(*(shuffle(builder, vector, vector, part) for part in (low, high)))
-        return builder.extract_element(vector, INDEX(0))
-
-    return lanes.dtype(lanes), write
+    return builder.cttz(bits, cgutils.false_bit)
