@@ -19,6 +19,7 @@ PAGE = ROOT / "docs/speed.md"
 GROUPS = {
     "r": ["against_r", "whole_process"],
     "fitting": ["fitting"],
+    "defaults": ["default_fitting"],
     "sampling": ["course", "sampling"],
     "calls": ["single_calls"],
 }

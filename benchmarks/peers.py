@@ -43,15 +43,15 @@ def r_rbm(data, num_hidden, n_iterations, batch_size, n_threads, then=""):
     return Measured(result[0]), result[1:].reshape(num_hidden, -1, order="F")
 
 
-def torch_pcd(X, n_hidden, batch_size, n_iter, n_threads, rate=0.1):
+def torch_pcd(X, n_hidden, batch_size, n_iter, n_threads, rate=0.1, device="cpu"):
     import torch
 
     torch.set_num_threads(n_threads)
     with torch.inference_mode():
-        data = torch.from_numpy(X)
-        w = 0.01 * torch.randn(n_hidden, data.shape[1])
-        b, c = torch.zeros(data.shape[1]), torch.zeros(n_hidden)
-        chains, step = torch.zeros(batch_size, n_hidden), rate / batch_size
+        data = torch.from_numpy(X).to(device)
+        w = 0.01 * torch.randn(n_hidden, data.shape[1], device=device)
+        b, c = data.new_zeros(data.shape[1]), data.new_zeros(n_hidden)
+        chains, step = data.new_zeros(batch_size, n_hidden), rate / batch_size
         for _ in range(n_iter):
             for v in data.split(batch_size):
                 h = torch.addmm(c, v, w.T).sigmoid_()
@@ -62,6 +62,7 @@ def torch_pcd(X, n_hidden, batch_size, n_iter, n_threads, rate=0.1):
                 b.add_(v.sum(0) - dream.sum(0), alpha=step)
                 c.add_(h.sum(0) - chains.sum(0), alpha=step)
                 chains.gt_(torch.rand_like(chains))
+        return w.cpu()
 
 
 def logistic(x):
@@ -133,13 +134,13 @@ def gibbs_chain(model, n_chains, temperatures):
 def ais_log_weights(model, start_bias, n_runs, n_steps):
     w, b, c = model
     v = sample(logistic(np.tile(start_bias[:, None], n_runs)))
+    x, h = w @ v + c[:, None], sample(np.full((len(c), n_runs), 0.5, w.dtype))
     log_weights = np.zeros(n_runs)
     for before, beta in pairwise((1 - np.linspace(1, 0, n_steps + 1) ** 2).tolist()):
+        log_weights += (beta - before) * (np.einsum("ij,ij->j", h, x) + (b - start_bias) @ v)
+        v = sample(logistic(beta * (w.T @ h) + (beta * b + (1 - beta) * start_bias)[:, None]))
         x = w @ v + c[:, None]
-        log_weights += (softplus(beta * x) - softplus(before * x)).sum(axis=0)
-        log_weights += (beta - before) * ((b - start_bias) @ v)
         h = sample(logistic(beta * x))
-        v = sample(logistic(beta * (w.T @ h + b[:, None]) + (1 - beta) * start_bias[:, None]))
     return log_weights
 
 

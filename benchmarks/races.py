@@ -13,10 +13,12 @@ from sklearn.neural_network import BernoulliRBM
 import rbm_course as ours
 from benchmarks import peers
 from benchmarks.racing import THREAD_COUNTS, Race, on_each_thread_count
-from rbm_course.model import checked_model
+from rbm_course.model import Model
 from rbm_course.octave import a4_init, a4_main
 from rbm_course.samplers import PersistentCD, SimulatedAnnealing
 from rbm_course.streams import FastStream
+
+PLAIN = {"sampler": "pcd", "centering": False, "learning_rate": 0.3}
 
 
 def against_r(data):
@@ -51,7 +53,11 @@ def whole_process(data):
     yield Race("`rbm-course train`, whole process", command, {"R with ggplot": script})
 
 
-def fitting(data):
+def default_fitting(data):
+    return fitting(data, {})
+
+
+def fitting(data, rule=PLAIN):
     def race(name, X, n_hidden, batch_size, n_iter):
         X = np.ascontiguousarray(X, np.float32)
         settings = {"batch_size": batch_size, "n_iter": n_iter, "random_state": 0}
@@ -62,8 +68,8 @@ def fitting(data):
             ),
             "PyTorch": [partial(torch, n_threads) for n_threads in THREAD_COUNTS],
         }
-        work = f"`RBM.fit`, {name}, {X.shape[1]} x {n_hidden}, batch {batch_size}"
-        return Race(work, partial(ours.RBM(n_hidden, **settings).fit, X), rivals)
+        work = f"{name.capitalize()}, {X.shape[1]} x {n_hidden}, batch {batch_size}"
+        return Race(work, partial(ours.RBM(n_hidden, **settings, **rule).fit, X), rivals)
 
     yield race("digits", a4_init(data.course).data_sets.training.inputs.T, 30, 100, 200)
     yield race("digits", ours.load_digits(8).inputs.T[:1792], 128, 32, 100)
@@ -85,8 +91,11 @@ def course(data):
 
 
 def sampling(data):
-    rbm = ours.RBM(500, n_iter=5, batch_size=100, random_state=0).fit(np.float32(data.mnist))
-    model, chains = checked_model(rbm).astype(np.float32), np.zeros((500, 100), np.float32)
+    rbm = ours.RBM(500, n_iter=5, batch_size=100, random_state=0, **PLAIN).fit(
+        np.float32(data.mnist)
+    )
+    model = Model(rbm.components_, rbm.intercept_visible_, rbm.intercept_hidden_)
+    chains = np.zeros((500, 100), np.float32)
 
     def race(work, job, numpy):
         return Race(work, job, {"NumPy": on_each_thread_count(numpy)})
@@ -94,18 +103,18 @@ def sampling(data):
     yield race(
         "Gibbs sampling, 100 chains",
         partial(PersistentCD(300).draw, model, chains, chains, FastStream(0)),
-        partial(peers.gibbs_chain, model, 100, [1] * 300),
+        partial(peers.gibbs_chain, model[:3], 100, [1] * 300),
     )
     yield race(
         "Annealing, 100 chains",
         partial(SimulatedAnnealing(300).draw, model, chains, chains, FastStream(0)),
-        partial(peers.gibbs_chain, model, 100, np.geomspace(10, 1, 300).tolist()),
+        partial(peers.gibbs_chain, model[:3], 100, np.geomspace(10, 1, 300).tolist()),
     )
     means = np.float32(data.mnist.mean(axis=0)).clip(0.01, 0.99)
     yield race(
         "AIS, 200 runs",
         partial(ours.estimate_log_partition, rbm, data=means, seed=0, n_steps=300),
-        partial(peers.ais_log_weights, model, np.log(means / (1 - means)), 200, 300),
+        partial(peers.ais_log_weights, model[:3], np.log(means / (1 - means)), 200, 300),
     )
     weights = np.float64(rbm.components_[:18])
     yield race(

@@ -1,6 +1,5 @@
 from . import loops as loops
 from .comparison import compare as compare
-from .completion import fill_in as fill_in
 from .core import cd1 as cd1
 from .core import configuration_goodness as configuration_goodness
 from .core import configuration_goodness_gradient as configuration_goodness_gradient
@@ -19,11 +18,12 @@ from .draws import sample as sample
 from .estimator import RBM as RBM
 from .grading import check as check
 from .grading import grade as grade
-from .likelihood import estimate_log_partition as estimate_log_partition
-from .likelihood import free_energy as free_energy
-from .likelihood import log_likelihood as log_likelihood
-from .likelihood import log_partition as log_partition
 from .model import logistic as logistic
+from .model.completion import fill_in as fill_in
+from .model.likelihood import estimate_log_partition as estimate_log_partition
+from .model.likelihood import free_energy as free_energy
+from .model.likelihood import log_likelihood as log_likelihood
+from .model.likelihood import log_partition as log_partition
 from .plots import melt as melt
 from .plots import plot_images as plot_images
 from .plots import plot_weights as plot_weights

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rbm_course.checks import Array
-from rbm_course.model import Model, checked_model
+from rbm_course.model import Model
+from rbm_course.model.arguments import checked_model
 from rbm_course.samplers import Draw
 from rbm_course.streams import Stream
 
@@ -28,6 +29,8 @@ def ising_matrix(
         equals that last one.
     """
     model = checked_model(rbm_w, visible_bias, hidden_bias)
+    if model.visible.name != "binary":
+        raise ValueError(f"This RBM has {model.visible.name} units, but spins need binary ones.")
     h, p = model.weights.shape
     lower = np.zeros((p + h + 1, p + h + 1))
     lower[p:-1, :p] = model.weights / 8

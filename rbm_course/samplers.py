@@ -5,10 +5,13 @@ from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
-from rbm_course import arithmetic, checks
+from rbm_course import checks
 from rbm_course.checks import Array
-from rbm_course.model import Model
+from rbm_course.model.arrays import arrays_of
+from rbm_course.model.machine import Model, Step
 from rbm_course.streams import Stream
+
+_SWAP_RATE, _PULL = 0.4, 0.01  # how often neighbours should swap, and how fast their gap follows
 
 
 class Draw(NamedTuple):
@@ -32,16 +35,17 @@ class Sampler(Protocol):
         data_hidden : ndarray of shape (h, n)
             The hidden probabilities of the mini-batch.
         chains : ndarray of shape (h, m)
-            What the last draw handed on. At first, zeros for a mini-batch of chains.
+            What the last draw handed on. At first, zeros for a mini-batch of chains. A sampler
+            may hand on any matrix; `RBM.h_samples_` shows its first h rows.
         stream : Stream
         """
 
 
-def _gibbs_steps(model: Model, hidden: Array, k: int, stream: Stream) -> tuple[Array, Array]:
-    visible, probabilities = model.gibbs(hidden, stream)
-    for _ in range(k - 1):
-        visible, probabilities = model.gibbs(stream.bernoulli(probabilities), stream)
-    return visible, probabilities
+def _gibbs_steps(model: Model, hidden: Array, k: int, stream: Stream) -> Step:
+    for _ in range(k):
+        step = model.gibbs(hidden, stream)
+        hidden = step.hidden
+    return step
 
 
 @dataclass
@@ -54,7 +58,8 @@ class ContrastiveDivergence:
         self.k = checks.count(self.k, "k")
 
     def draw(self, model: Model, data_hidden: Array, chains: Array, stream: Stream) -> Draw:
-        return Draw(*_gibbs_steps(model, stream.bernoulli(data_hidden), self.k, stream), chains)
+        step = _gibbs_steps(model, stream.bernoulli(data_hidden), self.k, stream)
+        return Draw(step.visible, step.probabilities, chains)
 
 
 @dataclass
@@ -67,46 +72,41 @@ class PersistentCD:
         self.k = checks.count(self.k, "k")
 
     def draw(self, model: Model, data_hidden: Array, chains: Array, stream: Stream) -> Draw:
-        visible, probabilities = _gibbs_steps(model, chains, self.k, stream)
-        return Draw(visible, probabilities, stream.bernoulli(probabilities))
+        step = _gibbs_steps(model, chains, self.k, stream)
+        return Draw(step.visible, step.probabilities, step.hidden)
 
 
 @dataclass
 class ParallelTempering:
-    """Persistent chains at `n_temperatures` inverse temperatures from 1 down to 0.
+    """Persistent chains at `n_temperatures` inverse temperatures from 1 down towards 0.
 
     Hot chains move freely, and swaps between neighbours carry their states to the cold ones.
+    The temperatures space themselves so that all neighbours swap about as often.
+    Each temperature has `n_chains`, which defaults to the size of a mini-batch.
     """
 
     n_temperatures: int = 10
+    n_chains: int | None = None
 
     def __post_init__(self) -> None:
         self.n_temperatures = checks.count(self.n_temperatures, "n_temperatures", least=2)
+        if self.n_chains is not None:
+            self.n_chains = checks.count(self.n_chains, "n_chains")
 
     def draw(self, model: Model, data_hidden: Array, chains: Array, stream: Stream) -> Draw:
-        n_hidden, n_chains = len(model.weights), chains.shape[1]
-        ladder = np.linspace(1, 0, self.n_temperatures, dtype=chains.dtype)
-        betas = np.tile(ladder, n_chains)
-        # A column of `chains` stacks one chain's hidden states, the coldest first.
-        chains = np.resize(chains, (n_hidden * len(ladder), n_chains))
-        hidden = chains.reshape(n_hidden, -1, order="F")
-        visible = stream.bernoulli(
-            arithmetic.logistic(model.swapped().hidden_input(hidden) * betas)
-        )
-        inputs = model.hidden_input(visible)
-        hidden = stream.bernoulli(arithmetic.logistic(inputs * betas))
-        goodness = np.einsum("ij,ij->j", hidden, inputs)
-        goodness += np.einsum("i,ij", model.visible_bias, visible)
-
-        order = np.arange(len(betas)).reshape(n_chains, -1)
-        for first in 0, 1:  # even pairs of neighbours, then odd ones
-            colder, hotter = order[:, first:-1:2], order[:, first + 1 :: 2]
-            log_odds = (ladder[0] - ladder[1]) * (goodness[hotter] - goodness[colder])
-            swap = stream.uniform(colder.shape) < np.exp(np.minimum(log_odds, 0))
-            colder[swap], hotter[swap] = hotter[swap], colder[swap]
-        coldest = order[:, 0]
-        chains = hidden[:, order.ravel()].reshape(-1, n_chains, order="F")
-        return Draw(visible[:, coldest], arithmetic.logistic(inputs[:, coldest]), chains)
+        xp, n_hidden, n_rungs = arrays_of(chains), len(model.weights), self.n_temperatures
+        n_chains = self.n_chains or chains.shape[1]
+        # A column of `chains` is a ladder: its hidden states, the coldest first, then their betas.
+        if chains.shape != ((n_hidden + 1) * n_rungs, n_chains):
+            ladder = np.append(np.zeros(n_hidden * n_rungs), np.linspace(1, 0, n_rungs))
+            chains = xp.put(np.tile(ladder[:, None], n_chains), chains.dtype)
+        hidden, betas = chains.T[:, :-n_rungs].reshape(-1, n_hidden).T, chains.T[:, -n_rungs:] * 1
+        step = model.gibbs(hidden, stream, betas.reshape(-1))
+        order, shares = xp.swaps(step.goodness, betas, stream.uniform(betas.shape))
+        xp.respace(betas, shares * _PULL + (1 - _PULL * _SWAP_RATE))
+        hidden = xp.columns(step.hidden, order).T.reshape(n_chains, -1)
+        chains = xp.lib.concatenate((hidden, betas), 1).T
+        return Draw(step.visible[:, ::n_rungs], step.probabilities[:, ::n_rungs], chains)
 
 
 @dataclass
@@ -132,19 +132,19 @@ class SimulatedAnnealing:
             self.n_chains = checks.count(self.n_chains, "n_chains")
 
     def draw(self, model: Model, data_hidden: Array, chains: Array, stream: Stream) -> Draw:
-        shape = len(model.weights), self.n_chains or chains.shape[1]
-        hidden = stream.bernoulli(np.full(shape, 0.5, chains.dtype, "F"))
+        if (n_chains := self.n_chains or chains.shape[1]) != chains.shape[1]:
+            chains = arrays_of(chains).put(np.zeros((len(chains), n_chains)), chains.dtype)
+        hidden = stream.bernoulli(0 * chains + 0.5)
         factor = (self.start_temperature / self.end_temperature) ** (1 / max(self.n_steps - 1, 1))
         for steps_left in reversed(range(self.n_steps)):
-            temperature = self.end_temperature * factor**steps_left
-            visible, probabilities = model.gibbs(hidden, stream, temperature)
-            hidden = stream.bernoulli(probabilities)
+            beta = 1 / (self.end_temperature * factor**steps_left)
+            visible, hidden, _, _ = model.gibbs(hidden, stream, beta)
         return Draw(visible, hidden, chains)
 
 
 @dataclass
 class CheckedSampler:
-    """Stands between a user's own sampler and the kernels, which trust shapes and dtypes."""
+    """Stands between a user's own sampler and the loops, which trust shapes and dtypes."""
 
     sampler: Sampler
 

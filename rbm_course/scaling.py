@@ -1,6 +1,6 @@
 """The map from a data set's own range onto 0..1, and back."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,11 +16,20 @@ class Scaling(NamedTuple):
     @classmethod
     def covering(cls, least: float, greatest: float) -> "Scaling":
         """Return no scaling for data within 0..1, and otherwise the data's own range."""
-        if least >= -SLACK and greatest <= 1 + SLACK:
+        if UNSCALED.holds(least, greatest):
             return UNSCALED
         if least == greatest:
             return cls(min(least, 0.0), max(greatest, 0.0))
         return cls(least, greatest)
+
+    def leaves_out(self, values: Any) -> Any:
+        """Tell whether each value lies outside the range by more than a rounding error."""
+        slack = SLACK * (self.high - self.low)
+        return (values < self.low - slack) | (values > self.high + slack)
+
+    def holds(self, least: float, greatest: float) -> bool:
+        """Tell whether values with these extremes all lie in the range."""
+        return not (self.leaves_out(least) or self.leaves_out(greatest))
 
     def apply(self, data: Array) -> Array:
         """Map float data onto 0..1. Values past a scaled range count as its ends."""

@@ -39,3 +39,14 @@ def rscript():
 @pytest.fixture(scope="session")
 def octave():
     return program("octave")
+
+
+@pytest.fixture(scope="session", params=[None, "cpu", "cuda"])
+def device(request):
+    """Each value of `RBM(device=...)` that this computer has."""
+    if request.param:
+        torch = pytest.importorskip("torch")
+        torch.set_num_threads(1)
+        if request.param == "cuda" and not torch.cuda.is_available():
+            pytest.skip("no GPU")
+    return request.param

@@ -1,4 +1,5 @@
 import copy
+import multiprocessing
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -12,7 +13,6 @@ from sklearn.neural_network import BernoulliRBM
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from rbm_course import RBM, free_energy, load_digits, log_likelihood, log_partition, threads
-from rbm_course.model import Model
 from rbm_course.samplers import Draw
 
 DIGITS = load_digits(8).inputs.T[:200].copy()
@@ -23,24 +23,24 @@ def fitted(X=DIGITS, n_components=8, **settings):
 
 
 def set_by_hand(model, kind=RBM, **settings):
-    rbm = kind(len(model.weights), random_state=0, **settings)
-    rbm.components_, rbm.intercept_visible_, rbm.intercept_hidden_ = model
+    rbm = kind(len(model[0]), random_state=0, **settings)
+    rbm.components_, rbm.intercept_visible_, rbm.intercept_hidden_ = model[:3]
     return rbm
 
 
 def model_of(rbm):
-    return Model(rbm.components_, rbm.intercept_visible_, rbm.intercept_hidden_)
+    return rbm.components_, rbm.intercept_visible_, rbm.intercept_hidden_
 
 
 @pytest.mark.filterwarnings("ignore")
-@parametrize_with_checks([RBM()])
+@parametrize_with_checks([RBM(4, n_iter=3), RBM(4, n_iter=3, visible="binary", sampler="pcd")])
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
 
 def test_it_stands_in_for_bernoulli_rbm():
     theirs = BernoulliRBM(8, random_state=0).fit(DIGITS)
-    ours = RBM(**theirs.get_params()).fit(DIGITS)
+    ours = RBM(**theirs.get_params(), sampler="pcd").fit(DIGITS)
     for name in "components_", "intercept_visible_", "intercept_hidden_", "h_samples_":
         assert getattr(ours, name).shape == getattr(theirs, name).shape
     assert ours.gibbs(DIGITS).dtype == theirs.gibbs(DIGITS).dtype
@@ -58,7 +58,8 @@ class Fixed:
 @pytest.mark.parametrize("n_hidden", [5, 600])
 @pytest.mark.parametrize("centering", [False, True])
 def test_thirteen_cases_in_batches_of_ten(centering, n_hidden):
-    w, b, c = start = random_model(n_hidden, 64, scale=0.3)
+    start = random_model(n_hidden, 64, scale=0.3)
+    w, b, c = start.parameters
     rbm = set_by_hand(
         start, sampler=Fixed(), batch_size=10, learning_rate=0.2, momentum=0.5, weight_decay=0.04,
         bias_decay=0.1, centering=centering, sample_data=False,
@@ -161,7 +162,8 @@ def test_other_containers_give_the_same_results(convert):
 
 
 def test_sparse_counts_are_scaled_like_dense_ones():
-    rbm, counts = fitted(DIGITS * 16), (DIGITS * 20).astype(int)
+    rbm, counts = fitted(DIGITS * 16), (DIGITS * 16).astype(int)
+    counts[:9, 20] = 20
     assert_allclose(rbm.transform(sparse.csr_matrix(counts)), rbm.transform(counts))
 
 
@@ -177,7 +179,7 @@ def test_the_range_seen_in_fit_is_applied_from_then_on():
     def raw(X):
         return X * 16 - 4
 
-    rbm, plain = fitted(raw(DIGITS).astype(int)), fitted()
+    rbm, plain = fitted(raw(DIGITS).astype(int), visible="binary"), fitted()
     assert rbm.data_range_ == (-4, 12)
     assert_array_equal(rbm.components_, plain.components_)
     hidden = plain.transform(DIGITS[:3] / 2)
@@ -188,7 +190,7 @@ def test_the_range_seen_in_fit_is_applied_from_then_on():
     gaps = np.where(np.eye(3, 64), np.nan, DIGITS[:3])
     assert_allclose(rbm.fill_in(raw(gaps)), raw(plain.fill_in(gaps)))
     assert_allclose(log_likelihood(rbm, raw(DIGITS).T), plain.log_likelihood(DIGITS))
-    with pytest.warns(UserWarning, match=r"fitted on 0\.\.1"):
+    with pytest.raises(ValueError, match=r"fitted on 0\.\.1"):
         plain.transform(DIGITS * 255)
 
 
@@ -236,7 +238,7 @@ def test_history_callback_and_progress(capsys):
 
 
 def test_partial_fit_carries_its_state_between_calls():
-    whole = RBM(8, batch_size=50, momentum=0.5, random_state=0)
+    whole = RBM(8, batch_size=50, momentum=0.5, centering=False, random_state=0)
     in_parts = copy.deepcopy(whole).partial_fit(DIGITS[:100]).partial_fit(DIGITS[100:])
     assert_array_equal(in_parts.components_, whole.partial_fit(DIGITS).components_)
 
@@ -264,7 +266,7 @@ def test_a_healthy_fit_is_silent():
 
 
 def test_overflow_names_the_update_and_leaves_no_model():
-    rbm = RBM(8, learning_rate=1e200, weight_decay=1, random_state=0)
+    rbm = RBM(8, learning_rate=1e200, weight_decay=1, n_iter=1, centering=False, random_state=0)
     with pytest.raises(FloatingPointError, match="update 2"):
         rbm.fit(DIGITS)
     with pytest.raises(NotFittedError):
@@ -283,3 +285,87 @@ def test_bad_settings_are_named(settings):
 def test_the_history_of_an_unfitted_model_asks_for_fit():
     with pytest.raises(AttributeError, match="not fitted yet"):
         _ = RBM().history_
+
+
+def test_a_failed_fit_leaves_a_fitted_model_as_it_was():
+    frame = pd.DataFrame(DIGITS).add_prefix("pixel")
+    rbm = fitted(frame)
+    features, history = rbm.transform(frame), rbm.history_
+    rbm.set_params(learning_rate=1e200, weight_decay=1, callback=lambda *_: None)
+    for method, X in (rbm.fit, frame.iloc[:, :9].add_prefix("x") * 16), (rbm.partial_fit, frame):
+        with pytest.raises(FloatingPointError):
+            method(X)
+        assert_array_equal(rbm.transform(frame), features)
+        assert rbm.history_.equals(history)
+
+
+def test_history_has_the_held_out_score_and_the_tutorials_statistics():
+    X, held = DIGITS[:100].round(), DIGITS[100:].round()
+    rbm = RBM(8, n_iter=4, random_state=0).fit(X, X_val=held)
+    w, b, c = map(abs, model_of(rbm))
+    scores = rbm.score_samples(X).mean(), rbm.score_samples(held).mean()
+    expected = w.mean(), w.max(), np.r_[b, c].mean(), np.r_[b, c].max(), *scores
+    assert_allclose(rbm.history_.iloc[-1, 4:].to_numpy(float), expected)
+    assert list(rbm.history_)[-1] == "validation_pseudo_likelihood"
+    assert_array_equal(rbm.components_, fitted(X, n_iter=4).components_)
+
+
+def test_only_true_from_a_callback_stops_training():
+    assert fitted(callback=lambda epoch, _: np.int64(epoch) == 2).n_iter_ == 2
+    assert fitted(callback=lambda epoch, _: [epoch]).n_iter_ == 5
+
+
+def test_from_weights_takes_another_packages_model():
+    theirs = BernoulliRBM(8, random_state=0).fit(DIGITS)
+    ours = RBM.from_weights(*model_of(theirs))
+    assert_allclose(ours.transform(DIGITS), theirs.transform(DIGITS))
+    assert len(ours.partial_fit(DIGITS).history_) == 1
+    assert not np.shares_memory(ours.components_, theirs.components_)
+    with pytest.raises(ValueError, match="from_weights"):
+        log_partition(theirs)
+    with pytest.raises(ValueError, match="vector of 8 values"):
+        RBM.from_weights(theirs.components_.T, theirs.intercept_visible_)
+
+
+def test_a_nan_weight_gives_no_finite_result():
+    rbm = fitted()
+    rbm.components_[0, 0] = np.nan  # this pixel is always off
+    assert np.isnan(rbm.transform(DIGITS)[:, 0]).all() and np.isnan(rbm.free_energy(DIGITS)).all()
+    for method in rbm.gibbs, rbm.score, rbm.fill_in:
+        with pytest.raises(ValueError, match="is nan"):
+            method(DIGITS)
+
+
+class WholeNumbers:
+    def __init__(self, dtype):
+        self.dtype = dtype
+
+    def draw(self, model, data_hidden, chains, stream):
+        hidden = stream.bernoulli(data_hidden).astype(self.dtype)
+        visible = stream.bernoulli(model.visible_probabilities(hidden)).astype(self.dtype)
+        return Draw(visible, model.hidden_probabilities(visible), chains)
+
+
+@pytest.mark.parametrize("dtype", [int, bool, np.float32])
+def test_a_sampler_may_give_the_model_states_of_any_type(dtype):
+    found, expected = (fitted(sampler=WholeNumbers(kind)).components_ for kind in (dtype, float))
+    assert_array_equal(found, expected)
+
+
+def train_unseeded(queue):
+    queue.put(fitted(random_state=None).components_.sum())
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="no fork")
+def test_unseeded_forked_workers_differ():
+    fitted()
+    context = multiprocessing.get_context("fork")
+    queue = context.Queue()
+    for _ in range(2):
+        context.Process(target=train_unseeded, args=[queue]).start()
+    assert queue.get(timeout=60) != queue.get(timeout=60)
+
+
+def test_numbers_may_come_as_doubles_as_they_do_from_r():
+    assert_array_equal(fitted(DIGITS, 8.0, random_state=0.0).components_, fitted().components_)

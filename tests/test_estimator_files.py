@@ -13,7 +13,7 @@ FRAME = pd.DataFrame(np.arange(60, dtype=np.float32).reshape(12, 5) % 7, columns
 
 @pytest.fixture
 def rbm():
-    settings = {"sampler": ParallelTempering(3), "momentum": 0.5, "centering": True}
+    settings = {"sampler": ParallelTempering(3), "momentum": 0.5, "visible": "binary"}
     return RBM(np.int64(3), n_iter=4, batch_size=5, random_state=1, **settings).fit(FRAME)
 
 
@@ -71,3 +71,28 @@ def test_other_files_are_explained(rbm, tmp_path):
     np.savez(tmp_path / "newer.npz", estimator_format_version=99)
     with pytest.raises(ValueError, match="Upgrade"):
         RBM.load(tmp_path / "newer.npz")
+
+
+@pytest.mark.parametrize("name", ["scaled", "tempered"])
+def test_released_models_open_as_binary_with_their_range(name, tmp_path):
+    folder = Path(__file__).with_name("model")
+    answers, file = (np.load(folder / f"format_1_{stem}.npz") for stem in ("answers", name))
+    RBM.load(folder / f"format_1_{name}.npz").save(tmp_path / "again.npz")
+    loaded, X = RBM.load(tmp_path / "again.npz"), answers[f"{name}_X"]
+    assert (loaded.visible_, loaded.data_range_) == ("binary", tuple(file["data_range"]))
+    assert_allclose(loaded.transform(X), answers[f"{name}_features"], rtol=1e-5)
+    assert_array_equal(loaded.history_.iloc[:, :4], file["history"])
+    assert_array_equal(loaded.h_samples_, file["chains"][:6].T)
+    assert len(loaded.partial_fit(X).history_) == 8
+
+
+@pytest.mark.parametrize("visible", ["gaussian", "categorical"])
+@pytest.mark.parametrize("known", [1, 0.2])
+def test_each_kind_of_unit_is_saved(visible, known, tmp_path):
+    rng = np.random.default_rng(0)
+    X = np.where(rng.random((40, 9)) < known, rng.integers(1, 6, (40, 9)), np.nan)
+    rbm = RBM(3, visible=visible, n_iter=3, random_state=0).fit(X)
+    rbm.save(tmp_path / "model.npz")
+    loaded = RBM.load(tmp_path / "model.npz")
+    assert_array_equal(loaded.transform(X), rbm.transform(X))
+    assert_array_equal(loaded.partial_fit(X).sample(3), rbm.partial_fit(X).sample(3))

@@ -10,11 +10,11 @@ from rbm_course import (
     estimate_log_partition,
     fill_in,
     free_energy,
-    likelihood,
     log_likelihood,
     log_partition,
     visible_state_to_hidden_probabilities,
 )
+from rbm_course.model import enumeration
 
 MODELS = st.builds(
     random_model, st.integers(1, 6), st.integers(1, 7), st.integers(0, 99), st.sampled_from([1, 30])
@@ -33,7 +33,7 @@ def test_exact_figures_match_enumeration(model):
 
 
 def test_log_partition_in_many_chunks(monkeypatch):
-    monkeypatch.setattr(likelihood, "_CHUNK_CELLS", 256)
+    monkeypatch.setattr(enumeration, "_CHUNK_CELLS", 256)
     model = random_model(7, 8)
     assert_allclose(log_partition(model.weights, **biases(model)), logsumexp(goodness_table(model)))
 

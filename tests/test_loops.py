@@ -92,6 +92,8 @@ def arguments_for(name):
     x, y, z = rng.normal(size=(3, 1500))
     words = rng.integers(2**32, size=624, dtype=np.uint32)
     p, room = rng.choice([0, 1, *rng.random(6)], 1500), np.zeros((3, BLOCK + 16), np.uint32)
+    (a, b, c), long, short = (rng.normal(size=size) for size in ((3, 30, 50), (2, 30), (2, 50)))
+    betas = np.tile(np.linspace(1, 0, 5), (4, 1))
     return {
         "bernoulli": (twister_state(words), room, p, x),
         "climb": (x, y, z, 0.9, 0.1),
@@ -103,6 +105,14 @@ def arguments_for(name):
         "twister": (twister_state(words), words),
         "uniforms": (twister_state(words), x),
         "xoshiro": (words[:64], words[64:]),
+        "climb_bias": (x, y, z, (0.1, 0.9, 0.01)),
+        "climb_centred": (a, b, c, (long[0], short[0]), (long[1], short[1]), (0.1, 0.9, 0.01)),
+        "goodness_of_each": (a, b, c, short[0]),
+        "mean_gap": (a, b, short[0], 0.1),
+        "respace": (betas, 1 + x[:4] / 10),
+        "softplus_gains": (a.reshape(2, 15, 50), short, c[:2, :30].reshape(2, 2, 15).copy()),
+        "swaps": (x[:20], betas, p[:20].reshape(4, 5)),
+        "tempered": (a, long[0], short[0]),
     }[name]
 
 
@@ -112,5 +122,7 @@ def test_each_loop_does_the_same_as_plain_python(name):
     with np.errstate(over="ignore"):
         results = loop(*compiled), loop.py_func(*plain)
     for found, expected in [results, *zip(compiled, plain, strict=True)]:
+        if isinstance(expected, tuple):
+            found, expected = np.hstack(found), np.hstack(expected)
         if expected is not None:
-            assert_allclose(found, expected, rtol=1e-12)
+            assert_allclose(found, expected, rtol=1e-12, atol=1e-12)

@@ -12,12 +12,12 @@ from rbm_course.files import whole_file
 
 PACKAGE = Path(rbm_course.__file__).parent
 LAYERS = [
-    "__init__ checks files names progress",
+    "__init__ checks files fitted names progress",
     "loops threads",
     "arithmetic",
     "draws products scaling streams",
     "checked core",
-    "completion ising likelihood model samplers softmax training",
+    "ising model samplers softmax",
     "data estimator plots",
     "comparison demos grading octave tutorial",
     "cli __main__",

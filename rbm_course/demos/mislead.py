@@ -9,7 +9,7 @@ from rbm_course.demos.demo import LONG, SLOW, Demo, Frame, Story, ever_longer_st
 from rbm_course.demos.panel import AMBER, BLUE, CREAM, GREY, INK, Panel, signed
 from rbm_course.demos.parts import Chart
 from rbm_course.demos.trainer import reconstruction_error, trained
-from rbm_course.likelihood import log_likelihood
+from rbm_course.model.likelihood import log_likelihood
 from rbm_course.plots import tile_images
 
 N_HIDDEN, RATE, UPDATES = 12, 0.3, ever_longer_steps(20_000, 20, first=300)

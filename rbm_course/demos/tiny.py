@@ -10,7 +10,7 @@ from rbm_course.checks import Array
 from rbm_course.demos.demo import LONG, QUICK, Control, Demo, Frame, Story, ever_longer_steps
 from rbm_course.demos.panel import AMBER, BLUE, CREAM, GREY, INK, PALE, PAPER, Panel, signed
 from rbm_course.demos.parts import draw_slider
-from rbm_course.likelihood import log_partition
+from rbm_course.model.likelihood import log_partition
 from rbm_course.streams import RStream
 
 UNITS = {"A": (150, 205), "B": (400, 205), "X": (150, 40), "Y": (400, 40)}

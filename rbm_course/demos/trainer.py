@@ -6,9 +6,9 @@ import numpy as np
 
 from rbm_course.checks import Array
 from rbm_course.model import Model
+from rbm_course.model.training import Rule, Trainer, starting_point
 from rbm_course.samplers import ContrastiveDivergence, PersistentCD
 from rbm_course.streams import FastStream
-from rbm_course.training import Rule, Trainer, starting_point
 
 BATCH_SIZE = 100
 
@@ -28,10 +28,9 @@ def trained(
     The rule is CD-1 or, if `persistent`, centred PCD-1 with a rate that falls to zero.
     """
     stream, size = FastStream(seed), min(data.shape[1], BATCH_SIZE)
-    means = data.mean(axis=1) if persistent else None
-    model, memory = starting_point(n_hidden, len(data), means, stream)
+    model, memory = starting_point(n_hidden, data.mean(axis=1), persistent, stream)
     sampler = PersistentCD() if persistent else ContrastiveDivergence()
-    rule = Rule(sampler, 0.0, weight_decay, 0.0, persistent, sample_data=False)
+    rule = Rule(sampler, weight_decay=weight_decay, centering=persistent)
     trainer = Trainer(model.astype(data.dtype), memory, np.zeros((n_hidden, size)), rule, stream)
     for update in range(updates[-1] + 1):
         if update in updates:

@@ -1,161 +1,163 @@
-"""The epochs behind `RBM.fit` and `RBM.partial_fit`."""
+"""The passes over the data behind `RBM.fit` and `RBM.partial_fit`."""
 
-import warnings
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import repeat
+import multiprocessing
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 
 from rbm_course import checks
+from rbm_course.arithmetic import reuse_freed_memory
 from rbm_course.checks import Array
-from rbm_course.estimator.inputs import (
-    as_states,
-    float_dtype,
-    pieces,
-    validated,
-    warn_if_far_outside,
-)
-from rbm_course.ising import IsingSampler, is_solver
+from rbm_course.estimator.inputs import Cases, float_dtype
+from rbm_course.estimator.kinds import known_means
+from rbm_course.estimator.settings import Plan
+from rbm_course.model import Model
+from rbm_course.model.arrays import NUMBA
+from rbm_course.model.measures import diagnosis, pseudo_likelihood, reconstruction_errors
+from rbm_course.model.training import Memory, Trainer, imputed, starting_point
 from rbm_course.progress import counting_from_one
-from rbm_course.samplers import SAMPLERS, CheckedSampler, Sampler
-from rbm_course.scaling import Scaling
 from rbm_course.streams import FastStream
-from rbm_course.training import Memory, Rule, Trainer, diagnosis, starting_point
 
-HISTORY_COLUMNS = ["epoch", "updates", "learning_rate", "reconstruction_error"]
-_MONITORED_CASES = 100
+HISTORY_COLUMNS = [
+    *("epoch", "updates", "learning_rate", "reconstruction_error"),
+    *("mean_weight", "largest_weight", "mean_bias", "largest_bias"),
+    *("pseudo_likelihood", "validation_pseudo_likelihood"),
+]
+MONITORED_CASES = 100
+_MOSTLY_UNKNOWN = 0.25  # below this share of known entries, imputing the rest mixes too slowly
+_FIRST_PROCESS = os.getpid()
 
 
 @dataclass
 class State:
-    """What lets training go on where it stopped."""
+    """What lets training go on where it stopped. `owner` names the sampler that made the chains."""
 
     memory: Memory
     chains: Array
-    history: list[tuple[float, ...]]
+    owner: str = ""
+    history: list[tuple[float, ...]] = field(default_factory=list)
 
 
 def new_stream(random_state: Any) -> FastStream:
     """Return the stream that a `random_state` fixes."""
-    return FastStream(check_random_state(random_state).randint(2**31 - 1, size=4))
+    if isinstance(random_state, float):  # as R passes every number
+        random_state = checks.count(random_state, "random_state", least=0)
+    seed = check_random_state(random_state).randint(2**31 - 1, size=4)
+    is_worker = os.getpid() != _FIRST_PROCESS or multiprocessing.parent_process()
+    # Forked workers all inherit NumPy's one global state.
+    return FastStream(None if random_state is None and is_worker else seed)
 
 
-def fit(rbm: Any, X: Any) -> None:
-    """Start `rbm` afresh and train it for `n_iter` shuffled passes."""
-    rule, batch_size, rate = _checked_settings(rbm)
-    n_iter = checks.count(rbm.n_iter, "n_iter", least=0)
-    final = rate if rbm.final_learning_rate is None else rbm.final_learning_rate
-    final = checks.number(final, "final_learning_rate", least=0)
-    X = _start(rbm, X, batch_size)
-    trainer, n_cases = _resume(rbm, rule), X.shape[0]
-    n_updates = n_iter * -(-n_cases // batch_size)
-    rates = (rate + (final - rate) * update / n_updates for update in range(n_updates))
-    monitored = _monitored(rbm, X)
-    for _ in counting_from_one(n_iter, "epoch", quiet=not rbm.verbose):
-        order = rbm._stream.generator.permutation(n_cases)
-        _one_pass(rbm, trainer, pieces(X, batch_size, order), batch_size, rates, monitored)
-    if n_iter and (trouble := diagnosis(trainer.model, monitored)):
-        warnings.warn(trouble, ConvergenceWarning, stacklevel=3)
+def first_model(cases: Cases, plan: Plan, stream: FastStream) -> tuple[Model, State]:
+    """Return the model and state from which training on these cases starts."""
+    dtype, n_units = float_dtype(cases.X), cases.X.shape[1] * cases.units.width
+    n_hidden = checks.model_size(plan.n_hidden, "n_components", n_units)
+    means, known_share = known_means(cases, lambda rows: cases.states(rows, dtype))
+    leaves_out = known_share < _MOSTLY_UNKNOWN
+    means *= known_share if leaves_out else 1
+    model, memory = starting_point(n_hidden, means, plan.rule.centering, stream, cases.units)
+    return model._replace(leaves_out=leaves_out).astype(dtype), State(memory, np.zeros((0, 0)))
 
 
-def partial_fit(rbm: Any, X: Any) -> None:
-    """Train `rbm` for one pass in order, starting it first if need be."""
-    rule, batch_size, rate = _checked_settings(rbm)
-    if hasattr(rbm, "components_"):
-        X, least, greatest = validated(rbm, X, rbm._model().weights.shape[1])
-        warn_if_far_outside(rbm._scaling, least, greatest)
-    else:
-        X = _start(rbm, X, batch_size)
-    trainer = _resume(rbm, rule)
-    _one_pass(rbm, trainer, pieces(X, batch_size), batch_size, repeat(rate), _monitored(rbm, X))
+class Run:
+    """Trains a copy of a model on some cases, and keeps its history."""
 
+    def __init__(self, model: Model, state: State, cases: Cases, plan: Plan, stream: FastStream):
+        self.cases, self.plan, self.source, xp = cases, plan, stream, plan.xp
+        self.dtype, self.history = model.weights.dtype, state.history
+        rule, chains = plan.rule_for(model, cases), state.chains
+        self.owner = type(plan.sampler_for(model)).__name__
+        if not chains.size or state.owner != self.owner:
+            n_chains = min(plan.batch_size, max(cases.X.shape[0], 100))
+            chains = np.zeros((len(model.weights), n_chains))
+        reuse_freed_memory(8 * plan.batch_size * sum(model.weights.shape))
+        self.trainer = Trainer(model, state.memory, chains, rule, stream, xp)
+        self.update = xp.repeating(self.trainer.update, self.trainer.stream)
+        self.n_updates, self.rate = int(self.history[-1][1]) if self.history else 0, 0.0
+        self.watched = xp.put(cases.states(cases.evenly_spaced(MONITORED_CASES), float), self.dtype)
+        if xp.holds_the_data:
+            pieces = (cases.states(rows, np.float32) for rows in cases.pieces(1024))
+            self.whole = xp.joined(pieces, cases.X.shape[0])
 
-def _checked_settings(rbm: Any) -> tuple[Rule, int, float]:
-    sampler = rbm.sampler
-    if isinstance(sampler, str) and sampler in SAMPLERS:
-        sampler = SAMPLERS[sampler]()
-    elif is_solver(sampler):
-        sampler = IsingSampler(sampler)
-    elif isinstance(sampler, type) or not isinstance(sampler, Sampler):
-        raise ValueError(
-            f"sampler is {sampler!r}, but must be one of {', '.join(map(repr, SAMPLERS))}, "
-            "a sampler such as PersistentCD(k=5), or an Ising solver."
-        )
-    elif type(sampler) not in SAMPLERS.values():
-        sampler = CheckedSampler(sampler)
-    rule = Rule(
-        sampler,
-        checks.number(rbm.momentum, "momentum", least=0, below=1),
-        checks.number(rbm.weight_decay, "weight_decay", least=0),
-        checks.number(rbm.bias_decay, "bias_decay", least=0),
-        bool(rbm.centering),
-        bool(rbm.sample_data),
-    )
-    rate = checks.number(rbm.learning_rate, "learning_rate", least=0)
-    return rule, checks.count(rbm.batch_size, "batch_size"), rate
+    def batches(self, order: Array | None) -> Iterator[Array]:
+        """Yield the mini-batches of one pass over these rows, or over all in order."""
+        size, xp = self.plan.batch_size, self.plan.xp
+        if xp.holds_the_data:
+            yield from xp.batches(self.whole, order, size)
+            return
+        for rows in self.cases.pieces(size, order):
+            states = self.cases.states(rows, self.dtype)
+            yield from (
+                states[:, start : start + size] for start in range(0, states.shape[1], size)
+            )
 
+    def train(self, batches: Iterable[Array], rates: Iterable[float]) -> None:
+        """Make an update for each batch, while there are rates."""
+        for batch, self.rate in zip(batches, rates, strict=False):
+            self.n_updates += 1
+            if not self.update(batch, self.rate):
+                raise checks.diverged(self.n_updates)
 
-def _start(rbm: Any, X: Any, batch_size: int) -> Any:
-    """Give `rbm` its scaling, stream and first weights, and return the checked X."""
-    X, least, greatest = validated(rbm, X, None)
-    (n_cases, n_visible), dtype = X.shape, float_dtype(X)
-    n_hidden = checks.model_size(rbm.n_components, "n_components", n_visible)
-    rbm.data_range_, rbm._draws = Scaling.covering(least, greatest), new_stream(rbm.random_state)
-    means = None
-    if rbm.centering:
-        sums = (as_states(rows, rbm.data_range_, np.float64).sum(axis=1) for rows in pieces(X, 1))
-        means = sum(sums) / n_cases
-    model, memory = starting_point(n_hidden, n_visible, means, rbm._draws)
-    rbm.components_, rbm.intercept_visible_, rbm.intercept_hidden_ = model.astype(dtype)
-    n_chains = min(batch_size, max(n_cases, 100))
-    rbm._state = State(memory, np.zeros((n_hidden, n_chains)), [])
-    return X
+    def passes(
+        self, n_iter: int, rate: float, validation: Array | None, stops: Callable[["Run"], bool]
+    ) -> None:
+        """Make shuffled passes at a rate that falls from `rate`, until `stops` says so."""
+        n_cases = self.cases.X.shape[0]
+        rates = self.plan.falling_rates(rate, n_iter * -(-n_cases // self.plan.batch_size))
+        for _ in counting_from_one(n_iter, "epoch", self.plan.quiet):
+            self.train(self.batches(self.source.generator.permutation(n_cases)), rates)
+            self.record(validation)
+            if stops(self):
+                break
 
+    def record(self, validation: Array | None = None) -> None:
+        """Add a row to the history, which also catches an overflow that the updates did not."""
+        model, xp = self.trainer.model, self.plan.xp
+        weights, biases = abs(model.weights), (abs(model.visible_bias), abs(model.hidden_bias))
+        error = reconstruction_errors(model, *self.filled(self.watched)).mean()
+        mean_bias = (biases[0].sum() + biases[1].sum()) / sum(weights.shape)
+        largest_bias = max(float(bias.max()) for bias in biases)
+        row = [*map(float, (error, weights.mean(), weights.max(), mean_bias, largest_bias))]
+        if not np.isfinite(row).all():
+            raise checks.diverged(self.n_updates)
+        for states in () if validation is None else (xp.get(self.watched), validation):
+            row.append(float(self.pseudo_likelihoods(states).mean()))
+        row += [np.nan] * 2 * (validation is None)
+        self.history.append((len(self.history) + 1, self.n_updates, self.rate, *row))
 
-def _resume(rbm: Any, rule: Rule) -> Trainer:
-    """Return a trainer that works on copies, which become the estimator's own arrays."""
-    model = rbm._model()
-    (h, p), dtype = model.weights.shape, model.weights.dtype
-    if not hasattr(rbm, "_state") or rbm._state.memory.weight_speed.shape != (h, p):
-        memory = starting_point(h, p, None, rbm._stream)[1]  # the weights were set by hand
-        rbm._state = State(memory, np.zeros((h, rbm.batch_size)), [])
-    model, state = model.astype(dtype), rbm._state
-    trainer = Trainer(model, state.memory, state.chains, rule, rbm._stream)
-    state.memory = trainer.memory
-    rbm.components_, rbm.intercept_visible_, rbm.intercept_hidden_ = model
-    rbm.gradient_ = trainer.gradient
-    return trainer
+    def filled(self, states: Array) -> tuple[Array, Array | None]:
+        """Guess the unknown entries, with random numbers that training does not miss."""
+        if not self.cases.has_unknown:
+            return states, None
+        stream = self.plan.xp.stream(FastStream(0))
+        return imputed(self.trainer.model, states, self.trainer.memory.visible_offset, stream)
 
+    def pseudo_likelihoods(self, states: Array) -> Array:
+        """Score NumPy states (p, n): grey ones by the same black-and-white draw each time."""
+        model, stream = self.model(), FastStream(0)
+        means = self.plan.xp.get(self.trainer.memory.visible_offset)
+        states, known = imputed(model, NUMBA.put(states, model.weights.dtype), means, stream)
+        if model.visible.name == "binary":
+            states = stream.bernoulli(states)
+        return pseudo_likelihood(model, states, known)
 
-def _monitored(rbm: Any, X: Any) -> Array:
-    n_cases = X.shape[0]
-    rows = np.linspace(0, n_cases - 1, min(n_cases, _MONITORED_CASES)).round().astype(int)
-    return as_states(X[rows], rbm._scaling, rbm.components_.dtype)
+    def diagnosis(self) -> str | None:
+        """Say what went wrong, if the hidden units are of no use."""
+        return diagnosis(self.model(), self._fetched(self.filled(self.watched)[0]))
 
+    def model(self) -> Model:
+        """Return the model as it stands, in NumPy arrays."""
+        return self.trainer.model.converted(self._fetched)
 
-def _one_pass(
-    rbm: Any,
-    trainer: Trainer,
-    rows_in_pieces: Iterator[Any],
-    batch_size: int,
-    rates: Iterator[float],
-    monitored: Array,
-) -> None:
-    history = rbm._state.history
-    updates = int(history[-1][1]) if history else 0
-    for rows in rows_in_pieces:
-        states = as_states(rows, rbm._scaling, monitored.dtype)
-        for start in range(0, states.shape[1], batch_size):
-            updates, rate = updates + 1, next(rates)
-            if not trainer.update(states[:, start : start + batch_size], rate):
-                del rbm.components_  # so that the wreck is not taken for a fitted model
-                raise checks.diverged(updates)
-    rbm._state.chains = trainer.chains
-    error = float(trainer.model.reconstruction_errors(monitored).mean())
-    history.append((len(history) + 1, updates, rate, error))
-    if rbm.callback:
-        rbm.callback(len(history), rbm)
+    def result(self) -> tuple[Model, State, Array]:
+        """Return the model, the state and the last gradient."""
+        memory, chains = map(self._fetched, self.trainer.memory), self._fetched(self.trainer.chains)
+        state = State(Memory(*memory), chains, self.owner, self.history)
+        return self.model(), state, self._fetched(self.trainer.gradient)
+
+    def _fetched(self, array: Array) -> Array:
+        return np.asarray(self.plan.xp.get(array), self.dtype)

@@ -4,46 +4,71 @@ import json
 import zlib
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from zipfile import BadZipFile
 
 import numpy as np
 
-from rbm_course.estimator.fitting import State
+from rbm_course.checks import Array
+from rbm_course.estimator.fitting import HISTORY_COLUMNS, State
 from rbm_course.files import PathLike, whole_file
+from rbm_course.model import Model
+from rbm_course.model.training import Memory
+from rbm_course.model.units import Binary, Categorical, Gaussian
 from rbm_course.samplers import SAMPLERS
 from rbm_course.scaling import Scaling
 from rbm_course.streams import FastStream
-from rbm_course.training import Memory
 
-FORMAT_VERSION = 1
-_ATTRIBUTES = {
-    "weights": "components_",
-    "visible_bias": "intercept_visible_",
-    "hidden_bias": "intercept_hidden_",
+FORMAT_VERSION = 2
+_KINDS = {kind.name: kind for kind in (Binary, Categorical, Gaussian)}
+_OF_A_GAUSSIAN = "centre", "spread", "variance"
+# Fitted attributes that a model may lack, under their names in the file.
+OPTIONAL = {
     "gradient": "gradient_",
+    "feature_names": "feature_names_in_",
+    "n_iter": "n_iter_",
+    "learning_rate": "learning_rate_",
 }
 
 
-def write(rbm: Any, path: PathLike, overwrite: bool) -> None:
+class Saved(NamedTuple):
+    """All that a file holds. `attributes` has those of `OPTIONAL`."""
+
+    settings: dict[str, Any]
+    model: Model
+    state: State | None
+    stream: FastStream
+    attributes: dict[str, Any]
+
+
+def write(saved: Saved, path: PathLike, overwrite: bool) -> None:
     """Save all but code: a callback is dropped, and of an outside sampler only its name is kept."""
-    settings = rbm.get_params(deep=False) | {"callback": None, "sampler": _described(rbm.sampler)}
-    if not isinstance(rbm.random_state, int | np.integer):
+    settings, model, state, stream, attributes = saved
+    settings = settings | {"callback": None, "sampler": _described(settings["sampler"])}
+    settings["device"] = settings["device"] and str(settings["device"])
+    if not isinstance(settings["random_state"], int | float | np.integer):
         settings["random_state"] = None  # the stream itself is saved
     arrays: dict[str, Any] = {
-        key: getattr(rbm, name) for key, name in _ATTRIBUTES.items() if hasattr(rbm, name)
-    }
-    arrays |= {
+        **dict(zip(Model._fields, model.parameters, strict=False)),
+        **{key: attributes[name] for key, name in OPTIONAL.items() if name in attributes},
+        **{
+            key: getattr(model.visible, key)
+            for key in _OF_A_GAUSSIAN
+            if hasattr(model.visible, key)
+        },
         "estimator_format_version": FORMAT_VERSION,
         "settings": json.dumps(settings, default=np.generic.item),
-        "data_range": rbm._scaling,
-        "stream_words": rbm._stream.words,
-        "stream_state": json.dumps(rbm._stream.generator.bit_generator.state),
+        "visible": model.visible.name,
+        "data_range": model.visible.range,
+        "leaves_out": model.leaves_out,
+        "stream_words": stream.words,
+        "stream_state": json.dumps(stream.generator.bit_generator.state),
     }
-    if hasattr(rbm, "feature_names_in_"):
-        arrays["feature_names"] = rbm.feature_names_in_.astype(str)
-    if state := getattr(rbm, "_state", None):
-        arrays |= state.memory._asdict() | {"chains": state.chains, "history": state.history}
+    if "feature_names" in arrays:
+        arrays["feature_names"] = arrays["feature_names"].astype(str)
+    if state:
+        arrays |= state.memory._asdict()
+        arrays |= {"chains": state.chains, "chains_owner": state.owner, "history": state.history}
     with whole_file(path, overwrite=overwrite) as draft, draft.open("wb") as file:
         np.savez(file, **arrays)
 
@@ -55,14 +80,14 @@ def _described(sampler: Any) -> Any:
     return sampler if isinstance(sampler, str) else type(sampler).__name__
 
 
-def read(rbm: Any, path: PathLike) -> Any:
-    """Fill a new estimator from a file, and return it."""
+def read(path: PathLike) -> Saved:
+    """Return what a file of any released format holds."""
     try:
         with Path(path).expanduser().open("rb") as file:
             arrays = dict(np.lib.npyio.NpzFile(file))
         version = int(arrays["estimator_format_version"])
         if version <= FORMAT_VERSION:
-            return _restored(rbm, arrays)
+            return _restored(_from_format_1(arrays) if version == 1 else arrays)
     except (KeyError, ValueError, TypeError, EOFError, BadZipFile, zlib.error) as error:
         raise ValueError(
             f"{path} is not a whole file from RBM.save ({type(error).__name__}: {error}). "
@@ -71,24 +96,44 @@ def read(rbm: Any, path: PathLike) -> Any:
     raise ValueError(f"{path} is in model format {version}. Upgrade rbm_course to read it.")
 
 
-def _restored(rbm: Any, arrays: dict[str, Any]) -> Any:
+def _from_format_1(arrays: dict[str, Array]) -> dict[str, Array]:
+    """It had binary units only, and the first four columns of the history."""
+    settings = json.loads(arrays["settings"].item()) | {"visible": "binary"}
+    sampler = settings["sampler"]
+    name = sampler["name"] if isinstance(sampler, dict) else sampler
+    history = np.reshape(arrays.get("history", []), (-1, 4))
+    added: dict[str, Any] = {
+        "settings": json.dumps(settings),
+        "visible": "binary",
+        "leaves_out": False,
+        "chains_owner": SAMPLERS[name].__name__ if name in SAMPLERS else name,
+        "history": np.pad(history, ((0, 0), (0, len(HISTORY_COLUMNS) - 4)), constant_values=np.nan),
+    }
+    if name == "tempering" and "chains" in arrays:  # its temperatures were evenly spaced
+        chains = arrays["chains"]
+        betas = np.linspace(1, 0, len(chains) // len(arrays["weights"]), dtype=chains.dtype)
+        added["chains"] = np.vstack([chains, np.tile(betas[:, None], chains.shape[1])])
+    return arrays | {key: np.asarray(value) for key, value in added.items()}
+
+
+def _restored(arrays: dict[str, Any]) -> Saved:
     settings = json.loads(arrays["settings"].item())
     if isinstance(sampler := settings["sampler"], dict):
         settings["sampler"] = SAMPLERS[sampler.pop("name")](**sampler)
-    rbm.set_params(**settings)
-    for key in _ATTRIBUTES.keys() & arrays.keys():
-        setattr(rbm, _ATTRIBUTES[key], arrays[key])
-    model = rbm._model()
-    rbm.n_features_in_ = len(model.visible_bias)
-    if "feature_names" in arrays:
-        rbm.feature_names_in_ = arrays["feature_names"].astype(object)
-    rbm.data_range_ = Scaling(*arrays["data_range"].tolist())
-    rbm._draws = FastStream()
-    rbm._draws.words[:] = arrays["stream_words"]
-    rbm._draws.generator.bit_generator.state = json.loads(arrays["stream_state"].item())
+    extras = {key: arrays[key] for key in _OF_A_GAUSSIAN if key in arrays}
+    units = _KINDS[arrays["visible"].item()](Scaling(*arrays["data_range"].tolist()), **extras)
+    parameters = arrays["weights"], arrays["visible_bias"], arrays["hidden_bias"]
+    model, state = Model(*parameters, units, leaves_out=arrays["leaves_out"].item()), None
+    stream = FastStream()
+    stream.words[:] = arrays["stream_words"]
+    stream.generator.bit_generator.state = json.loads(arrays["stream_state"].item())
     if "chains" in arrays:
-        # The kernels check no bounds, so these must prove their shapes.
-        shapes = [part.shape for part in (*model, *model[1:])]
+        # The loops check no bounds, so these must prove their shapes.
+        shapes = [part.shape for part in Memory.blank(model)]
         memory = Memory(*map(np.reshape, (arrays[name] for name in Memory._fields), shapes))
-        rbm._state = State(memory, arrays["chains"], [*map(tuple, arrays["history"].tolist())])
-    return rbm
+        history = [*map(tuple, arrays["history"].tolist())]
+        state = State(memory, arrays["chains"], arrays["chains_owner"].item(), history)
+    if "feature_names" in arrays:
+        arrays["feature_names"] = arrays["feature_names"].astype(object)
+    attributes = {name: arrays[key][()] for key, name in OPTIONAL.items() if key in arrays}
+    return Saved(settings, model, state, stream, attributes)

@@ -5,20 +5,30 @@ at a time. `rbm_course.arithmetic` and `rbm_course.streams` call them on matrice
 `_nrt=False` suits a loop that makes no array, and so need not count references to any.
 """
 
+from rbm_course.loops.chains import goodness_of_each, respace, swaps, tempered
 from rbm_course.loops.compiling import njit
-from rbm_course.loops.exponentials import logistic, softplus_sums
+from rbm_course.loops.exponentials import logistic, softplus_gains, softplus_sums
 from rbm_course.loops.learning import climb, extremes, goodness
 from rbm_course.loops.sampling import bernoulli, fast_bernoulli, twister, uniforms, xoshiro
+from rbm_course.loops.updates import climb_bias, climb_centred, mean_gap
 
 __all__ = [
     "bernoulli",
     "climb",
+    "climb_bias",
+    "climb_centred",
     "extremes",
     "fast_bernoulli",
     "goodness",
+    "goodness_of_each",
     "logistic",
+    "mean_gap",
     "njit",
+    "respace",
+    "softplus_gains",
     "softplus_sums",
+    "swaps",
+    "tempered",
     "twister",
     "uniforms",
     "xoshiro",

@@ -84,3 +84,26 @@ def softplus_sums(values: Array, scales: Array, shift: Array) -> Array:
                 above, below = above * numerator, below * denominator
             sums[column] += positive_part + math.log(above / below)
     return sums
+
+
+@njit
+def softplus_gains(weights: Array, inputs: Array, changes: Array) -> Array:
+    """Return how much a case's sum of log(1 + exp(input)) grows when one feature alone changes.
+
+    `weights` is (levels, features, hidden), `inputs` is (cases, hidden), and `changes` is
+    (cases, levels, features). The result is (cases, features).
+    """
+    n_levels, n_features, n_hidden = weights.shape
+    gains, moved = np.zeros((len(inputs), n_features)), np.zeros((n_features + 1, n_hidden))
+    for case in range(len(inputs)):
+        changed = np.flatnonzero(np.abs(changes[case]).sum(axis=0))
+        moved[: changed.size + 1] = 0  # the last of these rows stands for no change
+        for row, feature in enumerate(changed):
+            for level in range(n_levels):
+                change = changes[case, level, feature]
+                for unit in range(n_hidden if change else 0):
+                    moved[row, unit] += change * weights[level, feature, unit]
+        sums = softplus_sums(moved.ravel(), np.ones(changed.size + 1), inputs[case])
+        for row, feature in enumerate(changed):
+            gains[case, feature] = sums[row] - sums[-1]
+    return gains

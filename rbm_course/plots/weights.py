@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from rbm_course import checks
 from rbm_course.files import PathLike
+from rbm_course.fitted import Fitted
 from rbm_course.plots.facets import FacetPage, draw_pages
 from rbm_course.plots.tiles import image_shape
 
@@ -25,12 +26,14 @@ def weights_matrix(weights: Any) -> NDArray[np.float64]:
         from rbm_course.data import load_weights
 
         weights = load_weights(weights)
+    elif isinstance(weights, Fitted):
+        weights = weights.model_.weights
     elif {"Var1", "Var2", "value"} <= set(getattr(weights, "columns", ())):
         if weights.duplicated(["Var1", "Var2"]).any():
             raise ValueError("weights repeats a pair of Var1 and Var2. Pass it as melt gave it.")
         weights = weights.pivot(index="Var1", columns="Var2", values="value")
     try:
-        matrix = np.atleast_2d(np.asarray(getattr(weights, "components_", weights), dtype=float))
+        matrix = np.atleast_2d(np.asarray(weights, dtype=float))
     except TypeError:
         raise ValueError(
             f"weights is {weights!r:.80}. Pass a matrix, the path of one, or a fitted RBM."

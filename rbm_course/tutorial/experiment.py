@@ -10,7 +10,9 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import classification_report
-from sklearn.pipeline import Pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+from sklearn.utils import check_random_state
 from threadpoolctl import threadpool_limits
 
 from rbm_course import checks
@@ -19,7 +21,7 @@ from rbm_course.estimator import RBM
 from rbm_course.samplers import SimulatedAnnealing
 from rbm_course.tutorial.splitting import Split, split_digits
 
-FEATURES, PIXELS = "RBM features", "Raw pixels"
+FEATURES, PIXELS, CONTROL = "RBM features", "Raw pixels", "Untrained weights"
 PUBLISHED = {FEATURES: 0.8876, PIXELS: 0.8052}
 N_SNAPSHOTS = 8
 
@@ -38,6 +40,7 @@ def tutorial_rbm(random_state: int | None = 0) -> RBM:
         sampler=SimulatedAnnealing(end_temperature=0.25, n_chains=1),
         weight_decay=0.04,
         bias_decay=0.1,
+        centering=False,
         sample_data=False,
         random_state=random_state,
     )
@@ -45,7 +48,8 @@ def tutorial_rbm(random_state: int | None = 0) -> RBM:
 
 def default_rbm(random_state: int | None = 0) -> RBM:
     """Return an unfitted RBM with the best settings found that train in seconds."""
-    return RBM(512, learning_rate=0.25, n_iter=300, weight_decay=1e-4, random_state=random_state)
+    settings: Any = {"sampler": "pcd", "centering": False, "weight_decay": 1e-4}
+    return RBM(512, learning_rate=0.25, n_iter=300, random_state=random_state, **settings)
 
 
 def logistic_regression(C: float = 500) -> LogisticRegression:
@@ -62,9 +66,10 @@ class Result:
     Attributes
     ----------
     table : DataFrame
-        Test accuracy, errors and training seconds, for "RBM features" and "Raw pixels".
+        Test accuracy, errors and training seconds, for "RBM features", "Raw pixels" and, to show
+        what training adds, as many features from "Untrained weights".
     pipelines, predictions : dict
-        Under those two names, the fitted Pipeline and its labels (n,) for the test images.
+        Under the first two names, the fitted Pipeline and its labels (n,) for the test images.
     split : Split
     snapshots : dict
         The RBM as it stood after a few epochs, under their numbers.
@@ -114,14 +119,15 @@ def classify_digits(rbm: RBM | None = None, *, tutorial: bool = False) -> Result
         rbm = tutorial_rbm() if tutorial else default_rbm()
     if not isinstance(rbm, RBM):
         raise ValueError(f"rbm is {rbm!r}, but must be an rbm_course.RBM, such as RBM(128).")
-    epochs = np.geomspace(1, checks.count(rbm.n_iter, "n_iter"), N_SNAPSHOTS).round()
+    if rbm.n_iter != "auto":
+        checks.count(rbm.n_iter, "n_iter")
     snapshots = {}
 
-    def watch(epoch: int, learner: RBM) -> None:
-        if epoch in epochs:
-            snapshots[epoch] = _snapshot(learner)
-        if rbm.callback:
-            rbm.callback(epoch, learner)
+    def watch(epoch: int, learner: RBM) -> object:
+        if epoch in np.geomspace(1, learner.n_iter_, N_SNAPSHOTS).round():
+            snapshots[epoch] = RBM.from_weights(*learner.model_.parameters)
+            snapshots[epoch].gradient_ = learner.gradient_.copy()
+        return rbm.callback and rbm.callback(epoch, learner)
 
     split = split_digits(shift_first=tutorial)
     RBM(n_iter=1, random_state=0).fit(split.X_train[:64])  # so that compiling is not timed
@@ -130,15 +136,17 @@ def classify_digits(rbm: RBM | None = None, *, tutorial: bool = False) -> Result
         FEATURES: Pipeline([("rbm", learner), ("logistic", logistic_regression())]),
         PIXELS: Pipeline([("logistic", logistic_regression())]),
     }
-    seconds = {name: timed_fit(model, split) for name, model in pipelines.items()}
+    models = pipelines | {CONTROL: untrained(rbm.n_components, split.X_train, rbm.random_state)}
+    seconds = {name: timed_fit(model, split) for name, model in models.items()}
     learner.set_params(callback=rbm.callback)
 
-    predictions = {name: model.predict(split.X_test) for name, model in pipelines.items()}
+    predictions = {name: model.predict(split.X_test) for name, model in models.items()}
     wrong = pd.DataFrame(predictions).ne(split.y_test, axis="index")
     table = pd.DataFrame({"accuracy": (~wrong).mean().round(4), "errors": wrong.sum()})
     table["seconds"] = pd.Series(seconds).round(2)
     if tutorial:
         table.insert(1, "published", pd.Series(PUBLISHED))
+    del predictions[CONTROL]
     return Result(table, pipelines, predictions, split, snapshots)
 
 
@@ -153,9 +161,8 @@ def timed_fit(model: Any, split: Split) -> float:
     return perf_counter() - start
 
 
-def _snapshot(learner: RBM) -> RBM:
-    """Copy the arrays alone: the sampler may be a connection to a machine."""
-    still = RBM(learner.n_components)
-    for name in "components_", "intercept_visible_", "intercept_hidden_", "gradient_":
-        setattr(still, name, getattr(learner, name).copy())
-    return still
+def untrained(n_hidden: int, X: Array, seed: Any) -> Pipeline:
+    """Return the strongest control found: random weights, with units off for the mean image."""
+    weights = check_random_state(seed).normal(0, 0.3, (n_hidden, X.shape[1]))
+    features = RBM.from_weights(weights, hidden_bias=-3 - weights @ X.mean(axis=0)).transform
+    return make_pipeline(FunctionTransformer(features), logistic_regression())

@@ -96,7 +96,7 @@ def test_ticks_title_and_colour_bar():
         (np.ones((2, 4)), {"nrow": 0}, "nrow"),
         ([[1, 2, np.nan, 4]], {}, r"weights\[0, 2\] is nan"),
         (np.ones((256, 30)), {}, r"did you mean weights\.T"),
-        (RBM(), {}, "fitted RBM"),
+        (RBM(), {}, "not fitted yet"),
         (np.ones((0, 4)), {}, "shape"),
         (np.ones((2, 2, 4)), {}, "shape"),
         (np.ones((10_001, 1)), {}, "10000"),

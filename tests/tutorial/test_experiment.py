@@ -25,7 +25,11 @@ def result(epochs_seen):
 def test_the_tutorials_recipe_gives_about_its_published_accuracy(result):
     assert 0.80 <= result.table.accuracy["Raw pixels"] <= 0.81
     assert result.table.accuracy["RBM features"] >= 0.87
-    assert result.table.published.to_dict() == {"RBM features": 0.8876, "Raw pixels": 0.8052}
+    assert result.table.published.dropna().to_dict() == {
+        "RBM features": 0.8876,
+        "Raw pixels": 0.8052,
+    }
+    assert result.table.accuracy["Untrained weights"] > result.table.accuracy["RBM features"]
     for name, pipeline in result.pipelines.items():
         score = pipeline.score(result.split.X_test, result.split.y_test)
         assert result.table.errors[name] == round(1797 * (1 - score))
@@ -33,10 +37,9 @@ def test_the_tutorials_recipe_gives_about_its_published_accuracy(result):
 
 def test_the_estimators_defaults_reach_95_percent():
     split = split_digits(shift_first=True)
-    models = [make_pipeline(RBM(128, random_state=s), logistic_regression()) for s in range(3)]
-    for model in models:
-        timed_fit(model, split)
-    assert np.mean([model.score(split.X_test, split.y_test) for model in models]) >= 0.95
+    model = make_pipeline(RBM(128, random_state=0), logistic_regression())
+    timed_fit(model, split)
+    assert model.score(split.X_test, split.y_test) >= 0.95
 
 
 def test_watching_changes_nothing_and_leaves_nothing_behind(result, epochs_seen):

@@ -1,0 +1,90 @@
+"""Chooses the kind of visible unit for `RBM(visible=...)`."""
+
+import math
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from rbm_course.checks import Array
+from rbm_course.estimator.inputs import Cases
+from rbm_course.model.ranges import binary_range, stray_cells
+from rbm_course.model.units import Binary, Categorical, Gaussian
+from rbm_course.scaling import UNSCALED, Scaling
+
+KINDS = "auto", "binary", "gaussian", "categorical"
+MOST_LEVELS = 64
+
+
+def with_units(cases: Cases, visible: Any) -> Cases:
+    """Return the training cases with units of the kind that was asked for, or that suits them."""
+    if not isinstance(visible, str) or visible not in KINDS:
+        raise ValueError(
+            f"visible is {visible!r}, but must be one of {', '.join(map(repr, KINDS))}."
+        )
+    if math.isnan(cases.least):
+        raise ValueError("Every entry of X is NaN or masked, so there is nothing to learn from.")
+    span = Scaling(cases.least, cases.greatest)
+    if visible == "categorical":
+        return _categorical(cases, span)
+    if visible != "gaussian":
+        found = UNSCALED if UNSCALED.holds(*span) else _range_without_strays(cases, visible)
+        if visible == "binary":
+            found = Scaling.covering(*span)
+        if found:
+            return cases._replace(units=Binary(found))
+    centre = known_means(cases, lambda rows: cases.values(rows))[0][:, None]
+    variance = known_means(cases, lambda rows: (cases.values(rows) - centre) ** 2)[0][:, None]
+    spread = np.where(variance > (1e-12 * centre) ** 2, variance**0.5, 1)  # or it is constant
+    units = Gaussian(span, centre=centre, spread=spread, variance=np.ones_like(spread))
+    return cases._replace(units=units)
+
+
+def known_means(cases: Cases, columns: Callable[[Any], Array]) -> tuple[Array, float]:
+    """Return the means over all cases of `columns(rows)`, NaN apart, and the known share."""
+    total: Any = 0
+    count: Any = 0
+    for part in map(columns, cases.pieces()):
+        known = ~np.isnan(part) if cases.has_unknown else True
+        total = total + part.sum(axis=1, where=known).astype(float)
+        count = count + (np.sum(known, axis=1) if cases.has_unknown else part.shape[1])
+    return total / np.maximum(count, 1), float(np.mean(count)) / cases.X.shape[0]
+
+
+def _range_without_strays(cases: Cases, visible: str) -> Scaling | None:
+    rows = cases.typical_rows()
+    values = cases.values(rows)
+    found = binary_range(values)
+    if not found and (strays := stray_cells(values)):
+        outside, (low, high) = strays
+        case, column = np.argwhere(outside.T)[0]
+        message = (
+            f"{cases.cell(rows[case], column)} is {values[column, case]:g}, but the rest looks "
+            f"like binary or grey data from {low:g} to {high:g}. Mend such cells, make them NaN if "
+            "they mean unknown, or drop the column. If they are right, use visible='gaussian'."
+        )
+        if visible == "auto":
+            raise ValueError(message)
+        warnings.warn(message, stacklevel=6)
+    return found
+
+
+def _categorical(cases: Cases, span: Scaling) -> Cases:
+    if sparse.issparse(cases.X):
+        raise ValueError(
+            "X is sparse, so its empty cells could mean 0 or unknown. For categorical units pass "
+            "a dense array, with NaN for unknown."
+        )
+    if place := cases.first(lambda values: values % 1 > 0):
+        raise ValueError(
+            f"{cases.cell(*place)} is {cases.X[*place]:g}, but categorical units take whole "
+            "numbers. Double ratings that have half stars, or use visible='gaussian'."
+        )
+    if span.high - span.low >= MOST_LEVELS:
+        raise ValueError(
+            f"X runs from {span.low:g} to {span.high:g}, but categorical units take at most "
+            f"{MOST_LEVELS} levels. Number them 0, 1, 2, ..., or use visible='gaussian'."
+        )
+    return cases._replace(units=Categorical(span))

@@ -1,0 +1,90 @@
+"""What `RBM` learns when it is given only a size and a seed."""
+
+import numpy as np
+import pytest
+from by_hand import bars_and_stripes
+from scipy.stats import norm
+from sklearn.datasets import load_breast_cancer, load_wine
+from sklearn.model_selection import GridSearchCV, train_test_split
+
+from rbm_course import RBM
+
+
+def clusters(n_cases, n_features=30, noise=0.1, seed=0):
+    """Noisy copies of four patterns, and the mean log probability of such a case."""
+    rng = np.random.default_rng(seed)
+    patterns = np.random.default_rng(99).random((4, n_features)) < 0.5
+    X = patterns[rng.integers(4, size=n_cases)] ^ (rng.random((n_cases, n_features)) < noise)
+    entropy = -noise * np.log(noise) - (1 - noise) * np.log(1 - noise)
+    return np.float32(X), -np.log(4) - n_features * entropy
+
+
+def test_a_textbook_set_is_learnt_by_heart(device):
+    images = bars_and_stripes(4)
+    rbm = RBM(16, random_state=0, device=device).fit(images)
+    assert -3.6 < rbm.score(images) < -3.37909  # the best possible
+    assert type(rbm.components_) is np.ndarray and rbm.components_.dtype == np.float64
+
+
+def test_it_stops_before_it_overfits(device):
+    (X, _), (test, best) = clusters(150), clusters(2000, seed=1)
+    rbm = RBM(20, random_state=0, device=device).fit(X)
+    assert rbm.score(test) > best - 1
+    assert RBM(20, n_iter=1000, random_state=0).fit(X).score(test) < best - 1.5
+
+
+def test_spins_keep_their_symmetry():
+    rng = np.random.default_rng(0)
+    up = np.where(rng.random((300, 36)) < 0.01, -1, 1)
+    spins = RBM(30, random_state=0).fit(np.vstack([up, -up])).sample(1000).mean(axis=1)
+    assert 0.4 < np.mean(spins > 0) < 0.6
+    assert abs(spins).mean() == pytest.approx(0.98, abs=0.02)
+
+
+def test_a_search_needs_no_scorer():
+    search = GridSearchCV(RBM(n_iter=40, random_state=0), {"n_components": [1, 6]}, cv=2)
+    assert search.fit(clusters(400)[0]).best_params_ == {"n_components": 6}
+
+
+@pytest.mark.parametrize(("load", "gain"), [(load_wine, 2.5), (load_breast_cancer, 8)])
+def test_real_values_beat_independent_gaussians(load, gain):
+    X, test = train_test_split(load().data, random_state=0)
+    rbm = RBM(12, random_state=0).fit(X)
+    assert rbm.visible_ == "gaussian"
+    assert rbm.score(test) > norm(X.mean(0), X.std(0)).logpdf(test).sum(1).mean() + gain
+    assert (abs(rbm.sample(2000).mean(0) - X.mean(0)) < 0.2 * X.std(0)).all()
+
+
+@pytest.mark.parametrize("visible", ["binary", "gaussian", "categorical"])
+def test_unknown_entries_cost_little(visible, device):
+    (X, _), (test, _) = clusters(500), clusters(500, seed=1)
+    if visible == "gaussian":
+        X, test = (part + np.random.default_rng(2).normal(0, 0.3, X.shape) for part in (X, test))
+    masked = np.ma.array(X.copy(), mask=np.random.default_rng(3).random(X.shape) < 0.4)
+    masked.data[masked.mask] = 77
+    rbm = RBM(8, visible=visible, n_iter=60, random_state=0, device=device)
+    assert rbm.fit(masked).score(test) > RBM(**rbm.get_params()).fit(X).score(test) - 2
+
+
+@pytest.mark.parametrize("visible", ["categorical", "auto"])
+def test_sparse_ratings_beat_the_films_means(visible, device):
+    rng = np.random.default_rng(0)
+    taste = rng.normal(0, 0.8, (500, 2)) @ rng.normal(size=(2, 100))
+    stars = (3 + taste + rng.normal(0, 0.5, taste.shape)).round().clip(1, 5)
+    X = np.where(rng.random(stars.shape) < 0.2, stars, np.nan)
+    rbm = RBM(20, visible=visible, n_iter=30, random_state=0, device=device).fit(X)
+    ours, means = (
+        np.std((guess - stars)[np.isnan(X)]) for guess in (rbm.fill_in(X), np.nanmean(X, 0))
+    )
+    assert ours < 0.8 * means
+    assert rbm.score(X[:4]) > np.log(1 / 5) * np.isfinite(X[:4]).sum() / 4  # per known rating
+    with pytest.raises(ValueError, match="sampler='auto' or 'cd'"):
+        rbm.set_params(sampler="pcd").fit(X)
+
+
+@pytest.mark.parametrize(("name", "least"), [("mushrooms", -14), ("dna", -97), ("nips", -282)])
+def test_published_benchmarks(shared, name, least):
+    file = np.load(shared / f"data/density/{name}.npz")
+    rbm = RBM(23, random_state=0).fit(np.float32(file["train"]))
+    log_z = rbm.estimate_log_partition(seed=0, n_steps=2000)
+    assert rbm.log_likelihood(file["test"], log_z=log_z).mean() > least

@@ -1,0 +1,126 @@
+"""Which kind of unit `RBM` chooses, and which data it refuses."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from scipy import sparse
+from sklearn.datasets import load_breast_cancer, load_digits, load_iris, load_wine
+from sklearn.preprocessing import MinMaxScaler, scale
+
+from rbm_course import RBM, log_likelihood
+
+GREY, WINE = load_digits().data, load_wine().data
+RNG = np.random.default_rng(0)
+SPINS, BYTES = np.sign(GREY - 7.5), (GREY * 15.9).round()
+STARS = RNG.integers(1, 6, (50, 8)).astype(float)
+
+
+def fitted(X, **settings):
+    return RBM(2, n_iter=0, random_state=0, **settings).fit(X)
+
+
+@pytest.mark.parametrize(
+    ("X", "ends"),
+    [
+        (GREY / 16, (0, 1)),
+        (GREY > 8, (0, 1)),
+        (GREY[:3], (0, 16)),
+        (sparse.csr_array(GREY), (0, 16)),
+        (BYTES.astype(np.uint8), (0, 255)),
+        (BYTES.clip(20, 230), (0, 255)),
+        (GREY * 255 / 16, (0, 255)),
+        (SPINS, (-1, 1)),
+        (np.where(GREY == 3, np.nan, SPINS + 3), (2, 4)),
+    ],
+)
+def test_probabilities_two_values_and_grey_levels_are_binary(X, ends):
+    rbm = fitted(X)
+    assert (rbm.visible_, rbm.data_range_) == ("binary", ends)
+    assert rbm.transform(X[:1]).shape == (1, 2)
+
+
+@pytest.mark.parametrize(
+    "X",
+    [
+        *(WINE, load_breast_cancer().data, load_iris().data, scale(GREY), STARS),
+        RNG.normal(0.5, 0.15, (2000, 10)),
+        RNG.poisson(1, (300, 20)),
+        RNG.integers([18, 150, 50, 0], [80, 200, 120, 2], (200, 4)),
+    ],
+)
+def test_other_real_values_are_gaussian_and_any_of_them_may_come_back(X):
+    rbm = fitted(X)
+    assert rbm.visible_ == "gaussian"
+    for size in 1, 10, 40:
+        for start in range(0, min(len(X), 500) - size, size):
+            rbm.transform(X[start : start + size])
+    assert fitted(X, visible="binary").data_range_ == (X.min(), X.max())
+
+
+@given(
+    st.sampled_from([GREY / 16, GREY, BYTES, SPINS, 1.0 * (GREY > 8), np.tile(GREY, (12, 1))]),
+    st.integers(0, 1796),
+    st.integers(0, 63),
+    st.sampled_from([-9, 999, 1e9]),
+)
+def test_a_stray_cell_is_refused_by_row_and_column(clean, row, column, stray):
+    X = clean.copy()
+    X[row, column] = stray
+    with pytest.raises(ValueError, match=f"row {row}, column {column} "):
+        fitted(X)
+
+
+def test_an_id_column_and_a_code_for_unknown_are_refused():
+    with pytest.raises(ValueError, match="column 0 "):
+        fitted(np.c_[np.arange(len(GREY)), GREY / 16])
+    with pytest.raises(ValueError, match=r"is -9.*NaN"):
+        fitted(np.where(RNG.random(GREY.shape) < 0.2, -9, GREY > 8))
+    with pytest.warns(UserWarning, match="column 64 "):
+        assert fitted(np.c_[GREY, np.arange(len(GREY))], visible="binary").data_range_ == (0, 1796)
+
+
+SCALES = {"0..1": GREY / 16, "0..16": GREY, "0..255": BYTES, "z": scale(GREY)}
+
+
+@pytest.mark.parametrize(
+    ("first", "later"),
+    [
+        *((SCALES[a], SCALES[b]) for a in SCALES for b in SCALES if a != b),
+        (SPINS, (SPINS + 1) / 2),
+        ((SPINS + 1) / 2, SPINS),
+        (WINE, scale(WINE)),
+        (scale(WINE), WINE),
+        (WINE, WINE * 1000),
+        (WINE, WINE / 100),
+    ],
+)
+def test_later_data_in_other_units_is_refused(first, later):
+    rbm = fitted(first)
+    for method in rbm.transform, rbm.partial_fit, rbm.score, lambda X: log_likelihood(rbm, X.T):
+        with pytest.raises(ValueError, match="units of the training data"):
+            method(later[:100])
+
+
+def test_a_scalers_overshoot_counts_as_the_end_but_is_not_trained_on():
+    scaler = MinMaxScaler().fit(GREY[:900])
+    rbm, later = fitted(scaler.transform(GREY[:900])), scaler.transform(GREY[900:])
+    assert later.max() > 2
+    assert_allclose(rbm.transform(later), rbm.transform(later.clip(0, 1)))
+    with pytest.raises(ValueError, match="would be clipped"):
+        rbm.partial_fit(later)
+    later[5, 7] = 255
+    with pytest.raises(ValueError, match="row 5, column 7 "):
+        rbm.transform(later)
+
+
+def test_categories_are_whole_numbers_in_the_range_of_fit():
+    rbm = fitted(STARS, visible="categorical")
+    assert set(rbm.sample(50).ravel()) == {1, 2, 3, 4, 5}
+    for bad in 0, 2.5, 6:
+        with pytest.raises(ValueError, match="row 0, column 3 "):
+            rbm.transform([[1, 2, 3, bad, 5, 1, 2, 3]])
+    for X, words in (STARS / 2, "half stars"), (STARS * 99, "64"), (sparse.csr_array(STARS), "NaN"):
+        with pytest.raises(ValueError, match=words):
+            fitted(X, visible="categorical")
