@@ -1,4 +1,4 @@
-"""`RBM.fit` on a GPU, beside a plain PyTorch loop and the CPU: `python -m benchmarks.gpu`."""
+"""`RBM.fit` on a GPU, beside a plain PyTorch loop: `python -m benchmarks.gpu`."""
 
 import argparse
 import warnings
@@ -19,37 +19,34 @@ def microseconds(job, n_updates):
     return 1e6 * min(repeat(job, number=1, repeat=3)) / n_updates
 
 
+def row(p, h, batch_size, device):
+    digits = load_digits().inputs.T.round().astype(np.float32)
+    X, n_batches = np.resize(np.tile(digits, 4)[:, -p:], (N_CASES, p)), N_CASES // batch_size
+    n_iter = min(10_000 // n_batches, 60) if device else 1
+
+    def ours(sampler):
+        rbm = RBM(h, batch_size=batch_size, n_iter=n_iter, sampler=sampler, device=device)
+        return microseconds(partial(rbm.fit, X), n_iter * n_batches)
+
+    def plain(precision):
+        torch.backends.cuda.matmul.fp32_precision = precision
+        loop = partial(torch_pcd, X, h, batch_size, n_iter, torch.get_num_threads(), device=device)
+        return microseconds(loop, n_iter * n_batches)
+
+    times = [ours("auto"), ours("pcd"), *(map(plain, ["tf32", "none"]) if device else [])]
+    return f"| {p} x {h}, batch {batch_size} | {' | '.join(f'{time:.0f}' for time in times)} |"
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--device", default="cuda")
-    device = parser.parse_args().device
+    parser.add_argument("--device", default="cuda", help='or "" for Numba')
+    device = parser.parse_args().device or None
     warnings.simplefilter("ignore")
     print(torch.cuda.get_device_name() if device == "cuda" else device, torch.__version__, "\n")
-    print('| Size | `"pcd"` | Plain PyTorch | Times faster | `"pcd"`, no GPU | Default | No GPU |')
-    print("|---|--:|--:|--:|--:|--:|--:|")
-    digits = load_digits().inputs.T.round().astype(np.float32)
-    for p, h, batch_size in SIZES:
-        X = np.resize(np.tile(digits, 4)[:, -p:], (N_CASES, p))
-        n_batches = N_CASES // batch_size
-        n_iter = min(10_000 // n_batches, 60)
-
-        def ours(n_iter, X=X, h=h, batch_size=batch_size, n_batches=n_batches, **settings):
-            rbm = RBM(h, batch_size=batch_size, n_iter=n_iter, random_state=0, **settings)
-            return microseconds(partial(rbm.fit, X), n_iter * n_batches)
-
-        eager = partial(torch_pcd, X, h, batch_size, n_iter, torch.get_num_threads(), device=device)
-        pcd, plain = (
-            ours(n_iter, sampler="pcd", device=device),
-            microseconds(eager, n_iter * n_batches),
-        )
-        others = ours(1, sampler="pcd"), ours(n_iter, device=device), ours(1)
-        cells = (
-            f"{pcd:.0f}",
-            f"{plain:.0f}",
-            f"**{plain / pcd:.1f}**",
-            *(f"{t:.0f}" for t in others),
-        )
-        print(f"| {p} x {h}, batch {batch_size} | {' | '.join(cells)} |", flush=True)
+    print('| Microseconds an update | Default | `"pcd"` | Plain loop, TF32 | Plain loop |')
+    print("|---|--:|--:|--:|--:|")
+    for size in SIZES:
+        print(row(*size, device), flush=True)
 
 
 if __name__ == "__main__":

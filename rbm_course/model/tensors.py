@@ -163,14 +163,16 @@ class Tensors:
 
 
 def _recorded(work: Callable[[], object], stream: TensorStream) -> Any:
-    graph = torch.cuda.CUDAGraph()
+    """The graph's products round their factors to ten bits, which is far below sampling noise."""
+    graph, matmul = torch.cuda.CUDAGraph(), torch.backends.cuda.matmul
     graph.register_generator_state(stream.generator)
-    with torch.cuda.stream(torch.cuda.Stream(stream.device)):
-        graph.capture_begin(capture_error_mode="thread_local")
-        try:
+    precision, matmul.fp32_precision = matmul.fp32_precision, "tf32"
+    try:
+        with torch.cuda.device(stream.device), torch.cuda.graph(graph, stream=torch.cuda.Stream()):
             work()
-        finally:
-            graph.capture_end()
+    finally:
+        matmul.fp32_precision = precision
+    torch.cuda.synchronize(stream.device)  # recording rewinds the generator, on another queue
     return graph
 
 

@@ -49,7 +49,7 @@ def test_updates_are_the_same_on_every_device(device, centering, momentum):
             update(xp.put(DIGITS[start : start + 20].T, float), 0.3 - start / 1000)
         models.append(trainer.model.converted(xp.get).parameters)
     for ours, theirs in zip(*models, strict=True):
-        assert_allclose(ours, theirs, atol=2e-5)
+        assert_allclose(ours, theirs, atol=1e-3 if device == "cuda" else 2e-5)  # TF32 there
 
 
 @pytest.mark.parametrize("sampler", SAMPLERS)

@@ -48,14 +48,16 @@ class Tiny:
         self.p = self.joint.sum(0)
         self.likely = np.argsort(-self.p)[:12]
 
-    def moments(self, X, weights=None):
-        """Means and products of the features, in units of their deviations."""
-        mean = self.p @ self.X
-        z = np.c_[np.ones(len(X)), (X - mean) / np.sqrt(self.p @ (self.X - mean) ** 2 + 0.05)]
-        return z.T * (1 / len(X) if weights is None else weights) @ z
+    def assert_follows(self, X, first_only=False):
+        """Each mean, and each product of two features, is within five standard errors."""
 
-    def assert_follows(self, X, atol=0.06):
-        assert_allclose(self.moments(X), self.moments(self.X, self.p), atol=atol)
+        def terms(X):
+            z = np.c_[np.ones(len(X)), X - self.p @ self.X]
+            return z if first_only else (z[:, None] * z[..., None]).reshape(len(z), -1)
+
+        expected = self.p @ terms(self.X)
+        error = np.sqrt(self.p @ (terms(self.X) - expected) ** 2 / len(X))
+        assert (abs(terms(X).mean(0) - expected) <= 5 * error + 1e-9).all()
 
 
 @given(st.sampled_from(KINDS), st.integers(1, 6), st.integers(0, 99))
@@ -114,7 +116,7 @@ def test_sample(kind, how, monkeypatch):
     monkeypatch.setattr(enumeration, "MOST_ENUMERATED_UNITS", 0 if how == "annealed" else 25)
     tiny.assert_follows(tiny.rbm.sample(8000, seed=0, n_steps=60))
     means = tiny.rbm.sample(4000, seed=0, n_steps=60, probabilities=True)
-    assert_allclose(tiny.moments(means)[0], tiny.moments(tiny.X, tiny.p)[0], atol=0.06)
+    tiny.assert_follows(means, first_only=True)
 
 
 @pytest.mark.parametrize("how", ["hidden", "unknown", "annealed"])

@@ -1,3 +1,4 @@
+import os
 import pickle
 
 import numpy as np
@@ -35,9 +36,11 @@ def test_the_tutorials_recipe_gives_about_its_published_accuracy(result):
         assert result.table.errors[name] == round(1797 * (1 - score))
 
 
-def test_the_estimators_defaults_reach_95_percent():
+def test_the_estimators_defaults_reach_95_percent(device):
+    if device == "cpu" and not os.environ.get("RBM_SLOW_TESTS"):
+        pytest.skip("slow: set RBM_SLOW_TESTS=1")
     split = split_digits(shift_first=True)
-    model = make_pipeline(RBM(128, random_state=0), logistic_regression())
+    model = make_pipeline(RBM(128, random_state=0, device=device), logistic_regression())
     timed_fit(model, split)
     assert model.score(split.X_test, split.y_test) >= 0.95
 
