@@ -1,95 +1,65 @@
-"""Decorators that check the arguments of `core.py`, so that each body there is only its formula.
-
-A body gets float64 matrices whose shapes agree.
-"""
+"""Decorators that check the arguments of `core.py`, so that each body there is only its formula."""
 
 from collections.abc import Callable
 from functools import wraps
-from inspect import signature
+from inspect import getfullargspec, signature
 from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from rbm_course import checks
 from rbm_course.arithmetic import reuse_freed_memory
-from rbm_course.checks import layer, matrix, same_cases
+from rbm_course.checks import DOUBLE, Array
 from rbm_course.streams import stream
 from rbm_course.threads import MANY_CELLS
 
 Formula = TypeVar("Formula", bound=Callable[..., Any])
 
 
-def _in_place_of(formula: Formula, function: Callable[..., Any]) -> Formula:
-    return cast(Formula, wraps(formula)(function))
+def matrices(formula: Formula) -> Formula:
+    """Give the formula float64 matrices, and `rng` as a stream. If it fails, name the cause."""
+    names = getfullargspec(formula).args
 
-
-def weights_and_visible(formula: Formula) -> Formula:
-    def function(rbm_w: Any, visible_state: Any) -> Any:
-        rbm_w = matrix(rbm_w, "rbm_w")
-        return formula(rbm_w, layer(visible_state, "visible_state", rbm_w, 1))
-
-    return _in_place_of(formula, function)
-
-
-def weights_and_hidden(formula: Formula) -> Formula:
-    def function(rbm_w: Any, hidden_state: Any) -> Any:
-        rbm_w = matrix(rbm_w, "rbm_w")
-        return formula(rbm_w, layer(hidden_state, "hidden_state", rbm_w, 0))
-
-    return _in_place_of(formula, function)
-
-
-def weights_and_states(formula: Formula) -> Formula:
-    def function(rbm_w: Any, visible_state: Any, hidden_state: Any) -> Any:
-        rbm_w = matrix(rbm_w, "rbm_w")
-        visible_state = layer(visible_state, "visible_state", rbm_w, 1)
-        hidden_state = layer(hidden_state, "hidden_state", rbm_w, 0)
-        same_cases(visible_state, hidden_state)
-        return formula(rbm_w, visible_state, hidden_state)
-
-    return _in_place_of(formula, function)
-
-
-def states(formula: Formula) -> Formula:
-    def function(visible_state: Any, hidden_state: Any) -> Any:
-        visible_state = matrix(visible_state, "visible_state")
-        hidden_state = matrix(hidden_state, "hidden_state")
-        same_cases(visible_state, hidden_state)
-        return formula(visible_state, hidden_state)
-
-    return _in_place_of(formula, function)
-
-
-def probabilities(formula: Formula) -> Formula:
-    def function(mat: Any, *, rng: Any = None) -> Any:
-        as_matrix = matrix(mat, "mat")  # the stream checks the values as it draws
-        sample = formula(as_matrix, rng=rng)
-        return sample if as_matrix is mat or np.ndim(mat) == 2 else sample[:, 0]
-
-    return _in_place_of(formula, function)
-
-
-def weights_and_data(formula: Formula) -> Formula:
-    def function(rbm_w: Any, visible_data: Any, *, rng: Any = None) -> Any:
-        rbm_w = matrix(rbm_w, "rbm_w")
-        visible_data = layer(visible_data, "visible_data", rbm_w, 1)
+    @wraps(formula)
+    def function(*given: Any, rng: Any = None, **named: Any) -> Any:
+        ready = given = signature(formula).bind(*given, **named).args if named else given
+        for x in given:
+            if type(x) is not Array or x.dtype != DOUBLE or x.ndim != 2 or not x.size:
+                ready = *map(checks.matrix, given, names), *given[len(names) :]
+                break
         try:
-            return formula(rbm_w, visible_data, rng=stream(rng))
-        except ValueError as error:
+            result = formula(*ready) if rng is None else formula(*ready, rng=stream(rng))
+        except (ValueError, MemoryError) as error:  # transposed states can ask for a huge product
             failure = error
-        checks.probabilities(visible_data, "visible_data")  # name the cause, not the symptom
-        checks.finite(rbm_w, "rbm_w")
+        else:  # a vector is one case, but its sample is a vector again
+            is_vector = ready is not given and names == ["mat"] and np.ndim(given[0]) == 1
+            return result[:, 0] if is_vector else result
+        _find_fault(dict(zip(names, ready, strict=True)))
         raise failure
 
-    return _in_place_of(formula, function)
+    return cast(Formula, function)
+
+
+def _find_fault(given: dict[str, Array]) -> None:
+    for name, axis in ("visible_state", 1), ("visible_data", 1), ("hidden_state", 0):
+        if name in given and "rbm_w" in given:
+            checks.layer(given[name], name, given["rbm_w"], axis)
+    if "visible_state" in given and "hidden_state" in given:
+        checks.same_cases(given["visible_state"], given["hidden_state"])
+    if "visible_data" in given:
+        checks.probabilities(given["visible_data"], "visible_data")
+        checks.finite(given["rbm_w"], "rbm_w")
 
 
 def training(formula: Formula) -> Formula:
+    """Give `rbm` data in 0..1, settings of the right kinds, and `rng` as a stream."""
+
+    @wraps(formula)
     def function(*args: Any, **kwargs: Any) -> Any:
         call = signature(formula).bind(*args, **kwargs)
         call.apply_defaults()
         given = call.arguments
-        data = matrix(given["training_data"], "training_data")
+        data = checks.matrix(given["training_data"], "training_data")
         checks.probabilities(data, "training_data")
         given.update(
             num_hidden=checks.model_size(given["num_hidden"], "num_hidden", len(data)),
@@ -105,4 +75,4 @@ def training(formula: Formula) -> Formula:
         reuse_freed_memory(2 * (n_hidden * len(data) + n_cases * (n_hidden + len(data))))
         return formula(**given)
 
-    return _in_place_of(formula, function)
+    return cast(Formula, function)

@@ -41,9 +41,8 @@ def numbers(values: ArrayLike, name: str) -> Array:
 
 def matrix(values: Any, name: str) -> Array:
     """Return a float64 matrix that is not empty. A plain vector becomes one column, as in R."""
-    if type(values) is Array and values.dtype == DOUBLE and values.ndim == 2 and values.size:
-        return values
-    array = numbers(values, name)
+    is_ready = type(values) is Array and values.dtype == DOUBLE
+    array = values if is_ready else numbers(values, name)
     if array.ndim not in (1, 2) or not array.size:
         raise ValueError(
             f"{name} has shape {array.shape}, but must be a matrix that is not empty. "
@@ -54,10 +53,8 @@ def matrix(values: Any, name: str) -> Array:
 
 def layer(values: Any, name: str, rbm_w: Array, axis: int) -> Array:
     """Return the state of the hidden (axis 0) or visible (axis 1) layer of `rbm_w`."""
-    is_ready = type(values) is Array and values.dtype == DOUBLE and values.ndim == 2
-    state = values if is_ready and values.size else matrix(values, name)  # a call less, for speed
-    if len(state) != rbm_w.shape[axis]:
-        n_units = rbm_w.shape[axis]
+    state, n_units = matrix(values, name), rbm_w.shape[axis]
+    if len(state) != n_units:
         if state.shape[1] == n_units:
             cure = f"Cases go in columns: did you mean {name}.T?"
         elif len(state) == rbm_w.shape[1 - axis]:
@@ -71,15 +68,13 @@ def layer(values: Any, name: str, rbm_w: Array, axis: int) -> Array:
     return state
 
 
-def same_cases(visible_state: Array, hidden_state: Array) -> int:
-    """Return the number of cases, which the two states must share."""
-    n_cases = visible_state.shape[1]
-    if hidden_state.shape[1] != n_cases:
+def same_cases(visible_state: Array, hidden_state: Array) -> None:
+    """Raise unless the two states have the same number of cases."""
+    if hidden_state.shape[1] != visible_state.shape[1]:
         raise ValueError(
             f"visible_state is {size_of(visible_state)} and hidden_state is "
             f"{size_of(hidden_state)}, but they need the same number of columns, one for each case."
         )
-    return n_cases
 
 
 def probabilities(array: Array, name: str) -> Array:

@@ -26,39 +26,39 @@ Matrix = Array | Any  # an array, or what converts to one: nested lists, a data 
 Callback = Callable[[int, Array], object]
 
 
-@checked.weights_and_visible
+@checked.matrices
 def visible_state_to_hidden_probabilities(rbm_w: Matrix, visible_state: Matrix) -> Array:
     """Return each hidden unit's probability of being on, of shape (h, n)."""
     return logistic_in_place(matrix_product(rbm_w, visible_state))
 
 
-@checked.weights_and_hidden
+@checked.matrices
 def hidden_state_to_visible_probabilities(rbm_w: Matrix, hidden_state: Matrix) -> Array:
     """Return each visible unit's probability of being on, of shape (p, n)."""
     return logistic_in_place(matrix_product(rbm_w.T, hidden_state))
 
 
-@checked.weights_and_states
+@checked.matrices
 def configuration_goodness(rbm_w: Matrix, visible_state: Matrix, hidden_state: Matrix) -> float:
     """Return the mean over cases i of hidden_state[:, i] @ rbm_w @ visible_state[:, i]."""
     n = visible_state.shape[1]
     return goodness(hidden_state, matrix_product(rbm_w, visible_state)) / n
 
 
-@checked.states
+@checked.matrices
 def configuration_goodness_gradient(visible_state: Matrix, hidden_state: Matrix) -> Array:
     """Return the gradient of the mean goodness with respect to the weights, of shape (h, p)."""
     n = visible_state.shape[1]
     return matrix_product(hidden_state, visible_state.T, divisor=n)
 
 
-@checked.probabilities
+@checked.matrices
 def sample_bernoulli(mat: Matrix, *, rng: Rng = None) -> Array:
     """Return zeros and ones in the shape of `mat`, each 1 with the probability that it gives."""
     return stream(rng).bernoulli(mat)
 
 
-@checked.weights_and_data
+@checked.matrices
 def cd1(rbm_w: Matrix, visible_data: Matrix, *, rng: Rng = None) -> Array:
     """Return the CD-1 estimate, of shape (h, p), of the gradient of the log-likelihood."""
     visible_data = sample_bernoulli(visible_data, rng=rng)

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from rbm_course import checks, loops
-from rbm_course.arithmetic import extremes
 from rbm_course.checks import Array
 from rbm_course.loops.sampling import BLOCK
 
@@ -43,32 +42,26 @@ class RStream(Stream):
         seed = secrets.randbits(31) if seed is None else seed
         word = checks.count(seed, "seed", -GREATEST_SEED, GREATEST_SEED)
         words = [word := (69069 * word + 1) % 2**32 for _ in range(51 + _R_WORDS)]
-        self._state = np.array(words[51:] + [0] * BLOCK, np.uint32)
-        self._room = np.zeros((3, BLOCK + 16), np.uint32)
+        self._memory = np.zeros((4, _R_WORDS + BLOCK), np.uint32)
+        self._memory[0, :_R_WORDS] = words[51:]
 
     def uniform(self, shape: tuple[int, ...]) -> Array:
         uniforms = np.empty(shape, order="F")
-        loops.uniforms(self._state, uniforms.ravel("F"))
+        loops.uniforms(self._memory[0], uniforms.ravel("F"))
         return uniforms
 
     def bernoulli(self, probabilities: Array) -> Array:
         sample = np.empty(probabilities.shape, checks.DOUBLE, "F")
-        if sample.size <= _CACHED_CELLS:
-            cells = probabilities.ravel("F")
-            is_valid = loops.bernoulli(self._state, self._room, cells, sample.ravel("F"))
-        else:
-            is_valid = self._in_runs_of_columns(probabilities, sample)
+        if sample.size <= _CACHED_CELLS or probabilities.flags.f_contiguous:
+            is_valid = loops.bernoulli(self._memory, probabilities.ravel("F"), sample.ravel("F"))
+        else:  # a few columns at a time are put in order within the CPU's cache
+            step, is_valid = _CACHED_CELLS // len(sample) + 1, True
+            for start in range(0, sample.shape[1], step):
+                cells = probabilities[:, start : start + step].copy().ravel("F")
+                is_valid &= loops.bernoulli(self._memory, cells, sample[:, start:][:, :step].ravel("F"))
         if not is_valid:
             checks.probabilities(probabilities, "mat")  # names the bad cell
         return sample
-
-    def _in_runs_of_columns(self, probabilities: Array, sample: Array) -> bool:
-        """Putting the probabilities in column-major order then needs no large copy."""
-        step, is_valid = _CACHED_CELLS // len(sample) + 1, True
-        for start in range(0, sample.shape[1], step):
-            run = (part[:, start : start + step].ravel("F") for part in (probabilities, sample))
-            is_valid &= loops.bernoulli(self._state, self._room, *run)
-        return is_valid
 
 
 class CourseTable(Stream):
@@ -98,16 +91,21 @@ class CourseTable(Stream):
         return self.look_up(shape, math.prod(shape)).copy("F")
 
     def bernoulli(self, probabilities: Array) -> Array:
-        least, greatest = extremes(probabilities)
-        if not 0 <= least <= greatest <= 1:
-            checks.probabilities(probabilities, "mat")
-        total = float(probabilities.sum())
+        total = float(checks.probabilities(probabilities, "mat").sum())
         if abs(total % 1 - 0.5) < 1e-4:  # so near a half that the order of adding decides
             total = float(probabilities.ravel("F").cumsum()[-1])
         return (probabilities > self.look_up(probabilities.shape, total)).astype(np.float64)
 
 
-class FastStream(Stream):
+class _NumPyStream(Stream):
+    def __init__(self, generator: Any) -> None:
+        self.generator = generator
+
+    def uniform(self, shape: tuple[int, ...]) -> Array:
+        return self.generator.random(shape)
+
+
+class FastStream(_NumPyStream):
     """Unchecked draws for float32 or float64, the same for both, seeded by a NumPy generator."""
 
     def __init__(self, seed: int | Array | None = None) -> None:
@@ -115,9 +113,6 @@ class FastStream(Stream):
             seed = checks.count(seed, "seed", least=0)
         self.generator = np.random.default_rng(seed)
         self.words = self.generator.integers(2**32, size=_FAST_WORDS, dtype=np.uint32)
-
-    def uniform(self, shape: tuple[int, ...]) -> Array:
-        return self.generator.random(shape)
 
     def bernoulli(self, probabilities: Array) -> Array:
         sample = np.empty(probabilities.shape, probabilities.dtype, "F")
@@ -127,14 +122,6 @@ class FastStream(Stream):
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.generator = state["generator"]
         self.words = np.array(state["words"])  # joblib can hand over a read-only copy
-
-
-class _NumPyStream(Stream):
-    def __init__(self, generator: np.random.Generator | np.random.RandomState) -> None:
-        self._generator = generator
-
-    def uniform(self, shape: tuple[int, ...]) -> Array:
-        return self._generator.random(shape)
 
 
 Rng = Stream | int | np.random.Generator | np.random.RandomState | None

@@ -29,5 +29,5 @@ def in_threads(function: Callable[[Any], Result], items: Iterable[Any]) -> list[
 
 def pieces(n_cases: int, cells_a_case: int = 1) -> list[slice]:
     """Cut cases into runs worth a thread each. No thread count can change them, or a result."""
-    step = max(MANY_CELLS // 4 // cells_a_case, 64)
+    step = max(MANY_CELLS // 4 // cells_a_case, 256)
     return [slice(start, start + step) for start in range(0, n_cases, step)]

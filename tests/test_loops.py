@@ -91,11 +91,11 @@ def arguments_for(name):
     rng = np.random.default_rng(0)
     x, y, z = rng.normal(size=(3, 1500))
     words = rng.integers(2**32, size=624, dtype=np.uint32)
-    p, room = rng.choice([0, 1, *rng.random(6)], 1500), np.zeros((3, BLOCK + 16), np.uint32)
     (a, b, c), long, short = (rng.normal(size=size) for size in ((3, 30, 50), (2, 30), (2, 50)))
     betas = np.tile(np.linspace(1, 0, 5), (4, 1))
+    p = rng.choice([0, 1, *rng.random(6)], 1500)
     return {
-        "bernoulli": (twister_state(words), room, p, x),
+        "bernoulli": (np.tile(twister_state(words), (4, 1)), p, x),
         "climb": (x, y, z, 0.9, 0.1),
         "extremes": (x,),
         "fast_bernoulli": (words[:64], p, x),

@@ -12,6 +12,8 @@ from rbm_course.loops.compiling import njit
 @njit(fastmath={"reassoc", "contract"}, _nrt=False)  # the terms may be added in any order
 def goodness(hidden_state: Array, hidden_input: Array) -> float:
     """Return the goodness of all cases together: each hidden unit's state times its input."""
+    if hidden_state.shape != hidden_input.shape:
+        raise ValueError("Each hidden state needs one input.")
     total = 0.0
     for case in range(hidden_state.shape[1]):
         for unit in range(hidden_state.shape[0]):
@@ -49,19 +51,15 @@ def _in_order(bits: Any) -> Any:
 
 
 @njit(_nrt=False)
-def real_share(matrix: Array) -> float:
-    """Estimate the share of values other than 0 and 1 from 32 cells that are spread evenly."""
-    (rows, columns), found = matrix.shape, 0
-    for probe in range(1, 33):
-        value = matrix[probe * 773 % 1024 * rows // 1024, probe * 583 % 1024 * columns // 1024]
-        found += (value != 0) & (value != 1)
-        if probe == 8 and not found:
-            break
-    return found / 32
-
-
-@njit(_nrt=False)
 def is_worth_skipping_zeros(right: Array) -> bool:
-    """Tell whether that beats BLAS. Real factors cost more, most of all if far apart in memory."""
-    step = right.strides[0]
-    return real_share(right) < (0.8 if step == right.itemsize else 0.6 if step < 2**15 else 0.3)
+    """Tell from 32 cells, spread evenly, whether that beats BLAS for `left @ right`.
+
+    Values other than 0 and 1 cost more, most of all if they lie far apart in memory.
+    """
+    (rows, columns), step, n_grey = right.shape, right.strides[0], 0
+    for probe in range(1, 33):
+        value = right[probe * 773 % 1024 * rows // 1024, probe * 583 % 1024 * columns // 1024]
+        n_grey += (value != 0) & (value != 1)
+        if probe == 8 and not n_grey:
+            break
+    return n_grey / 32 < (0.8 if step == right.itemsize else 0.6 if step < 2**15 else 0.3)

@@ -16,15 +16,15 @@ BLOCK = 1024  # cells sampled at a time, which stay in the CPU's fastest cache
 
 
 @njit(nogil=False, _nrt=False)
-def bernoulli(state: Array, room: Array, probabilities: Array, sample: Array) -> bool:
+def bernoulli(memory: Array, probabilities: Array, sample: Array) -> bool:
     """Fill `sample` as R's `rbinom(size = 1)` does. Tell whether all probabilities were in 0..1.
 
-    `room` is working space: three rows of over BLOCK words.
+    Row 0 of `memory` is the twister's state, and three more rows are working space.
     """
     valid = True
     for start in range(0, sample.size, BLOCK):
         p, block = probabilities[start : start + BLOCK], sample[start : start + BLOCK]
-        words, uncertain, spare = room[0], room[1], room[2]
+        state, words, uncertain, spare = memory[0], memory[1], memory[2], memory[3]
         n_uncertain = uint32(0)
         for cell in range(p.size):  # R spends no word on a probability of exactly 0 or 1
             uncertain[cell] = p[cell] * (1 - p[cell]) > 0

@@ -24,9 +24,10 @@ def matrix_product(left: Array, right: Array, divisor: float = 1.0) -> Array:
         return left.dot(right) if divisor == 1 else left.dot(right) / divisor
     out = np.empty((len(left), right.shape[1]), DOUBLE, "F")
     multiply, no_bias = _compiled(DOUBLE)
-    if right.size + out.size < MANY_CELLS and multiply(left, right, no_bias, divisor, False, out):
-        return out
-    if is_worth_skipping_zeros(right):
+    if right.size + out.size < MANY_CELLS:
+        if multiply(left, right, no_bias, divisor, False, out):
+            return out
+    elif is_worth_skipping_zeros(right):
         return product(left, right, None, divisor, STORE, out)
     if is_worth_skipping_zeros(left.T):
         return product(right.T, left.T, None, divisor).T
@@ -46,24 +47,21 @@ def product(
     That dtype is float32 or float64. `finish` says whether to store the result in `out`, to add it
     to `out`, or to store its logistic function.
     """
-    dtype = left.dtype
-    multiply, no_bias = _compiled(dtype)
-    right = right.astype(dtype, copy=False)
+    multiply, no_bias = _compiled(left.dtype)
+    right, add = right.astype(left.dtype, copy=False), finish == ADD
+    bias = no_bias if bias is None else np.ascontiguousarray(bias, left.dtype)
     if out is None:
-        out = np.empty((len(left), right.shape[1]), dtype, "F")
-    bias = no_bias if bias is None else np.ascontiguousarray(bias, dtype)
-    add = finish == ADD
-    if right.size + out.size < MANY_CELLS or not is_worth_skipping_zeros(right):
+        out = np.empty((len(left), right.shape[1]), left.dtype, "F")
+
+    def fill(right: Array, out: Array) -> None:
         if not multiply(left, right, bias, divisor, add, out):
             _by_numpy(left, right, bias, divisor, add, out)
+
+    if right.size + out.size < MANY_CELLS or not is_worth_skipping_zeros(right):
+        fill(right, out)
     else:
-
-        def some_columns(columns: slice) -> None:
-            arguments = left, right[:, columns], bias, divisor, add, out[:, columns]
-            if not multiply(*arguments):
-                _by_numpy(*arguments)
-
-        in_threads(some_columns, pieces(right.shape[1], len(right) + len(out)))
+        runs = pieces(right.shape[1], len(right) + len(out))
+        in_threads(lambda run: fill(right[:, run], out[:, run]), runs)
     return logistic_in_place(out) if finish == LOGISTIC else out
 
 

@@ -10,7 +10,7 @@ from numba.core.registry import cpu_target
 
 from rbm_course.checks import Array
 from rbm_course.loops import njit
-from rbm_course.loops.learning import is_worth_skipping_zeros, real_share
+from rbm_course.loops.learning import is_worth_skipping_zeros
 from rbm_course.products import panels
 from rbm_course.products.lanes import lanes_in, scratch, store, zeros
 from rbm_course.products.panels import WORD, add_panel, flag_non_zeros
@@ -47,7 +47,7 @@ def _multiply(
     zero = zeros(out, tile)
     store(zero, panel, 0, WORD)
     may_count = depth <= _DEPTH and cell in left.strides and not (add or bias.size)
-    may_count = may_count and left[0, 0] * left[0, 0] == left[0, 0] and real_share(left) == 0
+    may_count = may_count and left[0, 0] * left[0, 0] == left[0, 0]
     for first in range(0, columns, _BLOCK):
         for start in range(0, depth, _DEPTH):
             block = right[start : start + _DEPTH, first : first + _BLOCK]
@@ -55,7 +55,8 @@ def _multiply(
             for top in range(0, rows, tile):
                 strip = left[top : top + tile, start : start + _DEPTH]
                 target = out[top : top + tile, first : first + _BLOCK]
-                if binary and may_count and flag_non_zeros(strip.T, left_flags):
+                may_count = may_count and binary and flag_non_zeros(strip.T, left_flags)
+                if may_count:
                     panels.count_pairs(left_flags, flags, depth, divisor, target)
                     continue
                 biases = bias[top : top + tile] if start == 0 else bias[:0]

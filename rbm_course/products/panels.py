@@ -74,8 +74,8 @@ def fill_panel(zero: Any, source: Array, panel: Array) -> bool:
     for column in range(columns):
         values = load(zero, panel, 0, column) if is_transposed else load(zero, source, 0, column)
         store(values, panel, 0, column)
-        total = fma(values, 0.0, total)
-    return not differs(total, 0.0)
+        total = fma(values, 1.0, total)
+    return not differs(fma(total, 0.0, zero), 0.0)
 
 
 @_step
