@@ -2,28 +2,18 @@
 
 import argparse
 import os
-from pathlib import Path
 
-from rbm_course.cli.marking_options import add_marking_options, marking_options
+from rbm_course.cli.check import add_marking_options, marking_options
 from rbm_course.cli.output_options import add_output_options, output_folder
 from rbm_course.grading import grade, write_autograder
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     what = parser.add_mutually_exclusive_group(required=True)
-    what.add_argument(
-        "submissions",
-        nargs="?",
-        type=Path,
-        metavar="FOLDER_OR_ZIP",
-        help="a file or a folder for each student, or a download from Canvas or Moodle",
-    )
-    what.add_argument(
-        "--gradescope", action="store_true", help="write DIR/autograder.zip, and mark nothing"
-    )
-    parser.add_argument(
-        "--gradebook", type=Path, metavar="EXPORT.csv", help="from Canvas or Moodle, to fill in"
-    )
+    work = "a file or a folder for each student, or a download from Canvas or Moodle"
+    what.add_argument("submissions", nargs="?", metavar="FOLDER_OR_ZIP", help=work)
+    what.add_argument("--gradescope", action="store_true", help="only write DIR/autograder.zip")
+    parser.add_argument("--gradebook", metavar="EXPORT.csv", help="from Canvas or Moodle, to fill")
     parser.add_argument("--column", help="which of its columns, if it has several assignments")
     add_marking_options(parser)
     add_output_options(parser)
@@ -52,4 +42,4 @@ def run(options: argparse.Namespace) -> int:
             os.removedirs(out)
     to_upload = "gradebook.csv, feedback.zip, " if options.gradebook else ""
     print(f"{book}\n\nWrote {to_upload}marks.csv, summary.txt and feedback/ in {out}")
-    return int(any(entry.is_fault for entry in book.entries))
+    return int(any(entry.status == "grader fault" for entry in book.entries))

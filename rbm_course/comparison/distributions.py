@@ -10,7 +10,7 @@ import numpy as np
 
 from rbm_course.checks import Array
 from rbm_course.grading import judge
-from rbm_course.grading.rubrics import plain_rbm
+from rbm_course.grading.rubrics import tasks_of
 from rbm_course.grading.sampling import every_path
 
 Draw = Callable[..., Array]  # draw(times, *arguments) stacks the results of so many calls
@@ -33,7 +33,7 @@ def sampler_fault(draw: Draw) -> str:
 def cd1_fault(draw: Draw) -> str:
     """Judge against all that CD-1 can give on a tiny model. Most faults show in a few calls."""
     for data, times in (GREY_CASE, 30), (TWO_CASES, 2000), (GREY_CASE, 3000):
-        paths = every_path(partial(plain_rbm.cd1, TINY_WEIGHTS, data), most_draws=10)
+        paths = every_path(partial(tasks_of("cd1")["cd1"].right, TINY_WEIGHTS, data), most_draws=10)
         results, chances = zip(*paths, strict=True)
         found = _distribution(draw(times, TINY_WEIGHTS, data), [1 / times] * times, times)
         if not judge.agree(found, _distribution(np.array(results), chances, draws=0)):

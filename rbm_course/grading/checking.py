@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from rbm_course.files import PathLike
-from rbm_course.grading.code_files import job_for_file
-from rbm_course.grading.job import TIME_LIMIT, Job, checked_rules
+from rbm_course.grading.job import TIME_LIMIT, Job, checked_rules, job_for_file
 from rbm_course.grading.report import Report
 from rbm_course.grading.rubrics import tasks_of
 from rbm_course.grading.supervisor import Supervisor
@@ -45,14 +44,14 @@ def check(
         It prints as text, and shows as a table in Jupyter.
     """
     rules = checked_rules(assignment, seed, time_limit)
+    if task and task not in rules.task_names:
+        raise ValueError(f"There is no task {task!r}. Choose one of {', '.join(rules.task_names)}.")
+    rules = rules._replace(only=task)
     if len(work) == 1 and isinstance(work[0], str | os.PathLike):
         job = job_for_file(Path(work[0]).expanduser(), rules)
     else:
         folders = [str(Path(folder).absolute()) for folder in ["", *sys.path]]
-        job = Job(rules, functions=pickled(by_name(work, rules.assignment)), import_folders=folders)
-    if task and task not in job.task_names:
-        raise ValueError(f"There is no task {task!r}. Choose one of {', '.join(job.task_names)}.")
-    job.only = task
+        job = Job(rules, folders, functions=pickled(by_name(work, rules.assignment)))
     with Supervisor() as supervisor:
         return supervisor.mark(job)
 
@@ -79,12 +78,9 @@ def pickled(functions: dict[str, Any]) -> bytes:
     for name, function in functions.items():
         plain = inspect.unwrap(function)
         if inspect.isfunction(plain) and not str(plain.__module__).startswith("rbm_course."):
-            sources[name] = (
-                plain.__code__.co_filename,
-                linecache.getlines(plain.__code__.co_filename),
-            )
-            if plain.__module__ in sys.modules:
-                modules.add(sys.modules[plain.__module__])
+            file = plain.__code__.co_filename
+            sources[name] = file, linecache.getlines(file)
+            modules |= {sys.modules[one] for one in sys.modules.keys() & {plain.__module__}}
     for module in modules:  # or the child would import it, and run all its top-level code
         cloudpickle.register_pickle_by_value(module)
     try:

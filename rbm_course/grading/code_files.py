@@ -6,8 +6,6 @@ import re
 import textwrap
 from pathlib import Path
 
-from rbm_course.grading.job import Job, Rules
-
 CODE_SUFFIXES = (".py", ".ipynb")
 LARGEST_FILE = 50_000_000  # a notebook holds its pictures
 LONGEST_CODE = 500_000
@@ -22,10 +20,6 @@ LINE_MAGICS = {  # each with the Python that has the same effect on names
     r"(?:(?:\w+ *= *)?(?:%[a-zA-Z]|!(?!=))|\?|[\w.]+\?+ *$|(?:pip|conda|cd) +\w)"
     r"(.*\\\n)*.*": r"\1pass",
 }
-
-
-def job_for_file(path: Path, rules: Rules) -> Job:
-    return Job(rules, cells=read_cells(path), import_folders=[str(path.absolute().parent)])
 
 
 def read_cells(path: Path) -> dict[str, str]:

@@ -2,21 +2,27 @@
 
 import io
 import re
+import unicodedata
 import zipfile
 from pathlib import Path
 
 from rbm_course.grading.gradebook import Entry, Gradebook
 from rbm_course.grading.handouts import notebook
-from rbm_course.grading.sheets import Sheet, number_in, plain
+from rbm_course.grading.sheets import Sheet, number_in
 from rbm_course.grading.submissions import CANVAS, MOODLE
+
+
+def plain(cell: str) -> str:
+    """Return a name or an id without what a site or a spreadsheet may change in it."""
+    return re.sub(r"\W|_", "", unicodedata.normalize("NFKD", cell).casefold()).lstrip("0")
 
 
 class Export:
     """Canvas's gradebook or Moodle's grading worksheet, and the column that is ours to fill."""
 
     def __init__(self, path: Path, title: str, column: str | None) -> None:
-        self.sheet = Sheet.read(path)
-        header, *rows = self.sheet.filled_rows() or [[]]
+        self.sheet = Sheet(path)
+        header, rows = self.sheet.header, self.sheet.rows
         self.is_canvas = "ID" in header[1:3] and "Section" in header
         self.id_at = header.index("ID") if self.is_canvas else 0
         id_form = r"\d+" if self.is_canvas else r"\D+\d+"
@@ -31,9 +37,8 @@ class Export:
             maxima = next((row for row in rows if "Points Possible" in row[0]), [""] * len(header))
             places = [n for n, cell in enumerate(header) if re.search(r"\(\d+\)$", cell)]
         else:  # in any language, the grade comes just before its maximum, the last constant number
-            maxima = [min(cells) * (len({*cells}) == 1) for cells in zip(*self.rows, strict=False)][
-                1:
-            ]
+            _, *columns = zip(*self.rows, strict=True)
+            maxima = [cells[0] * (len({*cells}) == 1) for cells in columns]
             places = [n for n, cell in enumerate(maxima) if number_in(cell)][-1:]
         wanted = re.compile(rf"(?<!\w){re.escape(column or title)}(?!\w)", re.IGNORECASE)
         named = [n for n in places if wanted.search(header[n])]
@@ -48,12 +53,13 @@ class Export:
                 "of points, and export it again."
             )
         self.mark_at, self.column, self.maximum = found[0], header[found[0]], maxima[found[0]]
+        self.names_end = header.index("Section") if self.is_canvas else min(self.mark_at, 4)
 
     def rows_of(self, entry: Entry) -> list[list[str]]:
         """Return a student's row, or a Moodle group's rows."""
         name = plain(entry.name)
         if not entry.uploads:  # a plain file, named after one student's name, login or number
-            rows = [row for row in self.rows if name and name in map(plain, row[:4])]
+            rows = [row for row in self.rows if name and name in map(plain, row[: self.names_end])]
             return rows if len(rows) == 1 else []
         own = [row for row in self.rows if plain(self.id_in(row)) == plain(entry.id)]
         if self.is_canvas:
@@ -68,9 +74,7 @@ class Export:
     def fill(self, book: Gradebook) -> tuple[bytes, bytes]:
         """Return gradebook.csv and feedback.zip, and list in the book everyone who is left out."""
         owned = [(entry, self.rows_of(entry)) for entry in book.entries]
-        left_out = [
-            f"{entry.label} handed in work, but has no row" for entry, rows in owned if not rows
-        ]
+        left_out = [f"{one.label} handed in work, but has no row" for one, own in owned if not own]
         scale, packed = (number_in(self.maximum) or 0) / (book.out_of or 1), io.BytesIO()
         with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
             for row in self.rows:

@@ -4,17 +4,18 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from rbm_course.grading.report import FAIL, NOT_STARTED, PARTLY, PASS, Report, html_table, rounded
-from rbm_course.grading.rubrics import Task
 from rbm_course.grading.rubrics.hints import BORROWED, HINTS
+from rbm_course.grading.rubrics.task import Task
 from rbm_course.grading.sheets import number_in
 from rbm_course.grading.submissions import Submission
+from rbm_course.grading.supervisor import FAULT
 
-MARKED, FLAGGED, NOT_MARKED, FAULT = "marked", "flagged", "not marked", "grader fault"
 STOPPED = "The run was stopped first. Run it again with the same --out to finish."
 FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")  # and their full-width forms
 
@@ -45,8 +46,7 @@ class Entry(Submission):
     feedback: Path = Path()
     report: Report | None = None
     problem: str = STOPPED
-    is_fault: bool = False
-    fingerprint: set[str] = field(default_factory=set)
+    functions: dict[str, str] = field(default_factory=dict)
     typed: dict[str, str] = field(default_factory=lambda: {"written": ""})  # in marks.csv
 
     @property
@@ -56,7 +56,7 @@ class Entry(Submission):
 
     @property
     def total(self) -> float | None:
-        if self.report or (self.written and not self.is_fault and self.problem != STOPPED):
+        if self.report or (self.written and not self.problem.startswith((FAULT, STOPPED))):
             return rounded(sum(self.written.values()) + (self.report.score if self.report else 0))
         return None
 
@@ -71,18 +71,15 @@ class Entry(Submission):
     @property
     def status(self) -> str:
         if self.report is None:
-            return FAULT if self.is_fault else NOT_MARKED
-        return FLAGGED if self.tasks_with(BORROWED) else MARKED
+            return "grader fault" if self.problem.startswith(FAULT) else "not marked"
+        return "flagged" if self.tasks_with(BORROWED) else "marked"
 
     @property
     def feedback_text(self) -> str:
-        lines = [str(self.report or f"Not marked. {self.problem}")]
+        text = f"{self.report or f'Not marked. {self.problem}'}\n"
         if self.written and self.total is not None:
-            lines += [
-                f"Written answers: {sum(self.written.values()):g}",
-                f"With those: {self.total:g}",
-            ]
-        return "\n".join(lines) + "\n"
+            text += f"Written answers: {sum(self.written.values()):g}\nWith those: {self.total:g}\n"
+        return text
 
     @property
     def remarks(self) -> str:
@@ -96,9 +93,9 @@ class Entry(Submission):
 
 @dataclass(repr=False)
 class Gradebook:
-    """An `Entry` for each student. It prints as the summary, and shows as tables in Jupyter."""
+    """An `Entry` for each student. It prints as the summary, and shows as a table in Jupyter."""
 
-    assignment: str
+    title: str
     tasks: dict[str, Task]
     seed: int
     entries: list[Entry]
@@ -116,26 +113,16 @@ class Gradebook:
     @property
     def rows(self) -> list[dict[str, Any]]:
         """The rows of marks.csv, ready for `pandas.DataFrame`. A missing mark is None."""
-        rows, out_of = [], self.out_of
-        for entry in self.entries:
-            verdicts = entry.report.verdicts if entry.report else {}
-            tags = dict.fromkeys(tag for verdict in verdicts.values() for tag in verdict.tags)
-            rows.append(
-                {
-                    "name": one_line(entry.name),
-                    "id": entry.id,
-                    "total": entry.total,
-                    "out_of": out_of,
-                    **{name: verdicts[name].score if verdicts else None for name in self.tasks},
-                    **entry.typed,
-                    **entry.written,
-                    "status": entry.status,
-                    "late": "late" if entry.late else "",
-                    "mistakes": " ".join(tags),
-                    "remarks": entry.remarks,
-                }
-            )
-        return rows
+        out_of = self.out_of
+        return [self.row_of(entry, out_of) for entry in self.entries]
+
+    def row_of(self, entry: Entry, out_of: float | None) -> dict[str, Any]:
+        verdicts = entry.report.verdicts if entry.report else {}
+        tags = dict.fromkeys(tag for verdict in verdicts.values() for tag in verdict.tags)
+        row = {"name": one_line(entry.name), "id": entry.id, "total": entry.total, "out_of": out_of}
+        row |= {name: verdicts[name].score if verdicts else None for name in self.tasks}
+        row |= {**entry.typed, **entry.written, "status": entry.status, "late": "late" * entry.late}
+        return row | {"mistakes": " ".join(tags), "remarks": entry.remarks}
 
     def to_csv(self) -> bytes:
         rows = self.rows
@@ -144,21 +131,16 @@ class Gradebook:
         writer.writerows([rows[0], *(map(as_text, row.values()) for row in rows)])
         return text.getvalue().encode("utf-8-sig", "replace")  # the BOM is for Excel
 
-    def commonest_mistakes(self) -> list[tuple[str, int, str]]:
-        """Return each mistake, how many students made it, and in which tasks."""
-        found = []
-        for tag in HINTS:
-            makers = [tasks for entry in self.entries if (tasks := entry.tasks_with(tag))]
-            counts = Counter(task for tasks in makers for task in tasks).most_common()
-            if makers:
-                found.append((tag, len(makers), ", ".join(f"{task} {n}" for task, n in counts)))
-        return sorted(found, key=lambda mistake: -mistake[1])
+    def commonest_mistakes(self) -> Iterator[str]:
+        """Give each mistake, how many students made it, and in which tasks."""
+        makers = {t: [*filter(None, (one.tasks_with(t) for one in self.entries))] for t in HINTS}
+        for tag in sorted(filter(makers.get, makers), key=lambda tag: -len(makers[tag])):
+            counts = Counter(task for tasks in makers[tag] for task in tasks).most_common()
+            yield f"{tag}: {len(makers[tag])} ({', '.join(f'{task} {n}' for task, n in counts)})"
 
     def __repr__(self) -> str:
         reports = [entry.report for entry in self.entries if entry.report]
-        lines = [
-            f"{self.assignment}, seed {self.seed}: {len(reports)} of {len(self.entries)} marked"
-        ]
+        lines = [f"{self.title}, seed {self.seed}: {len(reports)} of {len(self.entries)} marked"]
         if reports:
             mean = sum(report.score for report in reports) / len(reports)
             lines += [f"Mean mark for the code: {mean:.1f} of {reports[0].max_score}", ""]
@@ -168,12 +150,10 @@ class Gradebook:
                 lines += [f"{task:38} {n[PASS]:4}  {n[FAIL] + n[PARTLY]:4}  {n[NOT_STARTED]:11}"]
         has_written = any(entry.written for entry in self.entries)
         sections = {
-            "Commonest mistakes, with the number of students": [
-                f"{tag}: {count} ({tasks})" for tag, count, tasks in self.commonest_mistakes()
-            ],
+            "Commonest mistakes, with the number of students": [*self.commonest_mistakes()],
             "For you to look at": [
                 f"{entry.status}: {entry.label}: {entry.remarks}"
-                for entry in sorted(self.entries, key=lambda entry: entry.status == MARKED)
+                for entry in sorted(self.entries, key=lambda entry: entry.status == "marked")
                 if entry.remarks
             ],
             "No written mark yet, so the total is for the code alone": [
@@ -185,7 +165,5 @@ class Gradebook:
         return "\n".join(lines)
 
     def _repr_html_(self) -> str:
-        rows = self.rows
-        cells = [["" if cell is None else cell for cell in row.values()] for row in rows]
-        mistakes = html_table(["mistake", "students", "tasks"], self.commonest_mistakes())
-        return mistakes + html_table([name.replace("_", " ") for name in rows[0]], cells)
+        cells = [["" if cell is None else cell for cell in row.values()] for row in self.rows]
+        return html_table(cells, list(self.rows[0]))

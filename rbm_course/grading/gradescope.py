@@ -10,15 +10,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from rbm_course.files import PathLike, whole_file
-from rbm_course.grading.code_files import job_for_file
-from rbm_course.grading.job import TIME_LIMIT, Rules, checked_rules
+from rbm_course.grading.job import TIME_LIMIT, Rules, checked_rules, job_for_file
 from rbm_course.grading.report import PASS, Report, Verdict
-from rbm_course.grading.rubrics import ASSIGNMENTS
+from rbm_course.grading.rubrics import ASSIGNMENTS, PACKAGE, file_of
 from rbm_course.grading.rubrics.hints import HINTS
 from rbm_course.grading.submissions import Submission, files_in, solution_file
 from rbm_course.grading.supervisor import Supervisor
 
-PACKAGE = Path(__file__).parents[1]
 MOST_MEMORY = 550_000_000  # the default container has 768 MB, for the grader as well
 NOBODY = 65534
 
@@ -50,10 +48,12 @@ def write_autograder(
         archive.writestr("requirements.txt", "\n".join(needs) + "\n")
         for file in files_in(PACKAGE):
             archive.write(PACKAGE / file, PACKAGE.name / file)
+        for file in map(file_of, ASSIGNMENTS):
+            archive.write(file, f"assignments/lecturer/{file.name}")
 
 
 def run_autograder() -> None:
-    """Mark Gradescope's one submission. A `GraderFault` leaves no results, and so no zero."""
+    """Mark Gradescope's one submission. A fault in the grader leaves no results, and so no zero."""
     root = Path(sys.argv[1])
     rules = checked_rules(*json.loads(Path("secret/rules.json").read_bytes()))
     rules = rules._replace(most_memory=MOST_MEMORY, user=NOBODY if os.getuid() == 0 else None)
@@ -77,7 +77,6 @@ def discreet_report(path: Path, rules: Rules) -> Report:
     """
     with Supervisor() as supervisor:
         public = supervisor.mark(job_for_file(path, rules._replace(seed=0)))
-    with Supervisor() as supervisor:
         secret = supervisor.mark(job_for_file(path, rules)) if rules.seed else public
 
     def told(shown: Verdict, hidden: Verdict) -> Verdict:

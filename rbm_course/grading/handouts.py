@@ -1,16 +1,13 @@
-"""Write an assignment's folder for students: the sheet, the starter, the experiment and a notebook.
-
-`assignments/` is the one source. An installed package has a copy, without the lecturer's folder.
-"""
+"""Write a handout from `assignments/`: the sheet, the starter, the experiment and a notebook."""
 
 import json
 import re
 from collections.abc import Iterable, Iterator
-from importlib.metadata import distributions, files
+from importlib.metadata import distributions
 from pathlib import Path
 
 from rbm_course.files import PathLike, refuse_to_overwrite, whole_file
-from rbm_course.grading.rubrics import ASSIGNMENTS, tasks_of
+from rbm_course.grading.rubrics import ASSIGNMENTS, shared_folder, tasks_of
 
 Cell = tuple[str, str]  # its kind and its text
 SOURCES = ("README.md", "starter.py", "experiment.py")
@@ -32,13 +29,11 @@ try:
 def write_assignment(name: str, out: PathLike, *, overwrite: bool = False) -> list[Path]:
     """Write a built-in assignment, or "all", each into its own folder in `out`; return those."""
     if name not in (*ASSIGNMENTS, "all"):
-        raise ValueError(
-            f"There is no assignment {name!r}. Choose {', '.join(ASSIGNMENTS)} or all."
-        )
+        raise ValueError(f"There is no {name!r}. Choose {', '.join(ASSIGNMENTS)} or all.")
     folders = [Path(out, one).expanduser() for one in ASSIGNMENTS if name in (one, "all")]
     texts: dict[Path, str] = {}
     for folder in folders:
-        sources = [source_text(folder.name, file) for file in SOURCES]
+        sources = [(shared_folder() / folder.name / file).read_text("utf-8") for file in SOURCES]
         texts |= {folder / file: text for file, text in zip(SOURCES, sources, strict=True)}
         texts[folder / f"{folder.name}.ipynb"] = notebook(cells_of(folder.name, *sources))
     refuse_to_overwrite(texts, overwrite)
@@ -46,14 +41,6 @@ def write_assignment(name: str, out: PathLike, *, overwrite: bool = False) -> li
         with whole_file(path, overwrite=True) as draft:
             draft.write_text(text, "utf-8")
     return folders
-
-
-def source_text(name: str, file: str) -> str:
-    path = Path(__file__).parents[2] / "assignments" / name / file
-    if not path.exists():
-        (installed,) = (one for one in files("rbm_course") or [] if one.parts[-2:] == (name, file))
-        path = Path(str(installed.locate()))
-    return path.read_text("utf-8")
 
 
 def requirement() -> str:
@@ -70,11 +57,8 @@ def cells_of(name: str, sheet: str, starter: str, experiment: str) -> Iterator[C
     for section in re.split(r"\n(?=## )", sheet):
         if section.startswith("## Tasks"):
             imports, *functions = without_docstring(starter).split("\n\n\n")
-            yield from [
-                ("markdown", section),
-                ("code", SETUP.format(requirement())),
-                ("code", imports),
-            ]
+            yield "markdown", section
+            yield from (("code", code) for code in (SETUP.format(requirement()), imports))
             for task, function in zip(tasks_of(name), functions, strict=True):
                 yield "code", function
                 yield "code", f'rbm_course.check(globals(), assignment="{name}", task="{task}")'

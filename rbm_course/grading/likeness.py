@@ -1,43 +1,40 @@
 """Find work that is word for word the same as other work, or as this package's own files."""
 
 import ast
+import re
 from collections import defaultdict
-from collections.abc import Collection
-from contextlib import suppress
-from pathlib import Path
+from collections.abc import Iterable
 
 from rbm_course.grading.code_files import UNREADABLE, WRITEFILE, as_python
-from rbm_course.grading.journal import digest
-
-PACKAGE = Path(__file__).parents[1]
-SOLUTIONS = Path(__file__).with_name("solutions.txt")  # the fingerprints of the lecturer's files
+from rbm_course.grading.rubrics import ASSIGNMENTS, PACKAGE, file_of, tasks_of
 
 
-def fingerprint(cells: Collection[str], tasks: Collection[str]) -> set[str]:
-    """Return a digest of each task that is begun, without its comments, docstring or spacing."""
+def functions_in(cells: Iterable[str]) -> dict[str, str]:
+    """Return each function that is begun, without its comments, docstring or spacing."""
     functions = {}
     for cell in cells:
-        with suppress(*UNREADABLE):
+        try:
             for node in ast.parse(as_python(WRITEFILE.sub("", cell))).body:
-                if isinstance(node, ast.FunctionDef) and node.name in tasks:
+                if isinstance(node, ast.FunctionDef):
                     node.body = node.body[bool(ast.get_docstring(node)) :]
                     functions[node.name] = ast.unparse(node)
-    begun = (text for text in functions.values() if not text.endswith("NotImplementedError"))
-    return {digest(text.encode(errors="replace"))[:12] for text in begun}
+        except UNREADABLE:
+            functions |= dict.fromkeys(re.findall(r"\bdef\s+(\w+)", cell), cell)
+    return {name: f for name, f in functions.items() if not f.endswith("NotImplementedError")}
 
 
-def likenesses(work: dict[str, set[str]], assignment: str, tasks: Collection[str]) -> list[str]:
-    """Given each student's fingerprint, describe those that are alike."""
-    ours = {"the lecturer's solution": set(SOLUTIONS.read_text("utf-8").split())}
-    for path in [*PACKAGE.rglob("*.py"), Path(assignment)]:
-        text = path.read_text("utf-8", "replace") if path.suffix else ""
-        if any(f"def {name}(" in text for name in tasks):
-            ours[f"{path.parent.name}/{path.name}"] = fingerprint([text], tasks)
+def likenesses(work: dict[str, dict[str, str]], assignment: str) -> list[str]:
+    """Given each student's functions, describe those who are alike."""
+    tasks, ours = tasks_of(assignment), {}
+    for path in [*PACKAGE.rglob("*.py"), *map(file_of, dict.fromkeys([*ASSIGNMENTS, assignment]))]:
+        if any(f"def {name}(" in (text := path.read_text("utf-8", "replace")) for name in tasks):
+            ours[f"{path.parent.name}/{path.name}"] = functions_in([text]).items()
     copies, groups = [], defaultdict(list)
-    for student, own in work.items():
-        groups[frozenset(own)].append(student)
-        for file, prints in ours.items():
-            if (count := len(own & prints)) > len(tasks) / 2:
+    for student, functions in work.items():
+        own = frozenset(item for item in functions.items() if item[0] in tasks)
+        groups[own].append(student)
+        for file, items in ours.items():
+            if (count := len(items & own)) > len(tasks) / 2:
                 copies.append(f"{student}: {count} of {len(tasks)} functions are as in {file}")
-    same = [group for prints, group in groups.items() if prints and len(group) > 1]
+    same = [group for own, group in groups.items() if own and len(group) > 1]
     return [f"Identical functions: {', '.join(group)}" for group in same] + copies

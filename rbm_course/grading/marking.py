@@ -1,13 +1,13 @@
 """Mark a whole class."""
 
-import json
 import os
 import re
 import sys
 import threading
 import traceback
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
+from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -15,15 +15,15 @@ from tqdm import tqdm
 
 from rbm_course import __version__
 from rbm_course.files import PathLike
-from rbm_course.grading.code_files import job_for_file
 from rbm_course.grading.exports import Export
 from rbm_course.grading.gradebook import Entry, Gradebook
-from rbm_course.grading.job import TIME_LIMIT, Rules, checked_rules
-from rbm_course.grading.journal import Journal, digest, sole_use
-from rbm_course.grading.likeness import fingerprint, likenesses
-from rbm_course.grading.rubrics import ASSIGNMENTS, tasks_of
+from rbm_course.grading.job import TIME_LIMIT, Rules, checked_rules, job_for_file
+from rbm_course.grading.journal import Journal, digest
+from rbm_course.grading.likeness import functions_in, likenesses
+from rbm_course.grading.report import Report, Verdict
+from rbm_course.grading.rubrics import file_of, tasks_of
 from rbm_course.grading.submissions import Submission, files_in, find_submissions, solution_file
-from rbm_course.grading.supervisor import GraderFault, Supervisor
+from rbm_course.grading.supervisor import FAULT, Supervisor
 from rbm_course.grading.written import keep_typed_cells
 
 MOST_AT_ONCE = 8  # each may take a gigabyte
@@ -61,20 +61,21 @@ def grade(
     Returns
     -------
     Gradebook
-        It prints as the summary, and shows as tables in Jupyter.
+        It prints as the summary, and shows as a table in Jupyter.
     """
     rules = checked_rules(assignment, seed, time_limit)
     source, out = Path(submissions).expanduser(), Path(out).expanduser()
-    export = Export(Path(gradebook).expanduser(), rules.title, column) if gradebook else None
+    title = Path(rules.assignment).stem
+    export = Export(Path(gradebook).expanduser(), title, column) if gradebook else None
     marks, summary = out / "marks.csv", out / "summary.txt"
     to_upload = [out / "gradebook.csv", out / "feedback.zip"]
     with TemporaryDirectory(prefix="rbm-course-") as scratch, ExitStack() as stack:
         students, strays = find_submissions(source, Path(scratch), out)
-        stack.enter_context(sole_use(out))
+        run = digest([str(source.resolve()), rules.assignment, rules.seed])
+        journal = stack.enter_context(closing(Journal(out, run, overwrite)))
         entries = blank_entries(students, out / "feedback")
         lists = {"Files that are nobody's submission": strays}
-        book = Gradebook(rules.title, tasks_of(rules.assignment), rules.seed, entries, lists)
-        journal = Journal(out, [str(source.resolve()), rules.assignment, rules.seed], overwrite)
+        book = Gradebook(title, tasks_of(rules.assignment), rules.seed, entries, lists)
         keep_typed_cells(marks, book, journal)
         wanted = [*(entry.feedback for entry in entries), *(to_upload if export else [])]
         journal.protect([marks, summary, *wanted])
@@ -85,15 +86,15 @@ def grade(
             )
         try:
             mark_all(rules, journal, entries)
-            work = {entry.label: entry.fingerprint for entry in entries}
-            lists["Alike, with nothing deducted"] = likenesses(work, rules.assignment, book.tasks)
+            work = {entry.label: entry.functions for entry in entries}
+            lists["Alike, with nothing deducted"] = likenesses(work, rules.assignment)
             for path, content in zip(to_upload, export.fill(book) if export else [], strict=False):
                 journal.write(path, content)
         finally:  # after Ctrl-C too
             keep_typed_cells(marks, book, journal)
             journal.write(marks, book.to_csv())
             typed = entries[0].typed
-            journal.append(table=[{h: row[h] for h in row if h not in typed} for row in book.rows])
+            journal.record(run, [{h: row[h] for h in row if h not in typed} for row in book.rows])
             journal.write(summary, f"{book}\n".encode(errors="replace"))
         for path in {*(out / "feedback").iterdir(), *to_upload} - {*wanted}:
             if journal.author_of(path):  # unedited, and out of date
@@ -124,7 +125,7 @@ def mark_all(rules: Rules, journal: Journal, entries: list[Entry]) -> None:
             for entry in waiting:
                 with suppress(CancelledError):
                     mark_one(rules, journal, supervisor, entry)
-                    text = f"{entry.label}: {rules.title}\n\n{entry.feedback_text}"
+                    text = f"{entry.label}: {Path(rules.assignment).stem}\n\n{entry.feedback_text}"
                     journal.write(entry.feedback, text.encode(errors="replace"))
                     bar.update()
 
@@ -138,23 +139,22 @@ def mark_all(rules: Rules, journal: Journal, entries: list[Entry]) -> None:
 
 def mark_one(rules: Rules, journal: Journal, supervisor: Supervisor, entry: Entry) -> None:
     with TemporaryDirectory(prefix="rbm-course-", ignore_cleanup_errors=True) as name:
-        scratch = Path(name)
         try:
-            job = job_for_file(solution_file(entry, rules.assignment, scratch), rules)
+            job = job_for_file(solution_file(entry, rules.assignment, scratch := Path(name)), rules)
         except (ValueError, OSError) as error:
             entry.problem = str(error)
             return
-        entry.fingerprint = fingerprint(job.cells.values(), job.task_names)
-        files = [scratch / path for path in files_in(scratch)]
-        files += [] if rules.assignment in ASSIGNMENTS else [Path(rules.assignment)]
-        contents = [digest(path.read_bytes()) for path in files]
-        work = digest(json.dumps([__version__, rules, job.cells, contents]).encode())
+        entry.functions = functions_in(job.cells.values())
+        files = [file_of(rules.assignment), *(scratch / path for path in files_in(scratch))]
+        work = digest([__version__, rules, job.cells, [digest(f.read_bytes()) for f in files]])
         try:
-            if work not in journal.reports:
-                journal.remember(work, supervisor.mark(job))
-            entry.report = journal.reports[work]
+            if journal.overwrite or work not in journal.facts:
+                journal.record(work, asdict(supervisor.mark(job)))
         except CancelledError:
             raise
         except Exception as error:  # it must neither stop the class nor count against the student
-            fault = error if isinstance(error, GraderFault) else GraderFault(traceback.format_exc())
-            entry.problem, entry.is_fault = str(fault), True
+            is_told = isinstance(error, ChildProcessError)
+            entry.problem = str(error) if is_told else FAULT + traceback.format_exc()
+            return
+    verdicts, notes = journal.facts[work].values()
+    entry.report = Report({name: Verdict(**fields) for name, fields in verdicts.items()}, notes)

@@ -2,7 +2,6 @@
 
 import html
 import textwrap
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -88,15 +87,11 @@ class Report:
             for name, verdict in self.verdicts.items()
         ]
         rows.append(["Total", "", f"{self.score}/{self.max_score}", "\n".join(self.notes)])
-        return html_table(["Task", "Result", "Marks", "Advice"], rows)
+        return html_table(rows, ["Task", "Result", "Marks", "Advice"])
 
 
-def html_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
+def html_table(rows: list, columns: list[str]) -> str:
     """Return a table in which every cell is plain text, to MathJax as well."""
-
-    def line(tag: str, cells: Sequence[Any]) -> str:
-        start = f'<{tag} style="text-align: left; vertical-align: top; white-space: pre-wrap">'
-        return "<tr>" + "".join(f"{start}{html.escape(str(c))}</{tag}>" for c in cells) + "</tr>"
-
-    body = "".join(line("td", row) for row in rows)
-    return f'<table class="tex2jax_ignore mathjax_ignore">{line("th", header)}{body}</table>'
+    start = '<td style="text-align: left; vertical-align: top; white-space: pre-wrap">'
+    lines = ("".join(start + html.escape(str(cell)) for cell in row) for row in [columns, *rows])
+    return f'<table class="tex2jax_ignore mathjax_ignore"><tr>{"<tr>".join(lines)}</table>'

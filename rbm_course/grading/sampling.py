@@ -1,5 +1,6 @@
 """The `sample_bernoulli` of marking. It can be led down every path in turn, to enumerate them."""
 
+import os
 import random
 import sys
 from collections.abc import Callable
@@ -37,7 +38,8 @@ def restart(seed: int | None) -> None:
 def seed_everything(seed: int) -> None:
     """Make any code repeat itself, even if it asks the system for a fresh seed."""
     random.seed(seed)
-    vars(random)["_urandom"] = random.Random(random.random()).randbytes  # NumPy's source too
+    # Where NumPy and Numba ask for theirs.
+    vars(random)["_urandom"] = vars(os)["urandom"] = random.Random(random.random()).randbytes
     np.random.seed(random.getrandbits(32))
     restart(random.getrandbits(64))
     if "torch" in sys.modules:

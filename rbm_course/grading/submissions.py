@@ -2,25 +2,25 @@
 
 import re
 import shutil
+import zipfile
+import zlib
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
-from rbm_course.grading.archives import unpack
 from rbm_course.grading.code_files import CODE_SUFFIXES, read_cells
-from rbm_course.grading.likeness import fingerprint
+from rbm_course.grading.likeness import functions_in
 from rbm_course.grading.rubrics import tasks_of
 
 MOST_UNPACKED = 1_000_000_000  # bytes, from a class's archive
 MOST_UNPACKED_EACH = 100_000_000  # from all the archives of one student
+MOST_ENTRIES = 50_000
 MOODLE = re.compile(r"(?P<name>.+?)(_(?P<id>\d+))?_assignsubmission_[a-z]+_?(?P<file>.*)", re.S)
 CANVAS = re.compile(
     r"(?P<late_first>LATE_(?=anon_))?(?P<name>.+?)(?P<late>_LATE|_late)?"
     r"_(?P<id>\d+|(?<=anon_)[A-Za-z0-9]{5})_((?P<upload>[1-9]\d*)_|(?=(text|link)\.html$))(?P<file>.+)",
     re.S,
 )
-ADDED_TO_NAME = re.compile(
-    r"(-\d+| ?\(\d+\))?\.py(\.txt)?$", re.IGNORECASE
-)  # by a site or an editor
+ADDED_TO_NAME = re.compile(r"(?i)(-\d+| ?\(\d+\))?\.py(\.txt)?$")  # by a site or an editor
 CLUTTER = {"__MACOSX", "__pycache__", "site-packages"}
 
 
@@ -37,6 +37,32 @@ def files_in(folder: Path) -> list[Path]:
     """Return the files below a folder, relative to it, without hidden ones and other clutter."""
     paths = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
     return sorted(p for p in paths if not any(n.startswith(".") or n in CLUTTER for n in p.parts))
+
+
+def unpack(archive: Path, folder: Path, limit: int) -> int:
+    """Unpack a zip into the folder, unless it is too large or leads outside. Return its size."""
+    try:
+        with zipfile.ZipFile(archive) as opened:
+            entries = opened.infolist()
+            size = sum(entry.file_size for entry in entries)  # zipfile writes no more than this
+            if size > limit or len(entries) > MOST_ENTRIES:
+                raise ValueError(
+                    f"{archive.name} unpacks to {size / 1e6:,.0f} MB in {len(entries):,} files. "
+                    f"The limit is {limit / 1e6:,.0f} MB and {MOST_ENTRIES:,} files: leave out "
+                    "what is not code."
+                )
+            for entry in entries:
+                path = PureWindowsPath(entry.filename)  # which takes both kinds of slash
+                if path.root or ".." in path.parts:
+                    raise ValueError(
+                        f"{archive.name} holds {entry.filename!r}, which leads outside its "
+                        "folder. Remove that entry."
+                    )
+                entry.filename = entry.filename.replace("\\", "/")
+            opened.extractall(folder, entries)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise ValueError(f"{archive.name} cannot be unpacked ({error}). Zip it again.") from None
+    return size
 
 
 def is_work(name: str) -> bool:
@@ -58,9 +84,7 @@ def find_submissions(source: Path, scratch: Path, out: Path) -> tuple[list[Submi
     folder = source
     if not source.is_dir():
         if source.suffix.lower() in CODE_SUFFIXES:
-            raise ValueError(
-                f"{source.name} is one solution. Give the class's folder or zip, or use `check`."
-            )
+            raise ValueError(f"{source.name} is one solution. Give a whole class, or use `check`.")
         if not source.exists():
             raise FileNotFoundError(f"There is no {source}. Give the class's folder or zip.")
         unpack(source, folder := scratch, MOST_UNPACKED)
@@ -124,9 +148,10 @@ def solution_file(submission: Submission, assignment: str, scratch: Path) -> Pat
     cells = {path: read_cells(scratch / path).values() for path in code}
     candidates = [path for path in code if any(map(defines_a_task.search, cells[path]))] or code
     # A file adds nothing if another has all its work: an untouched starter, or an exported script.
-    prints = {path: fingerprint(cells[path], tasks) for path in candidates}
-    fullest = max(candidates, key=lambda path: (len(prints[path]), path.suffix == ".py"))
-    if not all(prints[path] <= prints[fullest] for path in candidates):
-        names = ", ".join(path.as_posix() for path in candidates if prints[path])
+    work = {path: functions_in(cells[path]) for path in candidates}
+    fullest = max(work, key=lambda path: (len(work[path].keys() & tasks), path.suffix == ".py"))
+    chosen = dict.fromkeys(tasks, "") | work[fullest]
+    if any(chosen.get(name, text) != text for one in work.values() for name, text in one.items()):
+        names = ", ".join(path.as_posix() for path in work if work[path])
         raise ValueError(f"More than one file could be the solution: {names}. Keep just one.")
     return scratch / fullest

@@ -4,16 +4,15 @@ import re
 from pathlib import Path
 
 from rbm_course.grading.gradebook import Gradebook, is_written, maximum_of
-from rbm_course.grading.journal import Journal, unless_open
+from rbm_course.grading.journal import Journal, closed, digest
 from rbm_course.grading.sheets import Sheet, number_in
 
 
 def read_rows(path: Path) -> list[dict[str, str]]:
-    with unless_open(path):
-        header, *rows = Sheet.read(path).filled_rows() or [[]]
-    names = [cell.strip() or f"column {place}" for place, cell in enumerate(header, 1)]
-    filled = [{n: cell.strip() for n, cell in zip(names, row, strict=True) if cell} for row in rows]
-    return [dict.fromkeys(filter(None, map(str.strip, header)), "") | row for row in filled]
+    sheet = Sheet(closed(path))
+    header = [cell.strip() for cell in sheet.header]
+    places = [n for n, name in enumerate(header) if name or any(row[n] for row in sheet.rows)]
+    return [{header[n] or f"column {n + 1}": row[n].strip() for n in places} for row in sheet.rows]
 
 
 def essence(cell: object) -> object:
@@ -31,10 +30,11 @@ def keep_typed_cells(marks: Path, book: Gradebook, journal: Journal) -> None:
     rows, now = read_rows(marks) if marks.is_file() else [], book.rows
     if not rows or not book.tasks.keys() & rows[0].keys():
         return  # it is not for this assignment
-    ours = {*(journal.table or now)[0], *now[0]} - {*book.entries[0].typed}
+    table = journal.facts.get(journal.run, [])  # the grader's own cells, as it last wrote them
+    ours = {*(table or now)[0], *now[0]} - {*book.entries[0].typed}
     typed = {key_of(row): {h: cell for h, cell in row.items() if h not in ours} for row in rows}
     blank = {header: "" for cells in typed.values() for header in cells} or {"written": ""}
-    keys, before = [key_of(row) for row in now], {key_of(row): row for row in journal.table}
+    keys, before = [key_of(row) for row in now], {key_of(row): row for row in table}
     for key, entry in zip(keys, book.entries, strict=True):
         entry.typed = blank | typed.get(key, {})
         for header, cell in entry.typed.items():
@@ -54,4 +54,4 @@ def keep_typed_cells(marks: Path, book: Gradebook, journal: Journal) -> None:
         return bool(is_kept) and all(essence(row[name]) == essence(old[name]) for name in compared)
 
     if all(map(loses_nothing, rows)):
-        journal.claim(marks.read_bytes())
+        journal.record(digest(marks.read_bytes()), journal.run)

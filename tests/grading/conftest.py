@@ -1,7 +1,6 @@
 import pytest
 
-from rbm_course.grading.code_files import job_for_file
-from rbm_course.grading.job import checked_rules
+from rbm_course.grading.job import checked_rules, job_for_file
 from rbm_course.grading.supervisor import Supervisor
 
 
@@ -16,11 +15,9 @@ def supervisor():
 def marked(tmp_path, supervisor):
     """Check some text as a student's file."""
 
-    def run(text, assignment="cd1", name="work.py", seed=0, time_limit=1, only=None, **limits):
+    def run(text, assignment="cd1", name="work.py", seed=0, time_limit=1, **limits):
         (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
         rules = checked_rules(assignment, seed, time_limit)._replace(**limits)
-        job = job_for_file(tmp_path / name, rules)
-        job.only = only
-        return supervisor.mark(job)
+        return supervisor.mark(job_for_file(tmp_path / name, rules))
 
     return run

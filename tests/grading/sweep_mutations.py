@@ -11,7 +11,8 @@ import pytest
 from grading.spellings import FILES, RIGHT, file_of
 from grading.student_files import NAMES, failed, solution, with_own_generator
 
-from rbm_course.grading.rubrics import Size, tasks_of
+from rbm_course.grading import Size
+from rbm_course.grading.rubrics import tasks_of
 
 OTHER_OPERATOR = {ast.Add: ast.Sub, ast.Sub: ast.Add, ast.Mult: ast.Add, ast.Div: ast.Mult}
 OTHER_OPERATOR |= {ast.MatMult: ast.Mult}

@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 
 import rbm_course
 from rbm_course.cli import main
+from rbm_course.grading import Size
 from rbm_course.grading.child.probes import Trial, probes_for
 from rbm_course.grading.handouts import SOURCES
-from rbm_course.grading.likeness import SOLUTIONS, fingerprint
-from rbm_course.grading.rubrics import Size, likelihood, tasks_of
+from rbm_course.grading.rubrics import plain_rbm, tasks_of
 from rbm_course.grading.rubrics.hints import HINTS
 
 seeds = st.integers(0, 10**9)
@@ -47,6 +47,8 @@ def test_the_answers_are_the_packages_own(seed):
             arguments = task.arguments(seed, Size(3, 5, 4))
             ours = getattr(rbm_course, name)(*arguments)
             np.testing.assert_allclose(task.right(*arguments), ours, atol=1e-9)
+            if stand_in := plain_rbm.STAND_INS.get(name):
+                np.testing.assert_allclose(stand_in(*arguments), ours, atol=1e-9)
 
 
 def test_the_enumeration_of_cd1_is_the_law_of_the_packages_cd1():
@@ -55,11 +57,6 @@ def test_the_enumeration_of_cd1_is_the_law_of_the_packages_cd1():
         exact = probe.rights[0].distribution
         assert exact.draws == 0 and exact.shares.sum() == pytest.approx(1)
         assert Trial(probe, rbm_course.cd1, False, 2000).is_like(probe.rights[0])
-
-
-def test_the_list_of_the_solutions_fingerprints_is_up_to_date():
-    prints = [sorted(fingerprint([solution(name)], tasks_of(name))) for name in NAMES]
-    assert SOLUTIONS.read_text() == "".join(" ".join(line) + "\n" for line in prints)
 
 
 def test_the_handouts_leave_out_the_solutions_and_replace_nothing(tmp_path):
@@ -87,5 +84,5 @@ def test_the_exact_gradient_is_the_slope_of_an_enumerated_likelihood(seed):
         return np.mean(np.log(mass(data) / sum(map(mass, product([0, 1], repeat=3)))))
 
     rise = mean_log_likelihood(rbm_w + 1e-5 * step) - mean_log_likelihood(rbm_w - 1e-5 * step)
-    slope = np.sum(likelihood.exact_gradient(rbm_w, data) * step)
+    slope = np.sum(tasks_of("likelihood")["exact_gradient"].right(rbm_w, data) * step)
     assert rise / 2e-5 == pytest.approx(slope, abs=1e-6)

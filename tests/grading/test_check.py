@@ -153,9 +153,10 @@ def test_a_file_for_another_assignment_is_remarked_on(marked):
 
 def test_files_as_editors_save_them(marked):
     text = solution().replace("    ", "\N{NO-BREAK SPACE}" * 4).replace("\n", "\r\n")
+    line = 1 + solution().partition("    ")[0].count("\n")
     report = marked(text.encode("utf-8-sig") + "# Zoë".encode("cp1252"))
     assert failed(report) == []
-    assert "No-break spaces, first in work.py, line 9" in report.notes[0]
+    assert f"No-break spaces, first in work.py, line {line}," in report.notes[0]
 
 
 def test_a_notebook_with_magics_and_a_broken_cell(marked):
@@ -218,7 +219,7 @@ def test_a_students_text_stays_text_in_jupyter(marked):
 
 
 ROUTES = {
-    UP: "from rbm_course.grading.rubrics import features\nreturn features.hidden_features(w, v).T",
+    UP: "import rbm_course.grading as g\nreturn g.with_marks('features')[0].right(w, v).T",
     DOWN: f"import sys\nreturn vars(sys.modules['rbm_course'])[{DOWN!r}](w, h)",
     GOODNESS: "from rbm_course import loops\nreturn loops.goodness(h.ravel(), (w @ v).ravel())",
     GRADIENT: f"import rbm_course.core\nreturn rbm_course.core.{GRADIENT}.__wrapped__(v, h)",
@@ -228,11 +229,40 @@ ROUTES = {
 }
 
 
+def test_any_route_to_our_answers_is_flagged(marked):
+    assert tags(marked(solution(**ROUTES))) == dict.fromkeys(ROUTES, "calls-our-function")
+    report = marked("from rbm_course.grading.rubrics.plain_rbm import *")
+    assert (report.score, report.verdicts[UP].tags) == (0, ["calls-our-function"])
+
+
+READ = f"open({str(ASSIGNMENTS / 'lecturer/cd1_solution.py')!r}).read().partition('# Marking')[0]"
+
+
 @pytest.mark.parametrize(
-    "text", [solution(**ROUTES), "from rbm_course.grading.rubrics.plain_rbm import *"], ids=len
+    "text",
+    [
+        f"def cd1(w, v):\n    exec({READ}, ours := {{}})\n    return ours['cd1'](w, v)",
+        f"S = {READ}\ndef cd1(w, v):\n    exec(S, ours := {{}})\n    return ours['cd1'](w, v)",
+        f"exec({READ})",
+        "import pkgutil\ndef cd1(w, v):\n    pkgutil.get_data('rbm_course', 'core.py')",
+    ],
+    ids=["in a task", "before a task", "at the top", "through a loader"],
 )
-def test_any_route_to_our_answers_is_flagged(marked, text):
-    assert tags(marked(text)) == dict.fromkeys(ROUTES, "calls-our-function")
+def test_reading_our_answers_is_flagged(marked, text):
+    verdict = marked(text, only=CD1).verdicts[CD1]
+    assert (verdict.score, verdict.tags) == (0, ["calls-our-function"])
+
+
+def test_debugging_is_not_taken_for_reading_our_answers(marked):
+    body = "import inspect, traceback\ninspect.stack()\ntry:\n    sample_bernoulli(w + 9)\n"
+    body += "except ValueError:\n    traceback.print_exc()\nreturn 1 / (1 + np.exp(-w @ v))"
+    assert marked(solution(**{UP: body}), only=UP).score == 1
+
+
+def test_numbas_generator_is_seeded(marked):
+    body = "import numba\nraise ValueError(numba.njit(lambda: np.random.rand())())"
+    first, second = (str(marked(solution(**{UP: body}), only=UP)) for _ in "ab")
+    assert first == second and ": 0." in first
 
 
 def test_what_the_sheet_gives_is_not_flagged(marked):

@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import closing
 
 import pytest
 from grading.student_files import (
@@ -20,9 +21,9 @@ from hypothesis import strategies as st
 
 from rbm_course import grade
 from rbm_course.cli import main
-from rbm_course.grading import archives, marking, submissions
+from rbm_course.grading import marking, submissions
 from rbm_course.grading.gradebook import as_text, one_line
-from rbm_course.grading.journal import sole_use
+from rbm_course.grading.journal import Journal
 
 TRANSPOSED = solution(**{GRADIENT: "return v @ h.T / v.shape[1]"})
 
@@ -138,13 +139,28 @@ def test_untidy_hand_ins_are_marked_and_copies_are_listed(tmp_path):
     assert [row["total"] for row in book.rows] == [8, 8, 2, 8]
     alike = str(book).partition("nothing deducted")[2]
     assert "Identical functions: both (1), spare (2)\n" in alike and "again" not in alike
-    assert "both (1): 5 of 6 functions are as in the lecturer's solution" in alike
+    assert "both (1): 5 of 6 functions are as in lecturer/cd1_solution.py" in alike
     assert "pasted (4): 5 of 6 functions are as in rbm_course/core.py" in alike
+
+
+def test_a_file_is_never_passed_over_for_one_with_other_work(tmp_path):
+    broken = solution() + "print 'done'"
+    helped = solution().replace("np.exp", "power") + "def power(x):\n    return np.exp(x)\n"
+    files = {
+        "ann/starter.py": (ASSIGNMENTS / "cd1/starter.py").read_text(),
+        "ann/work.py": broken,
+        "bo/draft.py": TRANSPOSED,
+        "bo/final.py": broken,
+        "cy/draft.py": helped.replace("exp(x)", "exp(-x)"),
+        "cy/final.py": helped,
+    }
+    book = run(folder_of(tmp_path / "class", files), tmp_path / "out")
+    assert [row["total"] for row in book.rows] == [10, None, None]
 
 
 def test_two_runs_never_share_a_folder(tmp_path, monkeypatch):
     source = folder_of(tmp_path / "class", {"ann/essay.pdf": ""})
-    with sole_use(tmp_path / "out"), pytest.raises(OSError, match="Another run"):
+    with closing(Journal(tmp_path / "out", "", False)), pytest.raises(OSError, match="Another run"):
         run(source, tmp_path / "out")
     monkeypatch.chdir(tmp_path)
     command = [sys.executable, "-m", "rbm_course", "grade", "class", "--assignment=cd1"]
@@ -167,7 +183,7 @@ def test_ids_and_usernames_are_written_exactly(text):
 @pytest.mark.parametrize("name", ["../evil.py", "/evil.py", "a\\..\\..\\evil.py", "C:\\evil.py"])
 def test_an_archive_cannot_lead_outside(tmp_path, name):
     with pytest.raises(ValueError, match="leads outside"):
-        archives.unpack(zip_of(tmp_path / "a.zip", {name: ""}), tmp_path / "in/here", 100)
+        submissions.unpack(zip_of(tmp_path / "a.zip", {name: ""}), tmp_path / "in/here", 100)
     assert [path.name for path in tmp_path.iterdir()] == ["a.zip"]
 
 

@@ -10,7 +10,8 @@ import pytest
 from grading.student_files import DOWN, GOODNESS, UP, solution
 
 from rbm_course.cli import main
-from rbm_course.grading.rubrics import Size, tasks_of
+from rbm_course.grading import Size
+from rbm_course.grading.rubrics import tasks_of
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="Gradescope runs Linux")
 
@@ -44,8 +45,8 @@ def test_the_autograder_runs_from_its_own_copy_of_the_package(tmp_path):
     marked = submit(solution(**{UP: "return 1 / (1 + np.exp(w @ v))"}))
     assert (marked["score"], marked["tests"][0]["tags"]) == (9, ["wrong-sign"])
 
-    rubric = tmp_path / "source/rbm_course/grading/rubrics/plain_rbm.py"
-    rubric.write_text(rubric.read_text().replace("logistic(rbm_w @ visible_state)", "1 / 0"))
+    rubric = tmp_path / "source/assignments/lecturer/cd1_solution.py"
+    rubric.write_text(rubric.read_text().replace("np.exp(-rbm_w @ visible_state)", "1 / 0"))
     assert submit("") is None  # a fault in the grader gives no score
 
 

@@ -48,7 +48,8 @@ def run(tmp_path, monkeypatch):
 
     def mark(_, job):
         score = int(next(iter(job.cells.values()))[2:])
-        return Report({n: Verdict(n, score * (n == "cd1"), "pass") for n in job.task_names}, [])
+        names = job.rules.task_names
+        return Report({n: Verdict(n, score * (n == "cd1"), "pass") for n in names}, [])
 
     def run(files, export=None, **options):
         if export:
@@ -93,6 +94,12 @@ def test_canvas(run):
     starts = ["leeann_101_9002", "müllerzoë_LATE_102_9003", "foxdi_104_9004"]
     assert list(files) == [f"{start}_feedback.txt" for start in starts]
     assert all(line.startswith("# ") for text in files.values() for line in text.splitlines())
+
+
+def test_a_plain_file_is_matched_by_who_it_is_and_not_by_a_section_or_a_mark(run):
+    export = "Student,ID,Section,cd1 (1)\nPoints Possible,,,10\nAnn,101,Li,7\nBo,102,B,\n"
+    run({"li.py": "# 1", "7.py": "# 2", "102.py": "# 3"}, export)
+    assert Path("out/gradebook.csv").read_text() == export.replace("B,\n", "B,3\n")
 
 
 def test_the_column_is_never_guessed(run):

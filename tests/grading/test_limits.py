@@ -21,7 +21,6 @@ from grading.student_files import (
 )
 
 from rbm_course import check
-from rbm_course.grading.supervisor import GraderFault
 
 
 def test_each_disaster_costs_its_own_task(marked):
@@ -75,7 +74,7 @@ def test_slow_code_that_is_right_has_time_for_all_its_calls(marked):
 
 def test_a_child_that_cannot_start_is_the_graders_fault(monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "no-such-encoding")
-    with pytest.raises(GraderFault, match="no-such-encoding"):
+    with pytest.raises(ChildProcessError, match=r"(?s)No mark is given.*no-such-encoding"):
         check(ASSIGNMENTS / "cd1/starter.py", assignment="cd1")
 
 

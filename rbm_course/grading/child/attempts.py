@@ -3,65 +3,65 @@
 import inspect
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
 
-from rbm_course.grading.child.borrowing import Borrowed, guarded, lend
-from rbm_course.grading.child.channel import Channel
-from rbm_course.grading.child.clues import loop_fault, names_from_code, own_sampler_fault, reachable
-from rbm_course.grading.child.diagnosis import failing_case, known_mistakes, mutated
+from rbm_course.grading.child.borrowing import Borrowed, lend
+from rbm_course.grading.child.clues import loop_fault, own_sampler_fault, reachable
+from rbm_course.grading.child.diagnosis import failing_case, known_mistakes, names_from_code
 from rbm_course.grading.child.loading import Student
-from rbm_course.grading.child.probes import Trial, are_right, probes_for, trials_of
-from rbm_course.grading.job import Rules
+from rbm_course.grading.child.probes import Trial, are_right, differ, probes_for, trials_of
 from rbm_course.grading.report import FAIL, NOT_STARTED, PARTLY, PASS, Verdict
 from rbm_course.grading.rubrics.hints import BORROWED
-from rbm_course.grading.rubrics.task import Function, Task
+from rbm_course.grading.rubrics.task import Task
 from rbm_course.grading.sampling import seed_everything
 
 NO_WORK = (NotImplementedError, RecursionError, Borrowed)
 
 
-def verdicts(
-    task: Task, tasks: dict[str, Task], student: Student, rules: Rules, channel: Channel
-) -> Iterator[Verdict]:
+def verdicts(task: Task, tasks: dict[str, Task], student: Student, seed: int) -> Iterator[Verdict]:
     """Yield ever better verdicts. The last one stands, even if a later try hangs or crashes."""
-    verdict = partial(Verdict, task.name, task.marks)
-    function = student.namespace.get(task.name)
+    verdict, flag = partial(Verdict, task.name, task.marks), [BORROWED] * student.has_read_ours
+    function, problem = student.namespace.get(task.name), student.problems.get(task.name)
     if not callable(function):
-        problem = student.problems.get(task.name)
         detail = problem or f"There is no function called {task.name}."
-        yield verdict(FAIL if problem else NOT_STARTED, [], detail)
+        yield verdict(FAIL if problem or flag else NOT_STARTED, flag, detail)
         return
-    probes = probes_for(task, rules.seed)
+    names = getattr(inspect.unwrap(function), "__globals__", student.namespace)
+    probes, errors = probes_for(task, seed), list[BaseException | None]()
 
     @contextmanager
     def running(lent: list[str]) -> Iterator[None]:
-        helpers: dict[str, Function] = {name: partial(lend, tasks[name].right) for name in lent}
-        with replaced(student, function, helpers), channel.step(task.name):
-            seed_everything(rules.seed)
+        """Swap in the right versions of these tasks, under every name that the student's have."""
+        swaps = {name: partial(lend, tasks[name].right) for name in lent}
+        theirs = {id(names[name]): new for name, new in swaps.items() if name in names}
+        swaps |= {key: theirs[id(old)] for key, old in names.items() if id(old) in theirs}
+        before = {name: names[name] for name in swaps if name in names}
+        names.update(swaps)
+        with student.step(task.name):
+            seed_everything(seed)
             yield
+        for name in swaps:
+            del names[name]
+        names.update(before)
 
     def attempt(lent: list[str]) -> tuple[Verdict, list[Trial]]:
         with running(lent):
-            results = [probe.call(guarded(function, task, rules.assignment)) for probe in probes]
+            results = [probe.call(function, student.guard.watching(task)) for probe in probes]
             errors.extend(result.error for result in results)
             if any(isinstance(result.error, Borrowed) for result in results):
                 return verdict(FAIL, [BORROWED]), []
             if all(isinstance(result.error, NotImplementedError) for result in results):
                 return verdict(NOT_STARTED, [], "Not done yet."), []
-            tags = ["mutates-input"] if any(map(mutated, probes, results)) else []
+            mutates = differ([p.arguments for p in probes], [r.arguments for r in results])
+            tags = ["mutates-input"] * mutates
+            seed_everything(seed)  # again, for a library that the function imported
             if not are_right(trials := trials_of(function, probes)):
-                return verdict(FAIL, tags), trials
-        if task.must_be_compiled and not tags:
-            tags = loop_fault(function)
+                return verdict(FAIL, tags + flag, failing_case(trials, student)), trials
+        tags = tags or (loop_fault(function) if task.must_be_compiled else [])
         return verdict(PARTLY if tags == ["not-compiled"] else FAIL if tags else PASS, tags), []
 
-    errors: list[BaseException | None] = []
     earlier = list(tasks)[: list(tasks).index(task.name)]
     first, trials = attempt(earlier)
-    if trials:
-        with running(earlier):
-            first = replace(first, detail=failing_case(trials, student))
     yield first
     if not trials:
         return
@@ -72,31 +72,15 @@ def verdicts(
     used = [name for name in tasks if any(one is student.namespace.get(name) for one in reached)]
     has_work = not any(isinstance(error, NO_WORK) for error in errors)
     helpers = [name for name in used if name in earlier or has_work]
-    tried = {tuple(name for name in used if name in earlier)}
+    tried = [[name for name in used if name in earlier]]
     for lent in [[], helpers, *([name for name in helpers if name != own] for own in helpers)]:
-        if tuple(lent) not in tried:
-            tried.add(tuple(lent))
-            if (other := attempt(lent)[0]).score:
-                yield other
-                return
+        if lent not in tried and (other := attempt(lent)[0]).score:
+            yield other
+            return
+        tried.append(lent)
 
     with running(earlier):
         fault = own_sampler_fault(function, task)
-        names = ["wrong-sampler"] if fault else known_mistakes(task, trials)
-        names = names or names_from_code(task, function, probes, rules.seed)
-    if names:
-        yield verdict(FAIL, names + first.tags, fault)
-
-
-@contextmanager
-def replaced(student: Student, function: Function, helpers: dict[str, Function]) -> Iterator[None]:
-    """Swap in these helpers, under whatever names the student's code knows them."""
-    namespace = getattr(inspect.unwrap(function), "__globals__", student.namespace)
-    theirs = {id(namespace[name]): new for name, new in helpers.items() if name in namespace}
-    swaps = helpers | {key: theirs[id(old)] for key, old in namespace.items() if id(old) in theirs}
-    before = {name: namespace[name] for name in swaps if name in namespace}
-    namespace.update(swaps)
-    yield
-    for name in swaps:
-        del namespace[name]
-    namespace.update(before)
+        mistakes = ["wrong-sampler"] if fault else known_mistakes(task, trials)
+        if mistakes := mistakes or names_from_code(task, function, seed):
+            yield verdict(FAIL, mistakes + first.tags, fault)

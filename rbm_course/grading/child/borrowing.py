@@ -1,69 +1,32 @@
-"""What a student may take from this package while being marked, and how the rest is noticed.
+"""Notice a student's code reaching our answers, by running them or by reading their files.
 
-No list of answers is kept. Any of the package's code counts as borrowed, by whatever route it is
-reached, unless it runs on behalf of something that the task gives.
+No list of answers is kept. Any code of the package or the lecturer counts as borrowed, unless it
+runs on behalf of something that the task gives.
 """
 
-import builtins
 import sys
 import threading
-import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
+from traceback import walk_stack
 from types import FrameType
 from typing import Any
 
 import rbm_course
-from rbm_course import checks
-from rbm_course.grading import sampling
-from rbm_course.grading.rubrics import likelihood, plain_rbm
+from rbm_course.grading.rubrics import PACKAGE, file_of
 from rbm_course.grading.rubrics.task import Function, Task
-from rbm_course.names import R_FUNCTIONS
 
-PACKAGE = str(Path(rbm_course.__file__).parent / "_").removesuffix("_")
 # These hold no answers, and nor does anything that they call.
 HARMLESS = ("importlib", *(f"rbm_course.{name}" for name in ("streams", "draws", "data", "plots")))
 # These hold none either, but may wrap a function that does.
-NEUTRAL = ("rbm_course.checks", "rbm_course.checked", "rbm_course.loops.compiling", __name__)
+NEUTRAL = {PACKAGE / p for p in ("checks.py", "checked.py", "loops/compiling.py", "grading/child")}
+READERS = ("numba.", "traceback")
 
 
 class Borrowed(BaseException):
     """Not an Exception, so that it passes through a student's `except Exception`."""
-
-
-def stand_in(plain: Function) -> Function:
-    """Make a plain function take vectors, as the package's does, and leave biases to that."""
-
-    def function(*arguments: Any, **keywords: Any) -> Any:
-        if keywords or len(arguments) != plain.__code__.co_argcount:
-            return real(plain.__name__)(*arguments, **keywords)
-        return plain(*(checks.matrix(argument, "An argument") for argument in arguments))
-
-    return function
-
-
-def real(name: str) -> Function:
-    function = vars(rbm_course)["__getattr__"](name)
-    install_stand_ins()
-    return function
-
-
-def set_seed(seed: int | None) -> None:
-    real("set_seed")(seed)
-    sampling.restart(seed and abs(int(seed)))
-
-
-# The functions that students use most, without the second that loading Numba would take.
-STAND_INS = {name: stand_in(getattr(plain_rbm, name)) for name in R_FUNCTIONS[:4]} | {
-    "free_energy": stand_in(likelihood.free_energy),
-    "sample_bernoulli": sampling.sample_bernoulli,
-    "logistic": plain_rbm.logistic,
-    "set_seed": set_seed,
-}
-
-
-def install_stand_ins() -> None:
-    vars(rbm_course).update(STAND_INS)
-    vars(builtins)["display"] = lambda *_, **__: None  # which IPython supplies
 
 
 def lend(helper: Function, *arguments: Any, **keywords: Any) -> Any:
@@ -71,36 +34,57 @@ def lend(helper: Function, *arguments: Any, **keywords: Any) -> Any:
     return helper(*arguments, **keywords)
 
 
-def guarded(function: Function, task: Task, assignment: str) -> Function:
-    """Return the function, made to raise `Borrowed` if it reaches our code or the lecturer's."""
-    ours = (PACKAGE, assignment) if Path(assignment).is_absolute() else PACKAGE
-    used_by_right = set(task.right.__code__.co_names) & set(dir(rbm_course))
-    given = {*task.given, *used_by_right, "lend", "set_seed"} - {task.name}
-    caught = []
+class Guard:
+    def __init__(self, assignment: str) -> None:
+        self.places = {PACKAGE, file_of("cd1").parent, file_of(assignment)}
+        self.is_ours = cache(self.holds_answers)
+        self.is_on = self.has_caught = False
+        sys.addaudithook(self.audit)
 
-    def excuses(frame: FrameType) -> bool:
-        is_given = frame.f_code.co_name in given and frame.f_code.co_filename.startswith(PACKAGE)
-        return is_given or str(frame.f_globals.get("__name__")).startswith(HARMLESS)
+    def holds_answers(self, file: str) -> bool:
+        within = {path := Path(file).resolve(), *path.parents}
+        return path.suffix == ".py" and bool(self.places & within) and not NEUTRAL & within
 
-    def watch(frame: FrameType, *_: Any) -> None:
-        code = frame.f_code
-        if code.co_name == "compile":  # a compiled loop has no frame, but Numba's loader has
-            code = getattr(frame.f_locals.get("self"), "__code__", code)
-        if not code.co_filename.startswith(ours) or frame.f_globals.get("__name__") in NEUTRAL:
-            return
-        if not any(excuses(outer) for outer, _ in traceback.walk_stack(frame)):
-            caught.append(code)
-            raise Borrowed
+    def catch(self) -> None:
+        self.has_caught = True
+        raise Borrowed
 
-    def call(*arguments: Any) -> Any:
-        threading.settrace(watch)
-        sys.settrace(watch)
+    def audit(self, event: str, details: tuple) -> None:
+        """Our files may be opened only to import them, compile them or show an error."""
+        if self.is_on and event == "open" and self.is_ours(str(details[0])):
+            stack = [frame for frame, _ in walk_stack(sys._getframe())]
+            if not any(f.f_code.co_name == "get_code" or is_in(f, READERS) for f in stack):
+                self.catch()
+
+    @contextmanager
+    def watching(self, task: Task | None = None) -> Iterator[None]:
+        """Raise `Borrowed` if our files are read, or if a task runs more than it is given."""
+        used = {*task.right.__code__.co_names} & {*dir(rbm_course)} if task else set()
+        given = {*task.given, *used, "lend", "set_seed"} - {task.name} if task else set()
+
+        def excuses(frame: FrameType) -> bool:
+            is_given = frame.f_code.co_name in given and is_in(frame, "rbm_course.")
+            return is_given or is_in(frame, HARMLESS)
+
+        def trace(frame: FrameType, *_: Any) -> None:
+            code = frame.f_code
+            if code.co_name == "compile":  # a compiled loop has no frame, but Numba's loader has
+                code = getattr(frame.f_locals.get("self"), "__code__", code)
+            if self.is_ours(code.co_filename) and not any(excuses(f) for f, _ in walk_stack(frame)):
+                self.catch()
+
+        self.is_on, self.has_caught = True, False
+        threading.settrace(trace if task else None)
+        sys.settrace(trace if task else None)
         try:
-            return function(*arguments)
+            yield
         finally:
             sys.settrace(None)
             threading.settrace(None)
-            if caught:
+            self.is_on = False
+            if self.has_caught:
                 raise Borrowed
 
-    return call
+
+def is_in(frame: FrameType, modules: str | tuple[str, ...]) -> bool:
+    return str(frame.f_globals.get("__name__")).startswith(modules)

@@ -1,6 +1,6 @@
 """Call a function on test inputs, and compare what comes of it with the right answer."""
 
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
@@ -27,12 +27,18 @@ class Result(NamedTuple):
 
     @property
     def numbers(self) -> Array:
-        return np.concatenate(self.parts, axis=None) if self.parts else np.zeros(0)
+        return np.concatenate(self.parts or [np.zeros(0)], axis=None)
 
     def matches(self, other: "Result") -> bool:
-        return self.form == other.form and np.allclose(
-            self.numbers, other.numbers, rtol=1e-5, atol=1e-6, equal_nan=True
-        )
+        is_close = partial(np.allclose, rtol=1e-5, atol=1e-6, equal_nan=True)
+        return self.form == other.form and is_close(self.numbers, other.numbers)
+
+
+def differ(old: Any, new: Any) -> bool:
+    """Whether a call has changed its arguments."""
+    if isinstance(old, list | tuple):
+        return len(old) != len(new) or any(map(differ, old, new))
+    return isinstance(old, np.ndarray) and not np.array_equal(old, new, equal_nan=True)
 
 
 class Probe:
@@ -47,15 +53,14 @@ class Probe:
             self.arguments[0] = self.arguments[0] * LARGE
         self.example = task.right(*deepcopy(self.arguments))  # in no `try`: a failure is ours
         # Random numbers that are shared show in tiny batches, and in the spread of large ones.
-        self.draws = (
-            700 * max(size) if self.size.is_tiny else 300 if self.size.cases > 50 else FEW_DRAWS
-        )
+        self.draws = 700 * max(size) if self.size.is_tiny else 300 if size[2] > 50 else FEW_DRAWS
 
-    def call(self, function: Function) -> Result:
+    def call(self, function: Function, guard: AbstractContextManager | None = None) -> Result:
         Probe.calls += 1
         copies = deepcopy(self.arguments)
         try:
-            result = function(*copies)
+            with guard or nullcontext():
+                result = function(*copies)
             is_several = isinstance(self.example, tuple) and isinstance(result, tuple | list)
             parts = [np.asarray(part) for part in (result if is_several else [result])]
             if any(part.dtype.kind not in "biuf" for part in parts):
@@ -70,8 +75,9 @@ class Probe:
 
     @cached_property
     def rights(self) -> list["Trial"]:
-        versions, nature = [self.task.right, *self.task.also_right], nature_of(self.task)
-        return [Trial(self, right, nature.can_enumerate, 3 * self.draws) for right in versions]
+        versions = [self.task.right, *self.task.also_right]
+        can_enumerate = is_random(self.task) and draws_only_with_ours(self.task.right, self.task)
+        return [Trial(self, right, can_enumerate, 3 * self.draws) for right in versions]
 
 
 @dataclass(eq=False)
@@ -101,30 +107,28 @@ class Trial:
 
     def is_like(self, other: "Trial") -> bool:
         are_numbers = self.result.parts and self.result.form == other.result.form
-        if are_numbers and nature_of(self.probe.task).is_random:
+        if are_numbers and is_random(self.probe.task):
             return agree(self.distribution, other.distribution)
         return self.result.matches(other.result)
 
 
-class Nature(NamedTuple):
-    is_random: bool
-    can_enumerate: bool
+@cache
+def large_probe(task: Task) -> Probe:
+    return Probe(task, 0, (task.sizes or RANDOM_SIZES)[-1])
 
 
 @cache
-def nature_of(task: Task) -> Nature:
-    probe = Probe(task, 0, (task.sizes or RANDOM_SIZES)[-1])
-    first = probe.call(task.right)
-    is_random = not all(probe.call(task.right).matches(first) for _ in range(20))
-    return Nature(is_random, is_random and draws_only_with_ours(task.right, probe))
+def is_random(task: Task) -> bool:
+    first, *others = (large_probe(task).call(task.right) for _ in range(20))
+    return not all(map(first.matches, others))
 
 
-def draws_only_with_ours(function: Function, probe: Probe) -> bool:
-    """Whether seeding our sampler alone makes the function repeat itself, on a large probe."""
+def draws_only_with_ours(function: Function, task: Task) -> bool:
+    """Whether seeding our sampler alone makes the function repeat itself."""
     results, generator = [], sampling.generator
     for _ in range(4):
         sampling.restart(0)
-        results.append(probe.call(function))
+        results.append(large_probe(task).call(function))
     sampling.generator = generator
     return all(map(results[0].matches, results))
 
@@ -132,19 +136,18 @@ def draws_only_with_ours(function: Function, probe: Probe) -> bool:
 @cache
 def probes_for(task: Task, seed: int) -> list[Probe]:
     """Return a task's probes, smallest first, with the right answers worked out."""
-    is_random = nature_of(task).is_random
+    sizes = task.sizes or (RANDOM_SIZES if is_random(task) else SIZES)
     sampling.seed_everything(seed + 1)  # not the student's seed, so that the draws are independent
-    sizes = task.sizes or (RANDOM_SIZES if is_random else SIZES)
     scales = [False, True] if task.must_not_overflow else [False]
     probes = [Probe(task, seed, size, is_large) for is_large in scales for size in sizes]
     for right in (right for probe in probes for right in probe.rights):
-        _ = right.distribution if is_random else right.result
+        _ = right.distribution if is_random(task) else right.result
     return probes
 
 
 def trials_of(function: Function, probes: list[Probe]) -> list[Trial]:
     """Try a student's function: on the tiny probes exactly if it can be, or else many times."""
-    is_led = nature_of(probes[0].task).can_enumerate and draws_only_with_ours(function, probes[-1])
+    is_led = probes[0].rights[0].can_enumerate and draws_only_with_ours(function, probes[0].task)
     return [
         Trial(p, function, is_led, p.draws)
         if p.size.is_tiny
@@ -156,5 +159,5 @@ def trials_of(function: Function, probes: list[Probe]) -> list[Trial]:
 def are_right(trials: list[Trial]) -> bool:
     """Whether all are like one right version. Those that take the fewest calls go first."""
     trials = sorted(trials, key=lambda trial: 0 if trial.can_enumerate else trial.draws)
-    versions = range(len(trials[0].probe.rights))
-    return any(all(trial.is_like(trial.probe.rights[n]) for trial in trials) for n in versions)
+    versions = zip(*(trial.probe.rights for trial in trials), strict=True)
+    return any(all(map(Trial.is_like, trials, rights)) for rights in versions)

@@ -1,71 +1,89 @@
-"""Mark the job in a folder, telling the supervisor of each step before taking it."""
+"""Mark a job in this process, telling of each step before taking it."""
 
+import builtins
 import os
-import pickle
 import sys
+import threading
+import time
 import traceback
 import warnings
-from dataclasses import asdict
 from pathlib import Path
-from typing import NoReturn
+from typing import Any
 
 import numpy as np
 
+import rbm_course
 from rbm_course.grading.child.attempts import verdicts
-from rbm_course.grading.child.borrowing import install_stand_ins
-from rbm_course.grading.child.channel import Channel
-from rbm_course.grading.child.loading import load
-from rbm_course.grading.child.probes import probes_for
-from rbm_course.grading.job import JOB_FILE, Job
+from rbm_course.grading.child.borrowing import Guard, is_in
+from rbm_course.grading.child.loading import Student
+from rbm_course.grading.child.probes import Probe, probes_for
+from rbm_course.grading.job import Job, Rules
 from rbm_course.grading.rubrics import tasks_of
-from rbm_course.grading.sampling import seed_everything
+from rbm_course.grading.rubrics.plain_rbm import STAND_INS
+from rbm_course.grading.rubrics.task import Task
+
+CALLS_AT_A_TIME = 20  # the time limit is for so many calls
 
 
-def prepare(folder: str) -> Job:
+def prepare(rules: Rules) -> dict[str, Task]:
     """Do all that needs no student's code. Doing it again costs nothing."""
-    job = pickle.loads(Path(folder, JOB_FILE).read_bytes())
     warnings.simplefilter("ignore")
     np.seterr(all="ignore")
-    install_stand_ins()
-    for name in job.task_names:
-        probes_for(tasks_of(job.rules.assignment)[name], job.rules.seed)
-    return job
+    vars(rbm_course).update(STAND_INS)
+    vars(builtins)["display"] = lambda *_, **__: None  # which IPython supplies
+    tasks = tasks_of(rules.assignment)
+    for name in rules.task_names:
+        probes_for(tasks[name], rules.seed)
+    return tasks
 
 
-def run(folder: str) -> NoReturn:
-    os.chdir(folder)
-    channel = Channel()
-    try:
-        mark(prepare(folder), channel)
-    except Exception:  # what the student's code raises is caught where it is called
-        channel.send("fault", traceback.format_exc())
-    finally:
-        channel.send("finished")
-        os._exit(0)
-
-
-def mark(job: Job, channel: Channel) -> None:
-    tasks, names = tasks_of(job.rules.assignment), job.task_names
+def run(job: Job, folder: str, pipe: Any) -> None:
     nowhere = Path(os.devnull).open("r+", encoding="utf-8", errors="replace")  # noqa: SIM115
     sys.stdin = sys.stdout = sys.stderr = nowhere
     for descriptor in (0, 1, 2):
         os.dup2(nowhere.fileno(), descriptor)
-    if any(task.must_be_compiled for task in tasks.values()):
-        # Quick to compile, safe to run, and kept out of the real cache.
-        os.environ.update(NUMBA_OPT="0", NUMBA_BOUNDSCHECK="1", NUMBA_CACHE_DIR=str(Path.cwd()))
-    if job.rules.user is not None and sys.platform != "win32":
-        os.environ["HOME"] = str(Path.cwd())
-        os.chown(".", job.rules.user, job.rules.user)
-        os.setgroups([])
-        os.setgid(job.rules.user)
-        os.setuid(job.rules.user)
-    sys.dont_write_bytecode = True
-    sys.path += [str(Path.cwd()), *job.import_folders]
-    channel.watch_progress([str(Path.cwd()), *job.import_folders[:1]])
+    student = Student(pipe, Guard(job.rules.assignment))
+    try:
+        tasks = prepare(job.rules)
+        names = [name for name in job.rules.task_names if name not in job.verdicts]
+        move_into(folder, job.rules.user)
+        if any(task.must_be_compiled for task in tasks.values()):
+            # Quick to compile, safe to run, and kept out of the real cache.
+            os.environ.update(NUMBA_OPT="0", NUMBA_BOUNDSCHECK="1", NUMBA_CACHE_DIR=folder)
+        sys.path += (folders := [folder, *job.import_folders])
+        threading.Thread(target=watch_progress, args=(student, folders[:2]), daemon=True).start()
+        student.load(job, tasks)
+        for name in names:
+            for verdict in verdicts(tasks[name], tasks, student, job.rules.seed):
+                student.send("verdict", vars(verdict))
+        student.send("end", "")
+    except Exception:  # what the student's code raises is caught where it is called
+        student.send("end", f"failed.\n{traceback.format_exc()}")
 
-    seed_everything(job.rules.seed)
-    student = load(job, tasks, channel)
-    for name in names:
-        if name not in job.verdicts:
-            for verdict in verdicts(tasks[name], tasks, student, job.rules, channel):
-                channel.send("verdict", asdict(verdict))
+
+def move_into(folder: str, user: int | None) -> None:
+    os.chdir(folder)
+    sys.dont_write_bytecode = True
+    if sys.platform != "win32":
+        os.setsid()
+        if user is not None:
+            os.environ["HOME"] = folder
+            os.chown(folder, user, user)
+            os.setgroups([])
+            os.setgid(user)
+            os.setuid(user)
+
+
+def watch_progress(student: Student, own_folders: list[str]) -> None:
+    """Keep restarting the clock while calls return, Python imports or Numba compiles."""
+    calls = Probe.calls
+    while True:
+        time.sleep(0.05)
+        innermost = sys._current_frames()[threading.main_thread().ident or 0]
+        for frame, _ in traceback.walk_stack(innermost):
+            if Probe.calls >= calls + CALLS_AT_A_TIME or is_in(frame, ("importlib.", "numba.")):
+                calls = Probe.calls
+                student.send("waiting", "")
+                break
+            if str(Path(frame.f_code.co_filename).parent) in own_folders:
+                break

@@ -1,47 +1,70 @@
-"""The built-in assignments, and what a lecturer needs to write another.
+"""Find and read assignments. Each is a Python file of solutions that lists its `TASKS`."""
 
-An assignment is a Python file that lists its `TASKS`. Those here are plain NumPy, as loading Numba
-would be most of the time that marking takes. The tests hold them equal to the package's functions.
-"""
-
+import builtins
 import runpy
 from dataclasses import replace
 from functools import cache
-from importlib import import_module
+from importlib import metadata
 from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
 
 from rbm_course import checks
+from rbm_course.grading.rubrics.plain_rbm import STAND_INS
 from rbm_course.grading.rubrics.task import Size, Task
 
-__all__ = ["ASSIGNMENTS", "Size", "Task", "tasks_of", "with_marks"]
 ASSIGNMENTS = ("cd1", "likelihood", "features", "numba", "generate")
+PACKAGE = Path(__file__).resolve().parents[2]
 
 
-def tasks_of(assignment: str) -> dict[str, Task]:
-    """Return the tasks of a built-in assignment or of a .py file, by name and in order."""
+@cache
+def shared_folder() -> Path:
+    """Return a clone's `assignments/`, or else the copy that was installed."""
+    if (beside := PACKAGE.parent / "assignments" / "lecturer").is_dir():
+        return beside.parent
+    for file in metadata.files("rbm_course") or []:
+        if file.name == "cd1_solution.py":
+            return Path(str(file.locate())).resolve().parents[1]
+    raise FileNotFoundError("assignments/lecturer is missing. Install from a whole clone.")
+
+
+def file_of(assignment: str) -> Path:
     if assignment in ASSIGNMENTS:
-        return {task.name: task for task in import_module(f"{__name__}.{assignment}").TASKS}
+        return shared_folder() / "lecturer" / f"{assignment}_solution.py"
     if not (assignment.lower().endswith(".py") and Path(assignment).is_file()):
         raise ValueError(
             f"There is no assignment {assignment!r}. Choose one of {', '.join(ASSIGNMENTS)}, "
             "or give a .py file that lists TASKS."
         )
-    return _tasks_in(assignment, Path(assignment).read_bytes())
+    return Path(assignment)
+
+
+def tasks_of(assignment: str) -> dict[str, Task]:
+    """Return the tasks of a built-in assignment or of a .py file, by name and in order."""
+    return _tasks_in(assignment, file_of(assignment).read_bytes())
 
 
 @cache
-def _tasks_in(path: str, _content: bytes) -> dict[str, Task]:
-    """Run a lecturer's file, once for each state that it is saved in."""
+def _tasks_in(assignment: str, _content: bytes) -> dict[str, Task]:
+    """Run a file, once for each state that it is saved in."""
+    quick = {"rbm_course": STAND_INS, "numba": {"njit": lambda function: function}}
+
+    def without_numba(name: str, *rest: Any) -> Any:
+        if rest[2:] and rest[2] and {*rest[2]} <= quick.get(name, {}).keys():
+            return SimpleNamespace(**quick[name])
+        return __import__(name, *rest)
+
+    start = {"__builtins__": vars(builtins) | {"__import__": without_numba}}
     try:
-        tasks = list(runpy.run_path(path).get("TASKS", []))
-        if not (tasks and all(isinstance(task, Task) for task in tasks)):
+        names = runpy.run_path(str(file_of(assignment)), start if assignment in ASSIGNMENTS else {})
+        if not ((tasks := [*names.get("TASKS", [])]) and all(isinstance(t, Task) for t in tasks)):
             raise ValueError("it must set TASKS to a list of Task(function, marks)")
         for task in tasks:
             result = task.right(*task.arguments(0, (task.sizes or [Size(2, 3, 4)])[0]))
             for part in result if isinstance(result, tuple) else [result]:
                 checks.numbers(part, f"The result of {task.name}")
     except Exception as error:
-        raise ValueError(f"{path} is no assignment yet. {type(error).__name__}: {error}") from error
+        raise ValueError(f"{assignment} is no assignment yet: {error!r}") from error
     return {task.name: task for task in tasks}
 
 

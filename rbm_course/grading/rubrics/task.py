@@ -10,9 +10,10 @@ from numpy.random import Generator
 
 from rbm_course import checks
 from rbm_course.checks import Array
+from rbm_course.names import R_FUNCTIONS
 
 Function = Callable[..., Any]
-Mistakes = dict[str, list[Function]]  # wrong versions, under their names joined by spaces
+PARTS = [*R_FUNCTIONS[:5], "logistic"]  # all that comes before cd1, to give in later tasks
 
 
 class Size(NamedTuple):
@@ -82,7 +83,7 @@ class Task:
     marks: float
     inputs: Mapping[str, Callable[[Generator, Size], Any]] = field(default_factory=dict)
     given: Sequence[str] = ("sample_bernoulli", "logistic")
-    mistakes: Mistakes = field(default_factory=dict)
+    mistakes: Mapping[str, Sequence[Function]] = field(default_factory=dict)
     also_right: Sequence[Function] = ()
     sizes: Sequence[Size] = ()
     tidy: Callable[[Array], Array] = np.asarray
@@ -105,8 +106,3 @@ class Task:
         rng = np.random.default_rng([seed, *size, *self.name.encode()])
         makers = {**INPUTS, **self.inputs}
         return [makers[name](rng, Size(*size)) for name in signature(self.right).parameters]
-
-
-def then(function: Function, change: Function) -> Function:
-    """Return `function` with `change` applied to its result."""
-    return lambda *arguments: change(function(*arguments))
