@@ -6,7 +6,6 @@ import numpy as np
 
 from rbm_course import loops
 from rbm_course.checks import Array
-from rbm_course.threads import MANY_CELLS, in_threads, pieces
 
 _MOST_CELLS_HELD = 2**20  # 8 MB
 
@@ -18,12 +17,10 @@ def logistic(x: Array) -> Array:
 
 def logistic_in_place(x: Array) -> Array:
     """Overwrite `x` with 1 / (1 + exp(-x)), and return it."""
-    if not x.flags.forc:
-        x[...] = logistic(x)
-    elif x.size < MANY_CELLS:
+    if x.flags.forc:
         loops.logistic(x.ravel("K"))
     else:
-        in_threads(loops.logistic, [x.ravel("K")[piece] for piece in pieces(x.size)])
+        x[...] = logistic(x)
     return x
 
 

@@ -4,7 +4,6 @@ It needs only NumPy, so every layer can use it.
 """
 
 import math
-import operator
 from numbers import Real
 from typing import Any
 
@@ -115,7 +114,7 @@ def count(value: Any, name: str, least: int = 1, most: float = math.inf) -> int:
     if not (is_whole and least <= value <= most):
         span = f"{least} to {most}" if most < math.inf else f"{least} or more"
         raise ValueError(f"{name} is {value!r}, but must be a whole number, {span}.")
-    return operator.index(math.floor(value))
+    return math.floor(value)
 
 
 def number(value: Any, name: str, least: float = -math.inf, below: float = math.inf) -> float:

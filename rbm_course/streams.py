@@ -54,11 +54,11 @@ class RStream(Stream):
         sample = np.empty(probabilities.shape, checks.DOUBLE, "F")
         if sample.size <= _CACHED_CELLS or probabilities.flags.f_contiguous:
             is_valid = loops.bernoulli(self._memory, probabilities.ravel("F"), sample.ravel("F"))
-        else:  # a few columns at a time are put in order within the CPU's cache
+        else:  # put in order a few columns at a time, which needs no large copy
             step, is_valid = _CACHED_CELLS // len(sample) + 1, True
-            for start in range(0, sample.shape[1], step):
-                cells = probabilities[:, start : start + step].copy().ravel("F")
-                is_valid &= loops.bernoulli(self._memory, cells, sample[:, start:][:, :step].ravel("F"))
+            for start in range(0, len(sample.T), step):
+                run = (part[:, start : start + step].ravel("F") for part in (probabilities, sample))
+                is_valid &= loops.bernoulli(self._memory, *run)
         if not is_valid:
             checks.probabilities(probabilities, "mat")  # names the bad cell
         return sample

@@ -25,9 +25,3 @@ def in_threads(function: Callable[[Any], Result], items: Iterable[Any]) -> list[
         return [function(item) for item in items]
     with ThreadPoolExecutor(n_threads, _NAME) as pool:
         return list(pool.map(function, items))  # an error or Ctrl-C cancels the items still waiting
-
-
-def pieces(n_cases: int, cells_a_case: int = 1) -> list[slice]:
-    """Cut cases into runs worth a thread each. No thread count can change them, or a result."""
-    step = max(MANY_CELLS // 4 // cells_a_case, 256)
-    return [slice(start, start + step) for start in range(0, n_cases, step)]

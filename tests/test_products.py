@@ -93,6 +93,12 @@ def test_a_bad_weight_spoils_what_it_would_in_numpy(rows, inner, columns, dtype,
             assert_close(matrix_product(laid_out(dense, layout), sparse), expected)
 
 
+def test_an_infinite_sum_stays_infinite_when_divided():
+    dense, sparse = factors(5, 20, 30)
+    dense[1, 2], sparse[2] = np.inf, 1
+    assert_close(matrix_product(dense, sparse, 30), dense @ sparse / 30)
+
+
 def test_a_missing_state_spoils_its_own_case():
     dense, sparse = factors(5, 20, 30)
     sparse[0, 4] = np.nan

@@ -13,9 +13,10 @@ import numpy as np
 from rbm_course.arithmetic import logistic_in_place
 from rbm_course.checks import DOUBLE, Array
 from rbm_course.loops.learning import is_worth_skipping_zeros
-from rbm_course.threads import MANY_CELLS, in_threads, pieces
+from rbm_course.threads import MANY_CELLS, in_threads
 
 STORE, ADD, LOGISTIC = range(3)
+_FEWEST_COLUMNS = 256  # for a thread, since each must read all of `left`
 
 
 def matrix_product(left: Array, right: Array, divisor: float = 1.0) -> Array:
@@ -52,16 +53,14 @@ def product(
     bias = no_bias if bias is None else np.ascontiguousarray(bias, left.dtype)
     if out is None:
         out = np.empty((len(left), right.shape[1]), left.dtype, "F")
-
-    def fill(right: Array, out: Array) -> None:
-        if not multiply(left, right, bias, divisor, add, out):
-            _by_numpy(left, right, bias, divisor, add, out)
-
-    if right.size + out.size < MANY_CELLS or not is_worth_skipping_zeros(right):
-        fill(right, out)
-    else:
-        runs = pieces(right.shape[1], len(right) + len(out))
-        in_threads(lambda run: fill(right[:, run], out[:, run]), runs)
+    if right.size + out.size >= MANY_CELLS and is_worth_skipping_zeros(right):
+        step = max(MANY_CELLS // 4 // (len(right) + len(out)), _FEWEST_COLUMNS)
+        if right.shape[1] > step:  # no number of threads changes these runs, or the result
+            runs = [slice(start, start + step) for start in range(0, right.shape[1], step)]
+            in_threads(lambda i: product(left, right[:, i], bias, divisor, finish, out[:, i]), runs)
+            return out
+    if not multiply(left, right, bias, divisor, add, out):
+        _by_numpy(left, right, bias, divisor, add, out)
     return logistic_in_place(out) if finish == LOGISTIC else out
 
 

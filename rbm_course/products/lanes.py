@@ -15,6 +15,7 @@ from numba.extending import intrinsic, models, register_model
 
 SQUARE = 8  # the side of the blocks that are transposed in registers
 _INDEX, _INT = ir.IntType(32), ir.IntType(64)
+_intrinsic: Any = intrinsic(prefer_literal=True)
 
 
 class Lanes(types.Type):
@@ -51,7 +52,7 @@ def _primitive(returns: Callable[..., Any] = lambda first, *_: first) -> Any:
             return write(builder, *values) or context.get_constant_null(signature.return_type)
 
         choose_types = wraps(write)(lambda _, *kinds: (returns(*kinds)(*kinds), lower))
-        return intrinsic(prefer_literal=True)(choose_types)
+        return _intrinsic(choose_types)
 
     return declare
 
@@ -93,7 +94,7 @@ def zeros(builder: Any, array: Any, count: Any) -> None:
     """`count` lanes of the array's dtype that all hold 0."""
 
 
-@intrinsic(prefer_literal=True)
+@_intrinsic
 def lanes_in(typing: Any, array: Any, n_bytes: Any) -> Any:
     """How many of the array's numbers fill `n_bytes`, as a compile-time constant."""
     count = n_bytes.literal_value * 8 // array.dtype.bitwidth
@@ -132,7 +133,7 @@ def copy_square(builder: Any, zero: Any, source: Any, target: Any, row: Any, col
         builder.store(line, _pointer(builder, target, row, builder.add(column, _INT(i)), vector), 1)
 
 
-@intrinsic(prefer_literal=True)
+@_intrinsic
 def scratch(typing: Any, dtype: Any, rows: Any, columns: Any) -> Any:
     """An uninitialised column-major matrix on the stack, aligned to a cache line."""
     kind, cell = types.Array(dtype.dtype, 2, "A"), dtype.dtype.bitwidth // 8

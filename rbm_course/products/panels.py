@@ -127,4 +127,5 @@ def _put(total: Any, column: int, is_finished: bool, sums: Array, ending: Any) -
 def _divided(total: Any, divisor: float) -> Any:
     """`total / divisor`, by a corrected reciprocal: as exact as dividing, and much faster."""
     rough = fma(total, 1 / divisor, -0.0)
-    return fma(fma(rough, -divisor, total), 1 / divisor, rough)
+    exact = fma(fma(rough, -divisor, total), 1 / divisor, rough)
+    return rough if differs(exact, exact) else exact  # correcting an infinity would make it NaN
