@@ -79,21 +79,18 @@ class Run:
         self.update = xp.repeating(self.trainer.update, self.trainer.stream)
         self.n_updates, self.rate = int(self.history[-1][1]) if self.history else 0, 0.0
         self.watched = xp.put(cases.states(cases.evenly_spaced(MONITORED_CASES), float), self.dtype)
-        if xp.holds_the_data:
+        self.whole = None
+        if xp is not NUMBA:  # the device holds all the data
             pieces = (cases.states(rows, np.float32) for rows in cases.pieces(1024))
-            self.whole = xp.joined(pieces, cases.X.shape[0])
+            self.whole = xp.lib.concatenate([xp.put(piece).T for piece in pieces]).T
 
     def batches(self, order: Array | None) -> Iterator[Array]:
         """Yield the mini-batches of one pass over these rows, or over all in order."""
-        size, xp = self.plan.batch_size, self.plan.xp
-        if xp.holds_the_data:
-            yield from xp.batches(self.whole, order, size)
-            return
-        for rows in self.cases.pieces(size, order):
-            states = self.cases.states(rows, self.dtype)
-            yield from (
-                states[:, start : start + size] for start in range(0, states.shape[1], size)
-            )
+        size, whole = self.plan.batch_size, self.whole
+        for rows in self.cases.pieces(size if whole is None else 128 * size, order):
+            states = self.cases.states(rows, self.dtype) if whole is None else whole.T[rows].T
+            for start in range(0, states.shape[1], size):
+                yield states[:, start : start + size]
 
     def train(self, batches: Iterable[Array], rates: Iterable[float]) -> None:
         """Make an update for each batch, while there are rates."""

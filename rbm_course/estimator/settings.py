@@ -36,7 +36,7 @@ class Plan(NamedTuple):
             return self.rule.sampler
         if model.leaves_out:
             return ContrastiveDivergence()
-        return ParallelTempering(n_chains=max(self.batch_size // 4, 8))
+        return ParallelTempering(n_chains=max(self.batch_size // 8, 8))
 
     def rule_for(self, model: Model, cases: Cases) -> Rule:
         sampler, kind = self.sampler_for(model), model.visible.name

@@ -99,7 +99,7 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
     intercept_visible_: Array
     intercept_hidden_: Array
     # These hold where weights were set by hand.
-    _units, _leaves_out = Binary(), False
+    _rest: tuple[Any, ...] = (Binary(),)  # the fields of the model after its three arrays
     _state: fitting.State | None = None
     _draws: FastStream | None = None
 
@@ -192,7 +192,7 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         """Return a fitted binary RBM, from weights (h, p) and biases (p,) and (h,), or zeros."""
         model = checked_model(weights, visible_bias, hidden_bias).astype(np.float64)
         rbm = cls(len(model.weights))
-        rbm._take(model._replace(visible=cls._units), None)
+        rbm._take(model._replace(visible=Binary()), None)
         return rbm
 
     def transform(self, X: ArrayLike) -> Array:
@@ -242,7 +242,7 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
             By default 1, or one for each case of `start`.
         n_steps : int
             Draws are exact if a layer has at most 25 units. Otherwise chains anneal for so many
-            steps, and are picked by their importance weights.
+            steps, or five times as many if need be, and are picked by their importance weights.
         seed : int, optional
             With it, the model's own random stream is left as it was.
         start : array of shape (n_samples, p) or (1, p), optional
@@ -330,7 +330,7 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
                 f"{hidden_bias.shape} and intercept_visible_ {visible_bias.shape}."
             )
         weights = weights.astype(dtype, copy=False)
-        return Model(weights, visible_bias, hidden_bias, self._units, leaves_out=self._leaves_out)
+        return Model(weights, visible_bias, hidden_bias, *self._rest)
 
     @property
     def visible_(self) -> str:
@@ -367,7 +367,8 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
 
     def _take(self, model: Model, state: fitting.State | None, gradient: Any = None) -> None:
         self.components_, self.intercept_visible_, self.intercept_hidden_ = model.parameters
-        self._units, self._leaves_out, self._state = model.visible, model.leaves_out, state
+        means = state.memory.visible_offset if state and state.memory.visible_offset.any() else None
+        self._rest, self._state = model._replace(means=means)[3:], state
         self.n_features_in_ = model.n_features
         if gradient is not None:
             self.gradient_ = gradient

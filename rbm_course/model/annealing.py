@@ -61,27 +61,32 @@ def _start_log_z(model: Model, start_bias: Array) -> Array:
 
 
 def start_bias_for(model: Model, n_steps: int, source: FastStream, xp: Any = NUMBA) -> Array:
-    """Choose between two starts: noise, and independent units with the means that noise leads to.
+    """Choose between two starts: noise, and independent units with the data's or the model's means.
 
-    Those means suit images, but can hide a mode. So they must find a much larger Z in a short pass.
+    Those means suit images, but can hide a mode. So they must do much better in a short pass.
     """
     noise, short = 0 * model.visible_bias, (100, min(n_steps, 200 + n_steps // 10), source, xp)
     from_noise, hidden = anneal(model, noise, *short)
-    like_model = model.visible.at(0.0).bias_for(model.visible_probabilities(hidden).mean(axis=1))
-    from_means, _ = anneal(model, like_model, *short)
-    return like_model if log_sum_exp(from_means) > log_sum_exp(from_noise) + 3 else noise
+    means = model.visible_probabilities(hidden).mean(axis=1)
+    if model.means is not None and model.means.shape == means.shape:
+        means = model.means
+    bias = model.visible.at(0.0).bias_for(means)
+    return bias if anneal(model, bias, *short)[0].mean() > from_noise.mean() + 3 else noise
 
 
 def annealed_hidden_samples(
     model: Model, n_samples: int, n_steps: int, stream: FastStream
 ) -> Array:
     """Return hidden states (h, n_samples), picked from annealed runs in proportion to weight."""
-    start_bias = start_bias_for(model, n_steps, stream)
-    log_weights, hidden = anneal(model, start_bias, n_samples + _SPARE_CHAINS, n_steps, stream)
+    start_bias, n_runs = start_bias_for(model, n_steps, stream), n_samples + _SPARE_CHAINS
+    for length in n_steps, 5 * n_steps:
+        log_weights, hidden = anneal(model, start_bias, n_runs, length, stream)
+        shares = np.exp(log_weights - log_sum_exp(log_weights))
+        if 1 / (shares**2).sum() > n_runs / 10:  # enough of the runs carry weight
+            break
     # Evenly spaced picks repeat a run as seldom as its weight allows.
     places = (stream.generator.permutation(n_samples) + stream.generator.random()) / n_samples
-    shares = np.exp(log_weights - log_sum_exp(log_weights)).cumsum()
-    return hidden[:, np.searchsorted(shares[:-1], places)]
+    return hidden[:, np.searchsorted(shares.cumsum()[:-1], places)]
 
 
 def annealed_completion(

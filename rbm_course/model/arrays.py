@@ -28,7 +28,7 @@ class NumbaArrays:
     logistic = staticmethod(arithmetic.logistic_in_place)
     swaps, respace = staticmethod(loops.swaps), staticmethod(loops.respace)
     climb_bias = staticmethod(loops.climb_bias)
-    runs_at_once, holds_the_data = 100, False
+    runs_at_once = 100
 
     def put(self, array: Any, dtype: Any) -> Array:
         """Return a copy of a NumPy array, to compute with."""

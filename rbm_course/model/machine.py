@@ -43,6 +43,7 @@ class Model(NamedTuple):
     hidden: Binary = BINARY
     leaves_out: bool = False
     clamp: Clamp | None = None
+    means: Array | None = None  # of the training data, from which annealing does best to start
 
     @property
     def parameters(self) -> tuple[Array, Array, Array]:
@@ -106,12 +107,9 @@ class Model(NamedTuple):
 
     def converted(self, convert: Callable[[Array], Array]) -> "Model":
         """Return the model with `convert` applied to each array that it computes with."""
-        weights, visible_bias, hidden_bias = map(convert, self.parameters)
         clamp = self.clamp and Clamp(*map(convert, self.clamp))
-        visible = self.visible.converted(convert)
-        return Model(
-            weights, visible_bias, hidden_bias, visible, self.hidden, self.leaves_out, clamp
-        )
+        others = self.visible.converted(convert), self.hidden, self.leaves_out, clamp, self.means
+        return Model._make([*map(convert, self.parameters), *others])
 
     def astype(self, dtype: Any, xp: Any = NUMBA) -> "Model":
         """Return a copy in this dtype, among the arrays of `xp`."""

@@ -1,6 +1,6 @@
 """The operations of `arrays.py` on PyTorch's tensors, which are always float32."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
@@ -30,33 +30,17 @@ class Tensors:
     """See `NumbaArrays` for what each operation does."""
 
     lib, logistic = torch, staticmethod(torch.sigmoid_)
-    runs_at_once, holds_the_data = 10**6, True
+    runs_at_once = 10**6
 
     def __init__(self, device: torch.device) -> None:
         self.device = device
 
     def put(self, array: Any, dtype: Any = None) -> Tensor:
-        rows = torch.from_numpy(np.array(array.T, np.float32, order="C"))
-        return rows.to(self.device).t()
+        rows = np.require(array.T, np.float32, ["C", "W"])
+        return torch.from_numpy(rows).to(self.device, copy=True).t()
 
     def get(self, array: Tensor) -> np.ndarray:
         return array.cpu().numpy()
-
-    def joined(self, pieces: Iterable[np.ndarray], n_cases: int) -> Tensor:
-        """Return all these states side by side, without a second copy of them anywhere."""
-        whole, start = None, 0
-        for piece in pieces:
-            rows = torch.from_numpy(np.require(piece.T, np.float32, ["C", "W"]))
-            if whole is None:
-                whole = rows.new_empty((n_cases, len(piece)), device=self.device)
-            whole[start : (start := start + len(rows))] = rows
-        return whole.T  # type: ignore[union-attr]
-
-    def batches(self, whole: Tensor, order: np.ndarray | None, size: int) -> Iterator[Tensor]:
-        """Yield mini-batches of the columns, gathering many at a time."""
-        rows = torch.as_tensor(np.arange(whole.shape[1]) if order is None else order)
-        for some in rows.to(self.device).split(64 * size):
-            yield from self.columns(whole, some).split(size, dim=1)
 
     def stream(self, source: FastStream) -> TensorStream:
         return TensorStream(self.device, int(source.generator.integers(2**63)))
@@ -78,8 +62,8 @@ class Tensors:
         result = torch.addmm(bias, right.T, left.T, beta=1 / divisor, alpha=1 / divisor).T
         return result.sigmoid_() if finish == LOGISTIC else result
 
-    def columns(self, states: Tensor, order: Tensor) -> Tensor:
-        return states.T.index_select(0, order).T
+    def columns(self, states: Tensor, order: Any) -> Tensor:
+        return states.T[order].T
 
     def tempered(self, inputs: Tensor, beta: Any, shift: Tensor | None = None) -> Tensor:
         return inputs * beta if shift is None else (inputs * beta).add_(shift[:, None])
@@ -103,8 +87,7 @@ class Tensors:
 
     def mean_gap(self, data: Tensor, dream: Tensor, offset: Tensor, pull: float) -> Tensor:
         mean = data.mean(1)
-        if pull:
-            offset.lerp_(mean, pull)
+        offset.lerp_(mean, pull)
         return mean - dream.mean(1)
 
     def climb_centred(

@@ -50,8 +50,8 @@ def starting_point(
     weights = stream.generator.normal(0, deviation, (len(means), n_hidden)).T
     model = Model(weights, np.zeros(len(means)), np.zeros(n_hidden), units)
     memory = Memory.blank(model)
+    memory.visible_offset[:] = means
     if centering:
-        memory.visible_offset[:] = means
         memory.hidden_offset[:] = 1 / (1 + np.exp(-_FIRST_HIDDEN_INPUT))
         model.visible_bias[:] = units.bias_for(means) - np.einsum("j,ji", memory[-1], weights)
         model.hidden_bias[:] = _FIRST_HIDDEN_INPUT - np.einsum("ji,i", weights, means)
@@ -79,8 +79,6 @@ class Trainer:
         self.model, self.chains = model.astype(dtype, xp), xp.put(chains, dtype)
         self.memory = Memory(*(xp.put(part, dtype) for part in memory))
         self.gradient = self.model.weights * 0
-        if not rule.centering:
-            self.memory.visible_offset[:] = self.memory.hidden_offset[:] = 0
 
     def update(self, visible: Array, rate: float) -> bool:
         """Take one step on a mini-batch of shape (p, n). Return False if the model overflowed."""
@@ -99,9 +97,8 @@ class Trainer:
         # What the data does, less what the model does: each phase a mean over its own cases.
         xp.product(hidden, visible.T, None, visible.shape[1], STORE, self.gradient)
         xp.product(dream_hidden, dream.T, None, -dream.shape[1], ADD, self.gradient)
-        pull = _OFFSET_PULL * centering
-        visible_gap = xp.mean_gap(visible, dream, memory.visible_offset, pull)
-        hidden_gap = xp.mean_gap(hidden, dream_hidden, memory.hidden_offset, pull)
+        visible_gap = xp.mean_gap(visible, dream, memory.visible_offset, _OFFSET_PULL)
+        hidden_gap = xp.mean_gap(hidden, dream_hidden, memory.hidden_offset, _OFFSET_PULL)
 
         gaps, offsets = (visible_gap, hidden_gap), memory[3:] if centering else None
         for_weights, for_biases = (rate, momentum, weight_decay), (rate, momentum, bias_decay)
