@@ -4,13 +4,11 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from rbm_course.grading.report import FAIL, NOT_STARTED, PARTLY, PASS, Report, html_table, rounded
-from rbm_course.grading.rubrics.hints import BORROWED, HINTS
+from rbm_course.grading.report import BORROWED, NOT_STARTED, PASS, Report, html_table, rounded
 from rbm_course.grading.rubrics.task import Task
 from rbm_course.grading.sheets import number_in
 from rbm_course.grading.submissions import Submission
@@ -64,15 +62,17 @@ class Entry(Submission):
     def label(self) -> str:
         return one_line(f"{self.name} ({self.id})" if self.id else self.name)
 
-    def tasks_with(self, tag: str) -> list[str]:
-        verdicts = self.report.verdicts if self.report else {}
-        return [name for name, verdict in verdicts.items() if tag in verdict.tags]
+    @property
+    def mistakes(self) -> list[tuple[str, str]]:
+        """Each mistake's name, with the task that has it."""
+        verdicts = self.report.verdicts.values() if self.report else ()
+        return [(tag, verdict.task) for verdict in verdicts for tag in verdict.tags]
 
     @property
     def status(self) -> str:
         if self.report is None:
             return "grader fault" if self.problem.startswith(FAULT) else "not marked"
-        return "flagged" if self.tasks_with(BORROWED) else "marked"
+        return "flagged" if BORROWED in dict(self.mistakes) else "marked"
 
     @property
     def feedback_text(self) -> str:
@@ -84,11 +84,9 @@ class Entry(Submission):
     @property
     def remarks(self) -> str:
         """What the lecturer should know."""
-        if self.report is None:
-            return one_line(self.problem)
-        borrowed = ", ".join(self.tasks_with(BORROWED))
-        flag = [f"Calls rbm_course's own functions in {borrowed}."] if borrowed else []
-        return one_line(" ".join([*flag, *self.report.notes]))
+        borrowed = ", ".join(task for tag, task in self.mistakes if tag == BORROWED)
+        flag = borrowed and f"Calls rbm_course's own functions in {borrowed}."
+        return one_line(" ".join([flag, *self.report.notes]) if self.report else self.problem)
 
 
 @dataclass(repr=False)
@@ -117,26 +115,15 @@ class Gradebook:
         return [self.row_of(entry, out_of) for entry in self.entries]
 
     def row_of(self, entry: Entry, out_of: float | None) -> dict[str, Any]:
-        verdicts = entry.report.verdicts if entry.report else {}
-        tags = dict.fromkeys(tag for verdict in verdicts.values() for tag in verdict.tags)
         row = {"name": one_line(entry.name), "id": entry.id, "total": entry.total, "out_of": out_of}
-        row |= {name: verdicts[name].score if verdicts else None for name in self.tasks}
+        row |= {name: entry.report and entry.report.verdicts[name].score for name in self.tasks}
         row |= {**entry.typed, **entry.written, "status": entry.status, "late": "late" * entry.late}
-        return row | {"mistakes": " ".join(tags), "remarks": entry.remarks}
+        return row | {"mistakes": " ".join(dict(entry.mistakes)), "remarks": entry.remarks}
 
     def to_csv(self) -> bytes:
-        rows = self.rows
-        text = io.StringIO()
-        writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+        rows, writer = self.rows, csv.writer(text := io.StringIO(), quoting=csv.QUOTE_NONNUMERIC)
         writer.writerows([rows[0], *(map(as_text, row.values()) for row in rows)])
         return text.getvalue().encode("utf-8-sig", "replace")  # the BOM is for Excel
-
-    def commonest_mistakes(self) -> Iterator[str]:
-        """Give each mistake, how many students made it, and in which tasks."""
-        makers = {t: [*filter(None, (one.tasks_with(t) for one in self.entries))] for t in HINTS}
-        for tag in sorted(filter(makers.get, makers), key=lambda tag: -len(makers[tag])):
-            counts = Counter(task for tasks in makers[tag] for task in tasks).most_common()
-            yield f"{tag}: {len(makers[tag])} ({', '.join(f'{task} {n}' for task, n in counts)})"
 
     def __repr__(self) -> str:
         reports = [entry.report for entry in self.entries if entry.report]
@@ -144,13 +131,19 @@ class Gradebook:
         if reports:
             mean = sum(report.score for report in reports) / len(reports)
             lines += [f"Mean mark for the code: {mean:.1f} of {reports[0].max_score}", ""]
-            lines += [f"{'Task':38} {PASS:>4}  {FAIL:>4}  {NOT_STARTED}"]
+            lines += [f"{'Task':38} pass  fail  not started"]
             for task in self.tasks:
                 n = Counter(report.verdicts[task].status for report in reports)
-                lines += [f"{task:38} {n[PASS]:4}  {n[FAIL] + n[PARTLY]:4}  {n[NOT_STARTED]:11}"]
+                passed, unstarted = n.pop(PASS, 0), n.pop(NOT_STARTED, 0)
+                lines += [f"{task:38} {passed:4}  {n.total():4}  {unstarted:11}"]
+        makers = Counter(tag for entry in self.entries for tag in dict(entry.mistakes))
+        places = Counter(pair for entry in self.entries for pair in entry.mistakes).most_common()
         has_written = any(entry.written for entry in self.entries)
         sections = {
-            "Commonest mistakes, with the number of students": [*self.commonest_mistakes()],
+            "Commonest mistakes, with the number of students": [
+                f"{tag}: {count} ({', '.join(f'{t} {n}' for (one, t), n in places if one == tag)})"
+                for tag, count in makers.most_common()
+            ],
             "For you to look at": [
                 f"{entry.status}: {entry.label}: {entry.remarks}"
                 for entry in sorted(self.entries, key=lambda entry: entry.status == "marked")

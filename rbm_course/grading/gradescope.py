@@ -11,9 +11,8 @@ from tempfile import TemporaryDirectory
 
 from rbm_course.files import PathLike, whole_file
 from rbm_course.grading.job import TIME_LIMIT, Rules, checked_rules, job_for_file
-from rbm_course.grading.report import PASS, Report, Verdict
+from rbm_course.grading.report import HINTS, PASS, Report, Verdict
 from rbm_course.grading.rubrics import ASSIGNMENTS, PACKAGE, file_of
-from rbm_course.grading.rubrics.hints import HINTS
 from rbm_course.grading.submissions import Submission, files_in, solution_file
 from rbm_course.grading.supervisor import Supervisor
 

@@ -2,19 +2,20 @@
 
 import html
 import textwrap
+import tomllib
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
-from rbm_course.grading.rubrics.hints import HINTS
-
+HINTS = tomllib.loads(Path(__file__).with_name("hints.toml").read_text("utf-8"))
+BORROWED = "calls-our-function"
 PASS, PARTLY, FAIL, NOT_STARTED = "pass", "partly", "fail", "not started"
 SHARES = {PASS: 1, PARTLY: 0.6}  # of a task's marks
 
 
 def rounded(mark: float) -> float:
     """Round to hundredths, and drop a needless .0."""
-    mark = round(mark, 2)
-    return int(mark) if mark == int(mark) else mark
+    return round(mark, 2 if round(mark, 2) % 1 else None)
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Verdict:
 
     @property
     def advice(self) -> str:
-        lines = [f"{tag}: {HINTS[tag]}" for tag in self.tags]
+        lines = [f"{tag}: {HINTS.get(tag, 'This is a known mistake.')}" for tag in self.tags]
         return "\n".join([*lines, self.detail]).strip()
 
 
@@ -82,10 +83,8 @@ class Report:
         return "\n".join([*lines, *notes, f"Total: {self.score}/{self.max_score}"])
 
     def _repr_html_(self) -> str:
-        rows = [
-            [name, verdict.status, f"{verdict.score}/{verdict.max_score}", verdict.advice]
-            for name, verdict in self.verdicts.items()
-        ]
+        verdicts = self.verdicts.values()
+        rows = [[v.task, v.status, f"{v.score}/{v.max_score}", v.advice] for v in verdicts]
         rows.append(["Total", "", f"{self.score}/{self.max_score}", "\n".join(self.notes)])
         return html_table(rows, ["Task", "Result", "Marks", "Advice"])
 

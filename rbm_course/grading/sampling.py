@@ -1,16 +1,16 @@
 """The `sample_bernoulli` of marking. It can be led down every path in turn, to enumerate them."""
 
+import math
 import os
 import random
 import sys
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from rbm_course import checks
 
-Returned = TypeVar("Returned")
 CERTAIN = 1e-14  # a chance this near 0 or 1 leads to no second path
 
 generator = np.random.default_rng()
@@ -50,33 +50,26 @@ class TooManyPaths(BaseException):
     """Not an Exception, so that it passes through a student's `except Exception`."""
 
 
-def every_path(call: Callable[[], Returned], most_draws: int) -> list[tuple[Returned, float]]:
+def every_path(call: Callable[[], Any], most_draws: int) -> list[tuple[Any, float]]:
     """Return what `call` gives, and with what chance, for each way that its draws can fall."""
     global choose
-    path: list[bool] = []
-    place, path_chance = 0, 1.0
+    found, waiting = [], [list[bool]()]
 
     def follow(chance: float) -> bool:
-        nonlocal place, path_chance
         if not CERTAIN < chance < 1 - CERTAIN:
             return chance > 0.5
-        if place == most_draws:
+        if (place := len(chances)) == most_draws:
             raise TooManyPaths
         if place == len(path):
+            waiting.append([*path, True])
             path.append(False)
-        place += 1
-        path_chance *= chance if path[place - 1] else 1 - chance
-        return path[place - 1]
+        chances.append(chance if path[place] else 1 - chance)
+        return path[place]
 
-    found = []
     try:
-        while True:  # count through the paths, as one counts in binary
-            choose, place, path_chance = follow, 0, 1.0
-            found.append((call(), path_chance))
-            while path and path[-1]:
-                path.pop()
-            if not path:
-                return found
-            path[-1] = True
+        while waiting:
+            choose, path, chances = follow, waiting.pop(), list[float]()
+            found.append((call(), math.prod(chances)))
     finally:
         choose = None
+    return found

@@ -29,6 +29,13 @@ class Sheet:
         for row in [self.header, *self.rows]:
             row += [""] * (width - len(row))
 
+    def records(self) -> list[dict[str, str]]:
+        names = [cell.strip() or f"column {n}" for n, cell in enumerate(self.header, 1)]
+        used = [
+            n for n, cells in enumerate(zip(self.header, *self.rows, strict=True)) if any(cells)
+        ]
+        return [{names[n]: row[n].strip() for n in used} for row in self.rows]
+
     def to_bytes(self) -> bytes:
         text = io.StringIO()
         writer = csv.writer(text, delimiter=self.separator, lineterminator=self.line_end)

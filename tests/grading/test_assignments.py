@@ -15,8 +15,8 @@ from rbm_course.cli import main
 from rbm_course.grading import Size
 from rbm_course.grading.child.probes import Trial, probes_for
 from rbm_course.grading.handouts import SOURCES
+from rbm_course.grading.report import HINTS
 from rbm_course.grading.rubrics import plain_rbm, tasks_of
-from rbm_course.grading.rubrics.hints import HINTS
 
 seeds = st.integers(0, 10**9)
 

@@ -155,6 +155,14 @@ def test_written_marks_survive_and_count(run, separator, encoding):
     assert "Written answers: 3.5" in feedback()["leeann_101_9002_feedback.txt"]
 
 
+def test_written_marks_stay_with_names_that_differ_only_outside_ascii(run):
+    files = {"李_cd1.py": "# 1", "王_cd1.py": "# 2"}
+    run(files)
+    retype({"李_cd1": {"written": "3"}, "王_cd1": {"written": "5"}})
+    for options in ({}, {"overwrite": True}):
+        assert [row["total"] for row in run(files, **options).rows] == [4, 7]
+
+
 @pytest.mark.parametrize(
     ("change", "files", "export", "message"),
     [

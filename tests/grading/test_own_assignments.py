@@ -25,7 +25,7 @@ def ends(images):
 TASKS = [
     Task(tempered, 2.5, inputs={"temperature": lambda rng, size: rng.uniform(2, 4)}),
     Task(gaussian, 2),
-    Task(ends, 1),
+    Task(ends, 1, mistakes={"swapped": [lambda x: ends(x.T)]}),
 ]
 """
 
@@ -34,7 +34,8 @@ def test_a_lecturers_own_tasks(marked, tmp_path):
     (own := tmp_path / "quiz.py").write_text(OWN)
     assert marked(OWN, own).score == 5.5
     wrong = OWN.replace("/ temperature", "").replace("means +", "means + 2 *").replace("=0", "=1")
-    assert tags(marked(wrong, own)) == {"tempered": "", "gaussian": "", "ends": "transposed"}
+    assert tags(marked(wrong, own)) == {"tempered": "", "gaussian": "", "ends": "swapped"}
+    assert "swapped: " in str(marked(wrong, own, only="ends"))
     borrowed = marked("from quiz import ends", own)
     assert borrowed.verdicts["ends"].tags == ["calls-our-function"]
 

@@ -10,8 +10,7 @@ from rbm_course.grading.child.clues import loop_fault, own_sampler_fault, reacha
 from rbm_course.grading.child.diagnosis import failing_case, known_mistakes, names_from_code
 from rbm_course.grading.child.loading import Student
 from rbm_course.grading.child.probes import Trial, are_right, differ, probes_for, trials_of
-from rbm_course.grading.report import FAIL, NOT_STARTED, PARTLY, PASS, Verdict
-from rbm_course.grading.rubrics.hints import BORROWED
+from rbm_course.grading.report import BORROWED, FAIL, NOT_STARTED, PARTLY, PASS, Verdict
 from rbm_course.grading.rubrics.task import Task
 from rbm_course.grading.sampling import seed_everything
 
