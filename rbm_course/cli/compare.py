@@ -7,35 +7,19 @@ from pathlib import Path
 from rbm_course.cli.output_options import output_folder
 from rbm_course.cli.training_options import add_training_options, read_training_options
 from rbm_course.comparison import compare
-from rbm_course.comparison.recording import DEFAULT_SEED
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the options of `compare`."""
     add_training_options(parser)
-    parser.add_argument(
-        "--seed",
-        type=int,
-        default=DEFAULT_SEED,
-        metavar="N",
-        help="as in R's set.seed (default: %(default)s)",
-    )
-    yours = parser.add_mutually_exclusive_group()
-    yours.add_argument(
-        "--script",
-        type=Path,
-        metavar="PATH",
-        help="check your own functions: .R, .Rmd, .py, .m, or a folder of .m files",
-    )
-    yours.add_argument(
-        "--weights", type=Path, metavar="FILE", help="check weights saved from R; needs no R"
-    )
-    parser.add_argument(
-        "--timeout",
-        type=float,
-        metavar="SECONDS",
-        help="for one call in the script (default: 10, and more for a larger job)",
-    )
+    for flag, kind, metavar, meaning in [
+        ("--seed", int, "N", "as in R's set.seed (default: 1)"),
+        ("--script", Path, "PATH", "check your own .R, .Rmd, .py or .m file, or Octave folder"),
+        ("--weights", Path, "FILE", "check weights saved from R; needs no R"),
+        ("--timeout", float, "SECONDS", "for one call (default: 10, and more for a larger job)"),
+    ]:
+        parser.add_argument(flag, type=kind, metavar=metavar, help=meaning)
+    parser.set_defaults(seed=1)
 
 
 def run(options: argparse.Namespace) -> int:

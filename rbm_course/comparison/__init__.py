@@ -1,5 +1,3 @@
 """R and Python side by side, on the same data and seed."""
 
-from rbm_course.comparison.report import compare
-
-__all__ = ["compare"]
+from rbm_course.comparison.comparing import compare as compare

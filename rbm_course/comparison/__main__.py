@@ -1,7 +1,6 @@
-"""`python -m rbm_course.comparison` records R's output for the default settings again."""
+"""`python -m rbm_course.comparison` records R's answers again, for computers without R."""
 
-from rbm_course.comparison.recording import RECORDING, record
+from rbm_course.comparison.comparing import record
 
 if __name__ == "__main__":
     record()
-    print(f"Wrote {RECORDING}")

@@ -1,9 +1,6 @@
-"""What the grader's judge is shown of random results that are not ours number for number.
+"""What the grader's judge is shown of random results that are not ours number for number."""
 
-A fault is the rest of a sentence that starts with the function's name, or "" if there is none.
-"""
-
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -17,33 +14,34 @@ Draw = Callable[..., Array]  # draw(times, *arguments) stacks the results of so 
 TINY_WEIGHTS = np.array([[2.1, -1.7, 1.2], [-2.3, 1.9, 0.8]])
 GREY_CASE = np.array([[0.55], [0.4], [0.7]])
 TWO_CASES = np.array([[1.0, 1], [1, 1], [0, 1]])
+NOT_CD1 = """does not give the results that CD-1 gives, as often as CD-1 does.
+It must sample the data, H0 and V1 once each, but not H1, and average over the cases. In Python, \
+samples must be floats, since NumPy's @ does not add up booleans"""
 
 
 def sampler_fault(draw: Draw) -> str:
     """Judge many calls, and then one wide matrix, where recycled numbers and slight bias show."""
     if fault := judge.sampler_fault(draw(judge.DRAWS, judge.PROBABILITIES)):
         return fault
-    tiles = 10 * judge.DRAWS
-    (wide,) = draw(1, np.tile(judge.PROBABILITIES, tiles))
-    if judge.sampler_fault(np.hsplit(wide, tiles)):
-        return "does not give each cell of a large matrix its own draw, with the right chance"
-    return ""
+    (wide,) = draw(1, np.tile(judge.PROBABILITIES, tiles := 10 * judge.DRAWS))
+    fault = "does not give each cell of a large matrix its own draw, with the right chance"
+    return fault if judge.sampler_fault(np.hsplit(wide, tiles)) else ""
 
 
 def cd1_fault(draw: Draw) -> str:
     """Judge against all that CD-1 can give on a tiny model. Most faults show in a few calls."""
-    for data, times in (GREY_CASE, 30), (TWO_CASES, 2000), (GREY_CASE, 3000):
+    for data, n in (GREY_CASE, 30), (TWO_CASES, 2000), (GREY_CASE, 3000):
         paths = every_path(partial(tasks_of("cd1")["cd1"].right, TINY_WEIGHTS, data), most_draws=10)
-        results, chances = zip(*paths, strict=True)
-        found = _distribution(draw(times, TINY_WEIGHTS, data), [1 / times] * times, times)
-        if not judge.agree(found, _distribution(np.array(results), chances, draws=0)):
-            return "does not give the results that CD-1 gives, as often as CD-1 does"
+        found = [(result, 1 / n) for result in draw(n, TINY_WEIGHTS, data)]
+        if not judge.agree(_distribution(found, draws=n), _distribution(paths, draws=0)):
+            return NOT_CD1
     return ""
 
 
-def _distribution(results: Array, shares: Sequence[float], draws: int) -> judge.Distribution:
-    values, places = np.unique(results.reshape(len(results), -1), axis=0, return_inverse=True)
-    return judge.Distribution(values, np.bincount(places.ravel(), shares), draws)
+def _distribution(results: list[tuple[Array, float]], draws: int) -> judge.Distribution:
+    values, places = np.unique([one.ravel() for one, _ in results], axis=0, return_inverse=True)
+    shares = np.bincount(places.ravel(), [share for _, share in results])
+    return judge.Distribution(values, shares, draws)
 
 
 def are_initial_weights(weights: Array) -> bool:

@@ -1,248 +1,167 @@
 """Decides, function by function, whether a script does what core.py does."""
 
+from bisect import bisect_left
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from itertools import count
 
 import numpy as np
 
 from rbm_course.checks import Array
 from rbm_course.comparison import distributions
-from rbm_course.comparison.calls import (
-    Answer,
-    Call,
-    call_core,
-    calls_with_defaults,
-    fastest,
-    probes,
-)
-from rbm_course.comparison.languages import OCTAVE, PYTHON, R
-from rbm_course.comparison.mismatch import first_update_by_search, first_update_by_trail, mismatch
+from rbm_course.comparison.answers import Answer, Pairing, our_answer, timed
+from rbm_course.comparison.calls import Call, probes
+from rbm_course.comparison.languages import COUNTERPART, OCTAVE
 from rbm_course.comparison.program import Program
+from rbm_course.comparison.report import Report
 from rbm_course.names import R_FUNCTIONS
 from rbm_course.streams import CourseTable, RStream, Stream
 
+JUDGES = {"sample_bernoulli": distributions.sampler_fault, "cd1": distributions.cd1_fault}
 # Either side of where R's logistic function becomes exactly 0, and exactly 1.
 EDGES = np.array([[-709.7828], [-709.7827], [36.7368], [36.7369]])
-CD1_RULE = "It must sample the data, H0 and V1 once each, but not H1, and average over the cases."
-
-BOOLEANS = " Samples must be floats, since NumPy's @ does not add up booleans."
-
-
-class Pairing(NamedTuple):
-    """Both sides' outcomes of a call. `fault` is empty if they count as agreeing."""
-
-    call: Call
-    theirs: Answer
-    ours: Answer
-    fault: str
-
-    @property
-    def has_result(self) -> bool:
-        """Whether their side gave a matrix of the right shape."""
-        return not self.theirs.error and self.theirs.value.shape == self.ours.value.shape
-
-
-class _StartingFrom(Stream):
-    """Makes `rbm` start from the given weights, and take its samples from another stream."""
-
-    def __init__(self, weights: Array, samples: Stream) -> None:
-        self.weights, self.samples = weights, samples
-
-    def uniform(self, shape: tuple[int, ...]) -> Array:
-        return (self.weights / 0.1 + 1) / 2
-
-    def bernoulli(self, probabilities: Array) -> Array:
-        return self.samples.bernoulli(probabilities)
 
 
 class Examination:
     """Tries the functions in order, since one that is lent changes what the later ones call."""
 
-    def __init__(self, program: Program, timeout: float | None) -> None:
-        self.program, self.timeout = program, timeout
-        self.trials: dict[str, Pairing] = {}
-        self.notes: list[str] = []
-        self.first_update: int | None = None
-        self._stopped: dict[str, Answer] = {}
-        self._cd1_reseeds = False
+    def __init__(self, program: Program, report: Report, timeout: float | None) -> None:
+        self.program, self.report, self.timeout = program, report, timeout
 
-    def run(self, calls: dict[str, Call], meanwhile: Callable[[float], object]) -> None:
-        """Fill `trials` with the outcomes of these calls, and the fault of any probe as well.
+    def run(self, calls: dict[str, Call]) -> None:
+        """Fill the report with the answers to these calls, and the fault of any probe as well."""
+        program, report = self.program, self.report
+        report.say(f"Running {program.language.name}...")
+        program.load()
+        version, report.sides = program.about["version"][0], program.language.sides
+        ran = "the counterpart of core.py" if program.script == COUNTERPART else program.script
+        report.source = f"{program.language.name} {version} ran {ran}."
+        report.missing = [name for name in calls if name not in program.parameters]
+        for name in (name for name in calls if name in program.parameters):
+            report.add(*self._examine(calls[name]))
+        report.note_loading(program.about["failed"], program.about["skipped"])
 
-        `meanwhile` is called while the script trains, with the seconds that this should take.
-        """
-        for name in R_FUNCTIONS[:-1]:
-            if name not in self.program.parameters:
-                self.program.change("lend", name)
-        for name, call in calls.items():
-            if name in self.program.parameters:
-                self.trials[name] = (
-                    self._rbm(call, meanwhile) if name == "rbm" else self._step(call)
-                )
-
-    def _step(self, call: Call) -> Pairing:
-        probed = [*map(self._try, probes(call.name, call.seed))]
-        trial = self._trial(call, *(fastest(partial(f, call)) for f in (self._theirs, self._ours)))
-        trials = [trial, *probed]
+    def _examine(self, call: Call) -> tuple[Pairing, str]:
+        name = call.name
+        probed, seconds = self._probe_rbm(call) if name == "rbm" else (self._probe(name), 0)
+        main = timed(partial(self._try, call, seconds))
+        wrong = [each for each in (main, *probed) if each.differs]
         # A function that matches on a probe does spend its random numbers as ours does.
-        is_random = call.name == "sample_bernoulli" or (call.name == "cd1" and self._parts_agree())
-        if is_random and probed[0].fault:
-            fault = _first_fault([each for each in trials if not each.has_result], trial)
-            return trial._replace(fault=fault or self._lend_if_right(call))
-        if call.name == "cd1" and self._cd1_reseeds:
-            return trial._replace(fault="It seeds the generator, so every call draws the same.")
-        return trial._replace(fault=_first_fault(trials, trial))
+        if name in JUDGES and probed[0].differs:
+            wrong = [each for each in wrong if not each.has_result]
+            if not wrong:
+                return main, self._judge(name, probed)
+        if not wrong:
+            return main, ""
+        fault = wrong[0].mismatch(*self.report.sides)
+        if wrong[0] is not main:
+            fault = f"It was called with {wrong[0].call}.\n{fault}"
+        if name == "rbm" and wrong[0].has_result:
+            fault += self._where_rbm_parts(wrong[0])
+        return main, fault
 
-    def _parts_agree(self) -> bool:
-        parts = self.trials.keys() - {"configuration_goodness"}
-        return not any(self.trials[name].fault for name in parts)
+    def _try(self, call: Call, expected_seconds: float = 0) -> Pairing:
+        self.program.send(call)
+        ours = our_answer(call, self._stream(call, Answer()))  # while the script is at work
+        sizes = {size for value in call.arguments.values() for size in np.shape(value)}
+        loops = 1e-4 * np.prod([*sizes], dtype=float)  # enough for Octave to visit every cell
+        theirs = self.program.receive(self.timeout or 10 + loops + 10 * expected_seconds)
+        if self._has_own_start(call, theirs):
+            ours = our_answer(call, self._stream(call, theirs))
+        return Pairing(call, theirs, ours)
 
-    def _lend_if_right(self, call: Call) -> str:
-        draw = partial(self._draw, call.name, call.seed)
+    def _probe(self, name: str) -> list[Pairing]:
+        return [*map(self._try, probes(name))]
+
+    def _judge(self, name: str, probed: list[Pairing]) -> str:
+        """Return the fault of a random function whose numbers are not ours, or lend it ours."""
+
+        def draw(times: int, *arguments: Array) -> Array:
+            self.program.send(call := Call.of(name, *arguments), times)
+            answer = self.program.receive(self.timeout or 60)
+            if answer.value.shape != (len(arguments[0]), times * arguments[0].shape[1]):
+                raise ArithmeticError(f"With {call} it fails: {answer.error or 'wrong shape'}")
+            return np.array(np.hsplit(answer.value, times))
+
+        # The Octave course's sampler has no state, and so no distribution to judge.
+        courses = (each._replace(ours=our_answer(each.call, CourseTable())) for each in probed)
         try:
-            if call.name == "cd1":
-                if fault := distributions.cd1_fault(draw):
-                    return f"It {fault}.\n{CD1_RULE}" + BOOLEANS * (self.program.language is PYTHON)
-            elif not self._is_the_courses_sampler():
-                if fault := distributions.sampler_fault(draw):
-                    return f"It {fault}."
-                self._cd1_reseeds = self._repeats_itself("cd1")  # lending would hide that
+            if any(each.differs for each in courses) and (fault := JUDGES[name](draw)):
+                return f"It {fault}."
         except ArithmeticError as failure:
             return str(failure)
-        self.program.change("lend", call.name)
-        self.notes.append(
-            f"Your {call.name} is right, but spends its random numbers differently. "
-            "What calls it was checked with ours in its place."
-        )
+        self._lend(name, "spends its random numbers differently")
         return ""
 
-    def _draw(self, name: str, seed: int, times: int, *arguments: Array) -> Array:
-        call = Call.of(name, *arguments, seed=seed)
-        outcome = self.program.call(call, self.timeout or 60, times)
-        if outcome.value.shape != (len(arguments[0]), times * arguments[0].shape[1]):
-            raise ArithmeticError(f"With {call} it fails: {outcome.error or 'the shape is wrong'}")
-        return np.array(np.hsplit(outcome.value, times))
+    def _lend(self, name: str, reason: str) -> None:
+        self.program.change("lend", name)
+        note = f"Your {name} is right, but {reason}. What calls it got ours in its place."
+        self.report.notes.append(note)
 
-    def _is_the_courses_sampler(self) -> bool:
-        """It has no state, and so no distribution to judge."""
-        calls = probes("sample_bernoulli", 0)
-        return all(call_core(call, CourseTable()).matches(self._theirs(call)) for call in calls)
-
-    def _repeats_itself(self, name: str) -> bool:
-        twice = self.program.call(probes(name, 0)[0], self.timeout or 10, times=2).value
-        first, second = np.array_split(twice, 2, axis=1)
-        return np.array_equal(first, second)
-
-    def _rbm(self, call: Call, meanwhile: Callable[[float], object]) -> Pairing:
-        self._lend_logistic_that_rounds_differently()
+    def _probe_rbm(self, call: Call) -> tuple[list[Pairing], float]:
+        """Return the probes, and the seconds that the script should take over the call itself."""
+        # R draws no random number for a probability of 0 or 1, so the last bit can matter.
+        for name, weights in zip(R_FUNCTIONS, (EDGES, EDGES.T), strict=False):
+            if self.report.faults.get(name) == "":
+                _, theirs, ours = self._try(Call.of(name, weights, np.ones((1, 2))))
+                if not np.array_equal(theirs.value % 1 == 0, ours.value % 1 == 0):
+                    self._lend(name, "rounds to 0 or 1 in other places, which shifts R's stream")
         self.program.change("watch", "cd1")
-        probed = [*map(self._try, probes("rbm", call.seed))]
-        for short_call in calls_with_defaults(call.seed):
-            trial = self._try(short_call)
-            if not any(name in trial.theirs.error for name in self.program.parameters["rbm"][4:]):
-                probed.append(trial)
+        probed = self._probe("rbm")
+        if self._has_own_start(probed[0].call, probed[0].theirs):
+            self.report.notes.append("Your rbm draws its own initial weights, so ours used them.")
+        arguments = 3, np.random.default_rng(0).random((5, 300)), 0.15, 10, 25
+        for n_given in 4, 5:
+            short = self._try(Call.of("rbm", *arguments[:n_given]))
+            if not any(name in short.theirs.error for name in self.program.parameters["rbm"][4:]):
+                probed.append(short)
                 break
         else:
-            self.notes.append("Your rbm has no defaults, where the post's has 100 and 0.9.")
+            self.report.notes.append("Your rbm has no defaults, where the post's has 100 and 0.9.")
         updates = call.arguments["n_iterations"]
-        ten_updates = self._theirs(call.with_updates(min(updates, 10)))
-        seconds = updates / 10 * np.nan_to_num(ten_updates.seconds)
-        own_start = self._own_initial_weights(probed[0].call, probed[0].theirs)
-        early: list[Answer] = []
+        seconds = updates / 10 * self._try(call.with_updates(min(updates, 10))).theirs.seconds
+        if seconds > 60:
+            self.report.say(f"rbm may take {seconds / 60:.0f} min. Fewer iterations take less.")
+        return probed, np.nan_to_num(seconds)
 
-        def while_waiting() -> None:
-            meanwhile(seconds)
-            early.extend([] if own_start else [self._ours(call)])
-
-        theirs = self._theirs(call, 10 + 10 * seconds, while_waiting)
-        trial = self._trial(call, theirs, early[0] if early else self._ours(call, theirs))
-        fault = _first_fault([trial, *probed], trial)
-        wrong = next((each for each in (trial, *probed) if each.fault), None)
-        if wrong and wrong.has_result:
-            fault += f"\n{self._where_rbm_parts(wrong)}"
-        elif not wrong and own_start:
-            self.notes.append("Your rbm draws its own initial weights, so ours started from them.")
-        return trial._replace(fault=fault)
-
-    def _lend_logistic_that_rounds_differently(self) -> None:
-        """R draws no random number for a probability of 0 or 1, so the last bit can matter."""
-        for name, weights in zip(R_FUNCTIONS, (EDGES, EDGES.T), strict=False):
-            if name in self.trials and not self.trials[name].fault:
-                _, theirs, ours, _ = self._try(Call.of(name, weights, np.ones((1, 2)), seed=0))
-                if not np.array_equal(theirs.value % 1 == 0, ours.value % 1 == 0):
-                    self.program.change("lend", name)
-                    self.notes.append(
-                        f"Your {name} is right, but rounds to 0 or 1 in other places than R's, "
-                        "which can shift the random stream. rbm was checked with ours in its place."
-                    )
-
-    def _where_rbm_parts(self, trial: Pairing) -> str:
-        call, theirs = trial.call, trial.theirs
-        updates, rng = call.arguments["n_iterations"], self._stream(call, theirs)
-        initial = call_core(call.with_updates(0), self._stream(call, theirs))
-        if len(theirs.trail) == updates:
-            trail = [np.abs(initial.value).sum()]
-            call_core(call, rng, callback=lambda _, model: trail.append(np.abs(model).sum()))
-            self.first_update = first_update_by_trail(theirs.trail, trail[:-1])
+    def _where_rbm_parts(self, wrong: Pairing) -> str:
+        call, theirs, _ = wrong
+        updates, hint = int(call.arguments["n_iterations"]), ""
+        if len(theirs.trail) == updates:  # which spares running the script again
+            trail: list[float] = []
+            rng = self._stream(call, theirs)
+            our_answer(call, rng, callback=lambda _, model: trail.append(np.abs(model).sum()))
+            same = np.isclose(theirs.trail[1:], trail[:-1], rtol=1e-11, atol=0)
+            first = first_wrong(updates, lambda n: not same[:n].all())
         else:
-            self.first_update = first_update_by_search(
-                updates, lambda fewer: bool(self._try(call.with_updates(fewer)).fault)
-            )
-        hint = ""
+            first = first_wrong(updates, lambda n: self._try(call.with_updates(n)).differs)
+        initial = our_answer(call.with_updates(0), self._stream(call, theirs))
         if not theirs.trail.size:
             hint = "\nIt never calls cd1, so it can agree only if it draws our random numbers."
-        elif len(theirs.trail) != updates:
-            hint = f"\nIt calls cd1 {len(theirs.trail)} times for {updates} updates."
-        elif not initial.matches(Answer(theirs.initial)):
-            self.first_update = 1
+        elif Pairing(call, Answer(theirs.initial), initial).differs:
             hint = (
                 "\nThe initial weights, as rbm first hands them to cd1, already differ. They must "
                 "be uniform from -0.1 to 0.1. R's numbers fill the matrix column by column."
             )
-        return f"The first update that differs is update {self.first_update}.{hint}"
+        self.report.first_update = first
+        return f"\nThe first update that differs is update {first}.{hint}"
 
-    def _own_initial_weights(self, call: Call, theirs: Answer) -> bool:
+    def _has_own_start(self, call: Call, theirs: Answer) -> bool:
         """Return whether `rbm` began with sound weights from a generator other than ours."""
-        if self.program.language is R or not theirs.initial.size:
+        if not (theirs.initial.size and distributions.are_initial_weights(theirs.initial)):
             return False
-        ours = self._ours(call.with_updates(0)).value
-        return (
-            theirs.initial.shape == ours.shape
-            and not np.allclose(np.sort(theirs.initial, None), np.sort(ours, None))
-            and distributions.are_initial_weights(theirs.initial)
-        )
+        ours = our_answer(call.with_updates(0), self._stream(call, Answer())).value
+        found, wanted = np.sort(theirs.initial, None), np.sort(ours, None)  # in whatever order
+        return theirs.initial.shape == ours.shape and not np.allclose(found, wanted)
 
     def _stream(self, call: Call, theirs: Answer) -> Stream:
         rng = CourseTable() if self.program.language is OCTAVE else RStream(call.seed)
-        return (
-            _StartingFrom(theirs.initial, rng) if self._own_initial_weights(call, theirs) else rng
-        )
-
-    def _ours(self, call: Call, theirs: Answer | None = None) -> Answer:
-        return call_core(call, self._stream(call, theirs or Answer()))
-
-    def _theirs(self, call: Call, limit: float = 0, meanwhile: Callable = tuple) -> Answer:
-        # Enough for loops in Octave over every weight and case.
-        sizes = {size for value in call.arguments.values() for size in np.shape(value)}
-        limit = self.timeout or limit or 10 + 1e-4 * np.prod([*sizes], dtype=float)
-        outcome = self._stopped.get(call.name) or self.program.call(call, limit, 1, meanwhile)
-        if not self.program.is_running:  # another try would end the same way
-            self._stopped[call.name] = outcome
-        return outcome
-
-    def _try(self, call: Call) -> Pairing:
-        theirs = self._theirs(call)
-        return self._trial(call, theirs, self._ours(call, theirs))
-
-    def _trial(self, call: Call, theirs: Answer, ours: Answer) -> Pairing:
-        return Pairing(call, theirs, ours, mismatch(theirs, ours, self.program.language.sides))
+        if self._has_own_start(call, theirs):  # `rbm` draws uniforms for its start alone
+            vars(rng)["uniform"] = lambda shape: (theirs.initial / 0.1 + 1) / 2
+        return rng
 
 
-def _first_fault(trials: list[Pairing], main: Pairing) -> str:
-    for trial in trials:
-        if trial.fault:
-            return (
-                trial.fault if trial is main else f"It was called with {trial.call}.\n{trial.fault}"
-            )
-    return ""
+def first_wrong(n_iterations: int, differs_after: Callable[[int], bool]) -> int:
+    """Search runs of 1, 2, 4, ... updates, and then between the last two."""
+    high = next(2**k for k in count() if 2**k >= n_iterations or differs_after(2**k))
+    return bisect_left(range(min(high, n_iterations)), True, high // 2 + 1, key=differs_after)

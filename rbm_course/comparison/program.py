@@ -14,169 +14,143 @@ fails leaves `error`, and each ends with `done`. A matrix is its two dimensions 
 columns, all as raw doubles; a plain number has the dimensions 0, 0.
 """
 
-import inspect
 import os
-import subprocess
 import time
-from collections.abc import Callable
+from collections import defaultdict
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 import psutil
 
-from rbm_course import core
-from rbm_course.comparison.calls import Answer, Call
-from rbm_course.comparison.languages import COUNTERPART, OCTAVE, language_of
+from rbm_course.comparison.answers import Answer
+from rbm_course.comparison.calls import PARAMETERS, Call
+from rbm_course.comparison.languages import COUNTERPART, language_of
+from rbm_course.grading.processes import kill
 from rbm_course.names import R_FUNCTIONS
 from rbm_course.streams import CourseTable
 
 SECONDS_TO_START = 60
 SUPPLIED = ("quiet", "rng", "generator", "random_state")  # parameters that a driver fills in itself
+PARTS = Answer._fields[:4]
 
 
 class Program(ExitStack):
-    """Use it in a `with` block, and `load` it first. It starts again if a call ends it."""
+    """It starts at once, so use it in a `with` block. `load` it before anything else."""
 
     def __init__(self, script: Path) -> None:
         super().__init__()
-        self.script, self.language = script, language_of(script)
-        self._command = self.language.command()
-        self._changes: list[list] = []
-
-    def __enter__(self) -> "Program":
-        self._start()
-        return self
-
-    @property
-    def is_running(self) -> bool:
-        """Whether it has survived its last call."""
-        return self._process.poll() is None
-
-    def _start(self) -> None:
+        self.script, self.language = script, (language := language_of(script))
+        if not (executable := language.find()):
+            raise FileNotFoundError(
+                f"The script needs {language.name}, but {language.program} was not found. Install "
+                "it (Debian has r-base-core and octave), or put it on the PATH."
+            )
         root = Path(self.enter_context(TemporaryDirectory(ignore_cleanup_errors=True)))
-        self._folder, script = root / "0", self.script.absolute()
+        self._folder, self._ending = root / "0", ""
         self._folder.mkdir()
-        if self.language is OCTAVE:
-            write_matrix(root / "table", CourseTable().look_up((1, CourseTable.SIZE - 1), 0))
-        self._process = subprocess.Popen(
-            self._command,
+        write_matrix(root / "table", CourseTable().look_up((1, CourseTable.SIZE - 1), 0))
+        variables = {
+            "RBM_COURSE_FOLDER": str(root),
+            "RBM_COURSE_SCRIPT": "" if script.is_dir() else script.name,
+            "RBM_COURSE_FUNCTIONS": " ".join(R_FUNCTIONS),
+            "RBM_COURSE_COUNTERPART": str(COUNTERPART),
+            "TMPDIR": str(root),  # so that R leaves nothing behind when it is stopped
+            "MPLBACKEND": "Agg",
+            "PYTHONUTF8": "1",
+        }
+        driver = Path(__file__).with_name("drivers") / language.driver
+        self._process = psutil.Popen(
+            [executable, *language.options.split(), driver],
             cwd=script if script.is_dir() else script.parent,
-            env=os.environ
-            | {
-                "RBM_COURSE_FOLDER": str(root),
-                "RBM_COURSE_SCRIPT": "" if script.is_dir() else script.name,
-                "RBM_COURSE_FUNCTIONS": " ".join(R_FUNCTIONS),
-                "RBM_COURSE_COUNTERPART": str(COUNTERPART),
-                "TMPDIR": str(root),  # so that R leaves nothing behind when it is stopped
-                "MPLBACKEND": "Agg",
-                "PYTHONUTF8": "1",
-            },
+            env=os.environ | variables,
             bufsize=0,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
+            stdin=PIPE,
+            stdout=DEVNULL,
             stderr=self.enter_context((root / "messages").open("wb")),
         )
-        self.enter_context(self._process)
-        self.callback(self._kill)
+        self.callback(kill, self.enter_context(self._process))
 
     def load(self) -> None:
-        """Wait for the script to load, and fill in `about` and `parameters`."""
+        """Wait for the script, fill in `about` and `parameters`, and lend it what it lacks."""
         if error := self._wait(SECONDS_TO_START):
             raise ValueError(f"{self.language.name} cannot load {self.script}: {error}")
-        self.about: dict[str, list[str]] = {"function": [], "skipped": [], "failed": []}
+        self.about: dict[str, list[str]] = defaultdict(list)
         for line in _text(self._folder / "about").splitlines():
             kind, _, rest = line.partition(" ")
-            self.about.setdefault(kind, []).append(rest)
+            self.about[kind].append(rest)
         self.parameters = {name: rest for name, *rest in map(str.split, self.about["function"])}
         if not self.parameters:
-            raise ValueError(
-                f"{self.script} defines none of these functions at its top level: "
-                + "\n".join([", ".join(R_FUNCTIONS), *self.about["failed"]])
-            )
-        for change in self._changes:
-            self._ask(change, [])
-            self._wait(SECONDS_TO_START)
+            reasons = "\n".join([", ".join(R_FUNCTIONS), *self.about["failed"]])
+            raise ValueError(f"{self.script} defines none of these at its top level: {reasons}")
+        for name in set(R_FUNCTIONS[:-1]) - set(self.parameters):
+            self.change("lend", name)
 
-    def call(
-        self, call: Call, limit: float, times: int = 1, meanwhile: Callable[[], object] = tuple
-    ) -> Answer:
-        """Make a call within `limit` seconds. Over several `times`, the seed is set only once."""
+    def send(self, call: Call, times: int = 1) -> None:
+        """Start a call. Over several `times`, the seed is set only once."""
         theirs, places = self._places(call.name)
-        if lacking := [name for name in call.arguments if name not in places]:
-            return Answer(error=f"it has no parameter for {lacking[0]}")
-        values = {places[name]: value for name, value in call.arguments.items()}
-        order = sorted(values)
-        keys = ["-" if place == n else theirs[place] for n, place in enumerate(order)]
-        self._ask(["call", call.name, call.seed, times, *keys], [values[n] for n in order])
-        meanwhile()
-        if error := self._wait(limit):
-            return Answer(error=error)
-        value, seconds, initial, trail = (
-            read_matrix(self._folder / part) for part in ("value", "seconds", "initial", "trail")
-        )
-        return Answer(value, seconds.item(), initial=initial, trail=trail.ravel())
+        self._lacking = [name for name in call.arguments if name not in places]
+        given = sorted(call.arguments.keys() & places, key=places.__getitem__)
+        keys = ["-" if places[name] == n else theirs[places[name]] for n, name in enumerate(given)]
+        self._ask(["call", call.name, call.seed, times, *keys], *map(call.arguments.get, given))
+
+    def receive(self, limit: float) -> Answer:
+        """Wait up to `limit` seconds for the answer to what was sent."""
+        error, lacking = self._wait(limit), self._lacking
+        if error or lacking:
+            return Answer(error=f"it has no parameter for {lacking[0]}" if lacking else error)
+        value, seconds, initial, trail = (read_matrix(self._folder / part) for part in PARTS)
+        if not value.size:
+            return Answer(error="it returns an empty matrix")
+        return Answer(value, seconds.item(), initial, trail.ravel())
 
     def change(self, action: str, name: str) -> None:
         """Lend a function of ours, or watch the script's."""
-        places = [place + 1 for place in self._places(name)[1].values()] or [1]
-        self._ask([action, name, *places], [])
-        self._changes.append([action, name, *places])
-        if error := self._wait(SECONDS_TO_START):
+        places = [place + 1 for place in self._places(name)[1].values()]
+        self._ask([action, name, *(places or [1])])
+        if (error := self._wait(SECONDS_TO_START)) and not self._ending:
             raise ValueError(f"{self.language.name} could not {action} {name}: {error}")
 
     def _places(self, name: str) -> tuple[list[str], dict[str, int]]:
         """Return the script's parameters, and the place of each of ours: by name, else in order."""
-        ours = [*inspect.signature(getattr(core, name)).parameters]
-        ours = [parameter for parameter in ours if parameter not in (*SUPPLIED, "callback")]
+        ours = PARAMETERS[name]
         theirs = self.parameters.get(name, ours)
         theirs = theirs + ["..."] * len(ours) * ("..." in theirs)
         free = (n for n, parameter in enumerate(theirs) if parameter not in (*ours, *SUPPLIED))
         places = {our: theirs.index(our) if our in theirs else next(free, -1) for our in ours}
         return theirs, {our: place for our, place in places.items() if place >= 0}
 
-    def _ask(self, words: list, matrices: list) -> None:
-        if not self.is_running:
-            self.close()
-            self._start()
-            self.load()
+    def _ask(self, words: list, *matrices: Any) -> None:
         self._folder = self._folder.with_name(str(int(self._folder.name) + 1))
         self._folder.mkdir()
         (self._folder / "request").write_text(" ".join(map(str, words)) + "\n", "utf-8")
         for number, matrix in enumerate(matrices, start=1):
             write_matrix(self._folder / str(number), matrix)
-        assert self._process.stdin
-        self._process.stdin.write(b"\n")
+        with suppress(OSError):  # `_wait` tells of a process that has ended
+            self._process.stdin.write(b"\n")
 
     def _wait(self, limit: float) -> str:
         """Wait for the step to end, and return its error, if any."""
         start = time.monotonic()
         while not (self._folder / "done").exists():
-            waited = time.monotonic() - start
+            if self._ending:
+                return f"{self._ending}\nThe functions after it could not be run"
             if (status := self._process.poll()) is not None:
                 last_words = _text(self._folder.with_name("messages"))[-500:]
-                return (
-                    f"{self.language.name} quit early, with status {status}. {last_words}".strip()
-                )
-            if waited > limit:
-                self._kill()
-                return (
+                self._ending = f"it quit early, with status {status}. {last_words}"
+            elif (waited := time.monotonic() - start) > limit:
+                kill(self._process)
+                self._ending = (
                     f"it was stopped after {limit:.3g} s. Look for an endless loop, "
-                    "or allow more time with --timeout (timeout= in Python)"
+                    "or allow more time with --timeout (timeout= in Python)."
                 )
-            time.sleep(min(0.0002 + waited / 20, 0.02))
+            else:
+                time.sleep(min(0.0002 + waited / 20, 0.02))
         error = self._folder / "error"
         return (_text(error) or "there is no message") if error.exists() else ""
-
-    def _kill(self) -> None:
-        if self.is_running:
-            with suppress(psutil.NoSuchProcess):  # on Windows, Rscript only starts the real R
-                for child in psutil.Process(self._process.pid).children(recursive=True):
-                    child.kill()
-            self._process.kill()
-            self._process.wait()
 
 
 def _text(path: Path) -> str:

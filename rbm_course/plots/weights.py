@@ -107,7 +107,6 @@ def plot_weights(
 def plot_weights_difference(
     theirs: NDArray[np.float64],
     ours: NDArray[np.float64],
-    *,
     shape: tuple[int, int] | None,
     tolerance: float,
     titles: tuple[str, str],

@@ -39,6 +39,7 @@ HARMLESS = [
         "agree.",
     ),
     ("R", {"sample_bernoulli <-": "unused <-"}, "not checked: sample_bernoulli."),
+    ("R", {"logistic <- ": "if (!exists('logistic')) logistic <- "}, "R and Python agree."),
     ("py", {}, "its own initial weights"),
     (
         "py",
@@ -112,6 +113,17 @@ FAULTS = [
     ),
     ("R", {"<- sample_bernoulli": "<- function(p) (runif(nrow(p)) < p) + 0"}, CD1, "as often as"),
     ("R", {"nrow = num_hidden": "num_hidden, byrow = TRUE"}, RBM, "initial weights"),
+    ("R", {"  model\n}": "  model\n}\nif (TRUE) { cd1 <- function(w, v) w }"}, CD1, "CD-1"),
+    ("R", {"  model <- 0.1": "set.seed(1); model <- 0.1"}, RBM, "is update 1."),
+    ("R", {"  v0 <- ": "set.seed(1); v0 <- "}, CD1, "as often as"),
+    ("R", {"%% ncol(training_data)": "%% min(1000, ncol(training_data))"}, RBM, "is update 11."),
+    ("py", {"1.0 * (": "np.uint8("}, CD1, "9 x 1111"),
+    (
+        "py",
+        {"    v0 =": "    global generator; generator = np.random.default_rng(0)\n    v0 ="},
+        CD1,
+        "seeds the",
+    ),
     ("py", {"1.0 * (": "("}, CD1, "booleans"),
     ("py", {"draw(visible_data)": "visible_data"}, CD1, "sample the data"),
     ("py", {"(v0, h0)": "(v0, draw(logistic(rbm_w @ v0)))"}, CD1, "as often as"),
@@ -138,6 +150,12 @@ FAULTS = [
         "It was called with",
     ),
     ("m", {"1;  %": OCTAVE_SAMPLER.format(">") + "%"}, SAMPLER, "inverted"),
+    (
+        "m",
+        {"1;  %": OCTAVE_SAMPLER.format("<") + "%", "  v0 =": "rand('state', 0); v0 ="},
+        CD1,
+        "seeds the",
+    ),
     ("m", {"size = 100": "size = 50"}, RBM, "n_iterations = 10"),
 ]
 

@@ -5,10 +5,9 @@ import pytest
 
 from rbm_course import compare
 from rbm_course.cli import main
-from rbm_course.comparison import program, recording
-from rbm_course.comparison.calls import seven_calls
+from rbm_course.comparison import comparing, program
+from rbm_course.comparison.calls import POST, RbmSettings, seven_calls
 from rbm_course.comparison.languages import COUNTERPART, Language
-from rbm_course.comparison.settings import POST, RbmSettings
 from rbm_course.data.digits import default_digits
 from rbm_course.names import R_FUNCTIONS
 
@@ -32,7 +31,7 @@ def check(tmp_path):
 def run(path, calls):
     with program.Program(path) as r:
         r.load()
-        return {name: r.call(call, 60) for name, call in calls.items()}
+        return {name: r.send(call) or r.receive(60) for name, call in calls.items()}
 
 
 @pytest.mark.parametrize("learning_rate", [0.09, 10])
@@ -44,16 +43,17 @@ def test_counterpart_gives_the_originals_results(shared, usps_inputs, learning_r
 
 
 def test_recording_is_what_r_gives():
-    calls = seven_calls(default_digits().inputs, POST, recording.DEFAULT_SEED)
-    recorded, _ = recording.replay(calls.pop("rbm"))  # test_without_r checks the long run
+    calls = seven_calls(default_digits().inputs, POST, 1)
+    del calls["rbm"]  # test_without_r checks the long run
+    recorded = dict(np.load(comparing.RECORDING))
     for name, live in run(COUNTERPART, calls).items():
-        np.testing.assert_allclose(live.value, recorded[name].value, 0, 1e-12, equal_nan=False)
+        np.testing.assert_allclose(live.value, recorded[name], 0, 1e-12, equal_nan=False)
 
 
 def test_recording_again(tmp_path, monkeypatch):
-    monkeypatch.setattr(recording, "POST", RbmSettings(2, n_iterations=3))
-    monkeypatch.setattr(recording, "RECORDING", tmp_path / "new.npz")
-    recording.record(tmp_path / "new.npz")
+    monkeypatch.setattr(comparing, "POST", RbmSettings(2, n_iterations=3))
+    monkeypatch.setattr(comparing, "RECORDING", tmp_path / "new.npz")
+    comparing.record()
     monkeypatch.setattr(Language, "find", lambda self: None)
     assert compare(num_hidden=2, n_iterations=3)["agrees"].sum() == 7
 
@@ -114,6 +114,7 @@ def test_only_the_r_chunks_of_a_markdown_file_are_read(tmp_path):
     (tmp_path / "my.Rmd").write_text(
         "---\ntitle: x\n---\n```{r setup}\nset.seed(3)\n```\nSome prose.\n"
         f"```{{r}}\n{CODE}```\n```{{python}}\nimport x\n```\n```{{r, eval = FALSE}}\ncd1 <- ?\n```"
+        "\n```{r}\n#| eval: false\ncd1 <- ?\n```"
     )
     verdict = compare(DATA, script=tmp_path / "my.Rmd", **SMALL).attrs["verdict"]
     assert verdict.startswith("R and Python agree.\nSkipped top-level lines of my.Rmd: 5.")

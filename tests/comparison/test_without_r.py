@@ -5,8 +5,8 @@ import pytest
 
 from rbm_course import compare, rbm, runif, save_weights, set_seed
 from rbm_course.cli import main
+from rbm_course.comparison.examination import first_wrong
 from rbm_course.comparison.languages import OCTAVE, R
-from rbm_course.comparison.mismatch import first_update_by_search
 from rbm_course.data.digits import default_digits
 from rbm_course.names import R_FUNCTIONS
 
@@ -81,9 +81,9 @@ def test_refusals(options, message, tmp_path, capsys):
     assert message in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("first_wrong", [1, 2, 17, 40])
-def test_the_search_finds_the_first_wrong_update(first_wrong):
-    assert first_update_by_search(40, lambda updates: updates >= first_wrong) == first_wrong
+@pytest.mark.parametrize("update", [1, 2, 17, 40])
+def test_the_search_finds_the_first_wrong_update(update):
+    assert first_wrong(40, lambda updates: updates >= update) == update
 
 
 @pytest.mark.parametrize(

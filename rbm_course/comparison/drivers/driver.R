@@ -31,8 +31,14 @@ local({
     if (!is_call_to(code, c("<-", "=", "<<-"))) return("")
     if (is.character(code[[2]])) code[[2]] else c(all.vars(code[[2]]), "")[1]
   }
+  # The assignments that a statement is made of, as in `if (!exists("f")) { f <- ... }`.
+  assignments_in <- function(code) {
+    if (nzchar(target_of(code))) return(list(code))
+    if (is_call_to(code, c("if", "{", "("))) unlist(lapply(as.list(code)[-1], assignments_in))
+  }
   globals_in <- function(code) {
-    if (!is_call_to(code[[3]], "function")) return(all.names(code))
+    if (is_call_to(code, c("if", "{", "("))) return(unlist(lapply(as.list(code)[-1], globals_in)))
+    if (!nzchar(target_of(code)) || !is_call_to(code[[3]], "function")) return(all.names(code))
     fresh <- function(line) is.name(line[[2]]) && !target_of(line) %in% all.names(line[[3]])
     locals <- lapply(Filter(fresh, calls_to(code[[3]][[3]], c("<-", "="))), target_of)
     defaults <- unlist(lapply(code[[3]][[2]], all.names))
@@ -43,6 +49,8 @@ local({
     fence <- grepl("^\\s*```", text)
     last_fence <- c("", text[fence])[cumsum(fence) + 1]
     is_run <- grepl("```+\\s*\\{[rR][ ,}]", last_fence) & !grepl("eval\\s*=\\s*F", last_fence)
+    chunk <- cumsum(fence)
+    is_run <- is_run & !chunk %in% chunk[grepl("^\\s*#\\|\\s*eval\\s*[:=]\\s*[Ff]", text)]
     ifelse(is_run & !fence, text, "")
   }
   statements_in <- function(path) {
@@ -63,19 +71,21 @@ local({
   load_script <- function() {
     statements <- statements_in(Sys.getenv("RBM_COURSE_SCRIPT"))
     code <- lapply(statements, `[[`, "code")
-    targets <- vapply(code, target_of, "")
-    targets[lengths(lapply(code, calls_to, SEVEN)) > 0] <- ""
+    assignments <- lapply(code, assignments_in)
+    assignments[lengths(lapply(code, calls_to, SEVEN)) > 0] <- list(NULL)
+    sets <- function(lines, names) any(vapply(lines, target_of, "") %in% names)
     wanted <- SEVEN
     repeat {
-      mentioned <- setdiff(unlist(lapply(code[targets %in% wanted], globals_in)), c(wanted, ""))
+      is_wanted <- vapply(assignments, sets, TRUE, wanted)
+      mentioned <- setdiff(unlist(lapply(code[is_wanted], globals_in)), c(wanted, ""))
       if (!length(mentioned)) break
       wanted <- c(wanted, mentioned)
     }
     for (i in seq_along(code)) {
       statement <- statements[[i]]
-      defines <- nzchar(targets[i]) && is_call_to(code[[i]][[3]], "function")
+      defines <- nzchar(target_of(code[[i]])) && is_call_to(code[[i]][[3]], "function")
       to_run <- calls_to(code[[i]], c("library", "require"))
-      if (defines || targets[i] %in% wanted) to_run <- code[i]
+      if (defines || is_wanted[i]) to_run <- code[i]
       if (!length(to_run)) tell("skipped", statement$line, statement$file)
       for (line in to_run) {
         if (is_call_to(line, "require")) line[[1]] <- quote(library)  # which says why it fails

@@ -157,8 +157,8 @@ function result = compare_watched(own, place, varargin)
   result = own(varargin{:});
 end
 
-function compare_call(name, seed, times, keys)
-  global compare_initial compare_trail compare_drawn compare_parameters
+function compare_call(name, times, keys)
+  global compare_step compare_initial compare_trail compare_drawn compare_parameters
   inputs = arrayfun(@(n) {compare_read_matrix(sprintf("%d", n))}, 1:numel(keys));
   if !all(strcmp(keys, "-"))  % Octave cannot pass by name
     error("it needs a value for %s", compare_parameters.(name){find(!strcmp(keys, "-"), 1)});
@@ -166,8 +166,11 @@ function compare_call(name, seed, times, keys)
   if strcmp([compare_parameters.(name), {""}](min(end, numel(keys) + 1)), "quiet")
     inputs{end+1} = true;
   end
-  compare_initial = compare_trail = compare_drawn = [];
-  rand("state", [mod(seed, 2^32), 1]);  % unlike any seed that the script will set
+  compare_initial = compare_trail = [];
+  if strcmp(name, "rbm")  % which alone may seed the generator, once
+    compare_drawn = [];
+  end
+  rand("state", [compare_step, 1]);  % unlike any earlier seed, or one that the script will set
   values = cell(1, times);
   start = tic();
   for n = 1:times
@@ -188,7 +191,7 @@ function compare_serve()
   [action, name] = words{1:2};
   numbers = str2double(words(3:end));
   if strcmp(action, "call")
-    compare_call(name, numbers(1), numbers(2), words(5:end));
+    compare_call(name, numbers(2), words(5:end));
   elseif strcmp(action, "lend")
     ours = compare_counterpart().(name);
     compare_replace(name, @(varargin) compare_lent(ours, varargin{numbers}));
