@@ -27,8 +27,8 @@ class RbmSettings:
     def rbm_arguments(self, data: Array) -> dict[str, Any]:
         """Return the arguments of `rbm`, once a single update has checked them and compiled it."""
         arguments: dict[str, Any] = asdict(self) | {"training_data": data}
-        updates = min(checks.count(self.n_iterations, "n_iterations", least=0), 1)
-        core.rbm(**dict(arguments, n_iterations=updates), quiet=True, rng=0)
+        checks.count(self.n_iterations, "n_iterations", least=0)
+        core.rbm(**Call("rbm", arguments).with_updates(1).arguments, quiet=True, rng=0)
         return arguments
 
 
@@ -59,13 +59,13 @@ class Call(NamedTuple):
 def seven_calls(data: Array, settings: RbmSettings, seed: int) -> dict[str, Call]:
     """Return a call of each function. The first six get the first batch and the initial weights."""
     data, rng = checks.probabilities(data, "data").clip(0, 1), RStream(seed)  # R refuses 1 + 2^-52
-    arguments = settings.rbm_arguments(data)
-    rbm_w = core.rbm(**dict(arguments, n_iterations=0), quiet=True, rng=rng)
+    training = Call("rbm", settings.rbm_arguments(data), int(seed))
+    rbm_w = core.rbm(**training.with_updates(0).arguments, quiet=True, rng=rng)
     batch = np.asfortranarray(data[:, : int(settings.mini_batch_size)])
     visible = core.sample_bernoulli(batch, rng=rng)
     chances = core.visible_state_to_hidden_probabilities(rbm_w, visible)
     steps = _steps(rbm_w, visible, core.sample_bernoulli(chances, rng=rng), batch, int(seed))
-    return steps | {"rbm": Call("rbm", arguments, int(seed))}
+    return steps | {"rbm": training}
 
 
 def probes(name: str) -> list[Call]:
