@@ -13,6 +13,7 @@ from inspect import Parameter, signature
 from itertools import count
 from pathlib import Path
 from time import perf_counter
+from traceback import walk_tb
 from types import ModuleType
 from typing import Any
 
@@ -21,18 +22,22 @@ from numpy.random import Generator, RandomState, default_rng
 
 from rbm_course import core, set_seed
 from rbm_course.comparison.program import PARTS, read_matrix, write_matrix
-from rbm_course.grading.child.loading import Student, needed
-from rbm_course.grading.child.statements import statements
+from rbm_course.grading.child.statements import needed, statements
 from rbm_course.names import R_FUNCTIONS
 
 SCRIPT = Path(os.environ["RBM_COURSE_SCRIPT"]).absolute()
 GENERATORS: dict = {"rng": default_rng, "generator": default_rng, "random_state": RandomState}
 module = sys.modules["script"] = ModuleType("script")
-script = Student(vars(module), labels={str(SCRIPT): SCRIPT.name})
 as_written: dict[str, Any] = {}
 kinds: dict[str, Any] = {}  # the dtype that each function gave: `@` does not add up booleans
 watched: dict[str, Any] = {}
 drawn: set[tuple[int, float]] = set()
+
+
+def describe(error: BaseException) -> str:
+    frames = walk_tb(error.__traceback__)
+    places = [f" on line {n}" for frame, n in frames if frame.f_code.co_filename == str(SCRIPT)]
+    return " ".join(f"{type(error).__name__}{''.join(places[-1:])}: {error}".split())
 
 
 def trains(node: Any) -> bool:
@@ -51,11 +56,13 @@ def load() -> Iterator[str]:
     sys.path.insert(0, str(SCRIPT.parent))
     wanted = needed([each for each in found if not trains(each.node)], R_FUNCTIONS)
     for statement in found:
-        if not statement.node:
+        if not (statement.node and statement.code):
             raise ValueError(statement.problem)
         if statement in wanted:
-            if problem := script.run(statement):
-                yield f"failed {' '.join(problem.split())}"
+            try:
+                exec(statement.code, vars(module))
+            except Exception as error:
+                yield f"failed In {SCRIPT.name}, {describe(error)}"
         elif not re.match(r"""(def|class|import|from) |[@'"]""", ast.unparse(statement.node)):
             yield f"skipped {statement.node.lineno} {SCRIPT.name}"
     for name in R_FUNCTIONS:
@@ -147,8 +154,7 @@ if __name__ == "__main__":
         try:
             serve(folder) if step else (folder / "about").write_text("\n".join(load()), "utf-8")
         except (Exception, SystemExit) as error:
-            message = script.describe(error).removeprefix("ValueError: ")
-            (folder / "error").write_text(message, "utf-8")
+            (folder / "error").write_text(describe(error).removeprefix("ValueError: "), "utf-8")
         (folder / "done").touch()
         if not bell.readline():
             break
