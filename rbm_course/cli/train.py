@@ -7,7 +7,7 @@ from dataclasses import asdict
 from rbm_course.cli.output_options import output_folder
 from rbm_course.cli.training_options import add_training_options, read_training_options
 from rbm_course.core import rbm
-from rbm_course.data import save_weights
+from rbm_course.data.weights import SUFFIXES, save_weights
 from rbm_course.files import refuse_to_overwrite
 from rbm_course.streams import RStream
 
@@ -15,17 +15,10 @@ from rbm_course.streams import RStream
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the options of `train`."""
     add_training_options(parser)
-    parser.add_argument(
-        "--seed", type=int, metavar="N", help="as in R's set.seed (default: picked and printed)"
-    )
-    parser.add_argument(
-        "--format",
-        type=str.lower,
-        choices=["npz", "csv", "rds", "mat"],
-        default="npz",
-        help="of the weights file (default: npz)",
-    )
-    parser.add_argument("--quiet", action="store_true", help="show no progress bar")
+    add, formats = parser.add_argument, [suffix[1:] for suffix in SUFFIXES]
+    add("--seed", type=int, metavar="N", help="as in R's set.seed (default: picked and printed)")
+    add("--format", type=str.lower, choices=formats, default="npz", help="for weights; default npz")
+    add("--quiet", action="store_true", help="show no progress bar")
 
 
 def run(options: argparse.Namespace) -> None:
@@ -36,9 +29,8 @@ def run(options: argparse.Namespace) -> None:
 
     seed = secrets.randbelow(1_000_000) if options.seed is None else options.seed
     rng = RStream(seed)
-    names = [f"weights.{options.format}", "weights.png"]
-    folder = output_folder(options)
-    refuse_to_overwrite([folder / name for name in names], options.overwrite)
+    names, overwrite = [f"weights.{options.format}", "weights.png"], options.overwrite
+    refuse_to_overwrite([output_folder(options) / name for name in names], overwrite)
     data, settings = read_training_options(options, shuffler=rng)
     shape = drawable_shape(len(data.inputs), data.shape)
     print(f"Seed {seed}", flush=True)
@@ -47,13 +39,11 @@ def run(options: argparse.Namespace) -> None:
 
     folder = output_folder(options)  # another run may have taken the numbered folder meanwhile
     weights_path, picture_path = (folder / name for name in names)
-    save_weights(
-        weights_path, weights, settings=asdict(settings), seed=seed, overwrite=options.overwrite
-    )
+    save_weights(weights_path, weights, settings=asdict(settings), seed=seed, overwrite=overwrite)
     print(f"Wrote {weights_path}")
     if note := scale_note(weights[:MOST_FACETS]):
         print(note)
     figure = plot_weights(weights[:MOST_FACETS], shape=shape, nrow=None, robust=bool(note))
-    save_figure(figure, picture_path, overwrite=options.overwrite)
+    save_figure(figure, picture_path, overwrite=overwrite)
     shown = f", of the first {MOST_FACETS:,} units" if len(weights) > MOST_FACETS else ""
     print(f"Wrote {picture_path}{shown}")

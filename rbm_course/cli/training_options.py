@@ -44,7 +44,7 @@ def read_training_options(
     if options.first is not None:
         data = data.first(checks.count(options.first, "--first"))
         print(f"Using the first {data.inputs.shape[1]} cases")
-    n_pixels, n_cases = data.inputs.shape
+    n_cases = data.inputs.shape[1]
     if shuffler and data.labels is not None and _are_sorted(data.labels):
         data = data.take(sample(n_cases, rng=shuffler) - 1)
         print(f"The cases are sorted by label, so they are shuffled with R's sample({n_cases}).")
@@ -57,10 +57,7 @@ def read_training_options(
     settings = RbmSettings(**chosen)
     settings.rbm_arguments(data.inputs)
     if data.shape is None:
-        print(
-            f"{n_pixels} pixels do not make a square, so each unit is drawn as one row. "
-            "For images, give their height and width with --shape."
-        )
+        print("The pixels make no square, so each unit is drawn as one row. Images need --shape.")
     return data, settings
 
 

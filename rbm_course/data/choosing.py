@@ -1,21 +1,23 @@
 """Choosing, among a file's variables, the matrix to read and the labels that go with it."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from rbm_course.checks import size_of
-from rbm_course.data.labels import is_one_hot, missing_labels
-from rbm_course.data.refusals import Doubts, Refusal, check_shape, option
-from rbm_course.data.table import LABEL_NAME, Table, Variables, is_label_name
+from rbm_course.data.refusals import Refusal, check_shape, option
+from rbm_course.data.table import LABEL_NAME, MISSING, Table, Variables, is_label_name, is_one_hot
 
 COURSE_SETS = ("training", "validation", "test")
 COURSE_INPUTS = re.compile(rf"(.*\.)?({'|'.join(COURSE_SETS)})\.inputs")
 ROLE_WORDS = rf"{LABEL_NAME}|x|inputs?|images?|features|pixels|subfolder|\w*(data|labels|targets)"
 
 
-def choose_matrix(variables: Variables, wanted: str | None, doubts: Doubts) -> tuple[str, Table]:
+def choose_matrix(
+    variables: Variables, wanted: str | None, spell: Any = option
+) -> tuple[str, Table]:
     """Return the name and table that `wanted` picks out, or else the likeliest matrix."""
     tables = _matrices(variables)
     sizes = {n: one.values.shape if isinstance(one, Table) else (0,) for n, one in tables.items()}
@@ -34,15 +36,15 @@ def choose_matrix(variables: Variables, wanted: str | None, doubts: Doubts) -> t
         fix = "Join them into one matrix or grey stack, or choose just one with --variable."
         raise Refusal(f"Its data is in numbered parts: {listed}. {fix}")
     if len(names) > 1:
-        fix = f"Choose one, such as {option('variable', name)}."
-        doubts.append(Refusal(f"It holds several matrices: {listed}. {fix}", variable=name))
+        fix = f"Choose one, such as {spell('variable', name)}."
+        raise Refusal(f"It holds several matrices: {listed}. {fix}", variable=name)
     if isinstance(table := variables[name], Refusal):
         raise table
     if table.values.dtype.kind not in "biuf" or table.values.size == 0:
         found = f"{size_of(table.values)} of {table.values.dtype}"
         raise Refusal(f"The array is {found}. Save a matrix of real numbers.")
     check_shape(table.values.shape)
-    return name, table
+    return name, replace(table, notes=[*table.notes])  # a copy, as each attempt starts afresh
 
 
 def choose_labels(variables: Variables, matrix: str, table: Table, name: str | None) -> Any:
@@ -68,8 +70,8 @@ def choose_labels(variables: Variables, matrix: str, table: Table, name: str | N
     labels = np.char.strip(labels.astype(str)) if labels.dtype.kind in "SU" else labels.copy()
     if not len(labels) or labels.dtype.kind not in "biufU":
         raise Refusal(f"{name} is not labels. Save them as a vector or a one-hot matrix.")
-    for index in missing_labels(labels):
-        raise Refusal(f"Label {index + 1} of {name} is missing. Fill it in or remove the case.")
+    for number in (n for n, one in enumerate(labels.tolist(), 1) if MISSING.fullmatch(str(one))):
+        raise Refusal(f"Label {number} of {name} is missing. Fill it in or remove the case.")
     table.notes += [f"Took the labels from {name}."] * (not any(map(is_label_name, table.names)))
     return labels
 
@@ -77,7 +79,7 @@ def choose_labels(variables: Variables, matrix: str, table: Table, name: str | N
 def _label_vector(table: Table | Refusal, one_hot_axes: tuple[int, int] = (0, 1)) -> np.ndarray:
     """Return a vector as it is, the classes of a one-hot matrix, or else an empty array."""
     if isinstance(table, Table):
-        values = table.column(0) if table.text and table.values.shape[1] == 1 else table.values
+        values = table.column(0) if table.text and table.width == 1 else table.values
         if values.squeeze().ndim <= 1:
             return values.ravel()
         for axis in one_hot_axes if values.ndim == 2 and values.dtype.kind in "biuf" else ():

@@ -1,4 +1,4 @@
-"""Telling a table's pixels from its other columns."""
+"""Telling a table's pixels from its labels and other columns."""
 
 import re
 from collections import defaultdict
@@ -6,67 +6,67 @@ from typing import Any
 
 import numpy as np
 
-from rbm_course.checks import SLACK
-from rbm_course.data.labels import label_columns, read_labels
 from rbm_course.data.layout import to_number
-from rbm_course.data.orientation import cases_direction
+from rbm_course.data.orientation import cases_direction, has_few_classes, odd_columns
 from rbm_course.data.refusals import Refusal, option
-from rbm_course.data.table import MISSING, Table, is_label_name, is_square, is_whole
+from rbm_course.data.table import LABEL_NAME, MISSING, Table, is_label_name, is_one_hot, is_whole
 
 NOT_A_PIXEL = re.compile(
     r"(.*[ _.]|image|case|sample|user|student)?(id|idx|index)|unnamed: \d+|(row|file)?[ _.]?names?"
     r"|remarks?|notes?|comments?|description|.*(?-i:[a-z]I[Dd])",
     re.IGNORECASE,
 )
+ONE_HOT_NAME = re.compile(rf"(?:{LABEL_NAME})(?:[ _.=]+|(?=\d))(.+)", re.IGNORECASE)
 TOTAL = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
 
 
-def split_table(table: Table, labels: Any, way: Any, shape: Any, label_column: Any) -> tuple:
+def split_table(
+    table: Table, labels: Any, way: Any, shape: Any, column: Any, unwanted: Any
+) -> tuple:
     """Return the pixels as n x p, and the labels: the table's own, or else those passed."""
     for words in table.text.values():
         last = words.get(table.lines[-1], "")
         if TOTAL.fullmatch(last) and [*words.values()].count(last) == 1:
             raise Refusal(f"Row {table.lines[-1]} ({last}) is not a case. Remove it.")
-    own = label_columns(table, label_column)
-    positions = value_columns(table, own)
+    own = _label_columns(table, column)
+    positions = value_columns(table, [*own, *unwanted])
     pixels = positions if way == "columns" else _patterned(table, positions)
     for edge in {*pixels[:1], *pixels[-1:]}:
         cells = list(table.text.get(edge, {}).values())
         if len(cells) == len(table.values) > 1 and not MISSING.fullmatch(cells[0]):
-            _doubt_columns(table, [edge], f"hold text, such as {cells[0]!r:.40}", not own)
-            own, pixels = [edge], [one for one in pixels if one != edge]
+            raise _not_pixels(table, [edge], f"hold text, such as {cells[0]!r:.40}", not own)
     if own and way == "columns":
-        table.doubt("It has a label column, so each row is a case.", cases="rows")
-    labels, way = (read_labels(table, own), "rows") if own else (labels, way)
+        raise Refusal("It has a label column, so each row is a case.", cases="rows")
+    labels, way = (_read_labels(table, own), "rows") if own else (labels, way)
     if way != "rows" and (row := next(filter(is_label_name, table.row_names), None)):
         raise Refusal(f"It has a row called {row!r}. Transpose it, so that labels are a column.")
     cases = table.numbers(pixels)
-    way, ends = cases_direction(cases, way, shape, labels, table)
+    way, ends = cases_direction(cases, way, shape, labels)
     or_else = f" If they are pixels, give {option('shape', (1, cases.shape[way == 'rows']))}."
     if way == "columns":
         for end in ends[:1]:
             place = "last" if end else "first"
-            table.doubt(f"The {place} row of values looks like labels. Remove it.{or_else}")
+            raise Refusal(f"The {place} row of values looks like labels. Remove it.{or_else}")
         return (cases if pixels == positions else table.numbers(positions)).T, labels
     _note_choice(table, positions, pixels)
-    far = [] if shape or cases[:1000].max() <= 1 else _outliers(cases)
-    if odd := far if far and is_square(len(pixels) - len(far)) else sorted({*far, *ends}):
+    if odd := [*ends] if shape else odd_columns(cases, ends):
         finding = "look like labels" if odd == [*ends] else "are unlike the other columns"
-        can_be_labels = labels is None and (odd == [*ends] or len(odd) == 1)
-        _doubt_columns(table, [pixels[one] for one in odd], finding, can_be_labels, or_else)
-    return np.delete(cases, odd, axis=1) if odd else cases, labels
+        is_one = len(odd) == 1 and _may_be_labels(table, pixels[odd[0]])
+        can_be_labels = labels is None and (odd == [*ends] or is_one)
+        raise _not_pixels(table, [pixels[one] for one in odd], finding, can_be_labels, or_else)
+    return cases, labels
 
 
-def _doubt_columns(table: Table, odd: list[int], how: str, as_labels: bool, end: str = "") -> None:
+def _not_pixels(table: Table, odd: list[int], how: str, as_labels: bool, end: str = "") -> Refusal:
     guess = odd[0] if len(odd) == 1 else range(odd[0], odd[-1] + 1)
     fix = f"give {option('label_column', guess)}" if as_labels else "delete them"
     problem = f"The cells of {table.describe(*odd)} {how}. To keep them out of training, {fix}."
-    table.doubt(problem + end, **{"label_column": guess} if as_labels else {})
+    return Refusal(problem + end, **{"label_column": guess} if as_labels else {"unwanted": odd})
 
 
 def value_columns(table: Table, labels: list[int]) -> list[int]:
     """Return the positions of all columns but labels, a margin, row names, ids and remarks."""
-    positions = [one for one in range(table.values.shape[1]) if one not in labels]
+    positions = [one for one in range(table.width) if one not in labels]
     if not table.names and not table.lines:  # a plain array has no such columns
         return positions
     used = {*table.text, *(position for position, name in enumerate(table.names) if name)}
@@ -121,11 +121,46 @@ def _patterned(table: Table, positions: list[int]) -> list[int]:
     return sorted(kept, key=numbers.__getitem__) if is_count or is_plain else kept
 
 
-def _outliers(cases: np.ndarray) -> list[int]:
-    """Return the few columns of an n x p matrix that break a usual range which the others fill."""
-    tops = cases.max(axis=0)
-    for usual in (1, 255):
-        beyond = tops > usual * (1 + SLACK)
-        if 0 < beyond.sum() <= len(tops) // 4 and 2 * float(tops[~beyond].max()) > usual:
-            return np.flatnonzero(beyond & (tops >= 2)).tolist()
-    return []
+def _label_columns(table: Table, given: Any) -> list[int]:
+    """Return the positions that were given, or that the header names as labels."""
+    names, width = [name.lower() for name in table.names], table.width
+    fix = "Give a name or a position. Positions count from 0, and -1 is the last."
+    if isinstance(given, str):
+        if given.lower() not in names:
+            raise Refusal(f"It has no column called {given!r}. {fix}", label_column=None)
+        return [table.names.index(given) if given in table.names else names.index(given.lower())]
+    if given is not None:
+        if not all(-width <= one < width for one in np.ravel(given)):
+            raise Refusal(f"It has {width} columns, so none at {given}. {fix}", label_column=None)
+        first, *others = (np.ravel(given) % width).tolist()
+        if not others and not _may_be_labels(table, first):
+            raise Refusal(f"The {table.describe(first)} is not labels. {fix}", label_column=None)
+        return [first, *others]
+    ignored = "y" if "x" in names[1:] or names[:1] == ["x"] else None  # then y is a coordinate
+    named = [n for n, name in enumerate(names) if is_label_name(name) and name != ignored]
+    if len(named) > 1:
+        fix = f"Choose one, such as {option('label_column', name := table.names[named[0]])}."
+        raise Refusal(f"The {table.describe(*named)} look like labels. {fix}", label_column=name)
+    group = [position for position, name in enumerate(names) if ONE_HOT_NAME.fullmatch(name)]
+    return named[:1] or (group if len(group) < width and is_one_hot(table.values[:, group]) else [])
+
+
+def _may_be_labels(table: Table, position: int) -> bool:
+    return position in (0, table.width - 1) or has_few_classes(table.column(position))
+
+
+def _read_labels(table: Table, positions: list[int]) -> np.ndarray:
+    """Return the labels in one column, or in several one-hot columns."""
+    table.notes.append(f"Took the labels from {table.describe(*positions)}.")
+    if len(positions) == 1:
+        column = table.column(positions[0])
+        for row in (n for n, label in enumerate(column.tolist()) if MISSING.fullmatch(str(label))):
+            raise table.bad_cell(row, positions[0])
+        return column
+    if not is_one_hot(block := table.numbers(positions)):
+        raise Refusal(f"Each row needs exactly one 1 in {table.describe(*positions)}. Check them.")
+    found = [ONE_HOT_NAME.fullmatch(table.names[one]) for one in positions if table.names]
+    classes = np.array([one[1] for one in found if one])
+    if len(classes) < len(positions):
+        return block.argmax(axis=1)
+    return (classes.astype(int) if np.char.isdecimal(classes).all() else classes)[block.argmax(1)]

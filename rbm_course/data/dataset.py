@@ -40,9 +40,6 @@ class Dataset:
     def __str__(self) -> str:
         return "\n".join([describe_cases(*self.inputs.T.shape), *self.notes])
 
-    def __repr__(self) -> str:
-        return f"<Dataset: {' | '.join(str(self).splitlines())}>"
-
 
 def describe_cases(n_cases: int, *sides: int) -> str:
     """Return, for example, "1000 cases of 256 pixels" or "6 images of 20 x 16 pixels"."""

@@ -4,20 +4,21 @@ import bz2
 import gzip
 import lzma
 import re
+import warnings
 import zipfile
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import IO, Any, BinaryIO
 
-from rbm_course.data.delimited import read_text
-from rbm_course.data.excel import read_excel
+import numpy as np
+from numpy.lib import format as npy
+
+from rbm_course.data.delimited import read_excel, read_text
 from rbm_course.data.images import read_folder
-from rbm_course.data.matlab import read_matlab
-from rbm_course.data.octave_text import read_octave_text
+from rbm_course.data.matlab import read_matlab, read_octave_text
 from rbm_course.data.r_files import read_r
 from rbm_course.data.ratings import ratings_refusal
-from rbm_course.data.raw_arrays import read_idx, read_npy
-from rbm_course.data.refusals import Refusal, check_bytes, naming_the_file
-from rbm_course.data.table import Variables
+from rbm_course.data.refusals import Refusal, check_bytes, check_shape, naming_the_file
+from rbm_course.data.table import Table, Variables
 from rbm_course.files import PathLike
 
 UNPACKERS: dict[bytes, Any] = {rb"\x1f\x8b": gzip, rb"BZh\d": bz2, rb"\xfd7zXZ": lzma}
@@ -31,6 +32,7 @@ UNREADABLE = {
     rb"version https://git-lfs": "It is a Git LFS pointer, not the data. Run: git lfs pull",
     rb"\x89PNG|\xff\xd8\xff|GIF8": "It is one image. Give the folder that holds all the images.",
 }
+IDX_TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
 FORMATS = "delimited UTF-8 text, .xlsx, .rds, .RData, .mat, .npy, .npz or IDX"
 
 
@@ -45,7 +47,8 @@ def read_variables(path: PathLike, header: bool | None = None, shape: Any = None
     with path.open("rb") as file:
         head = file.read(8)
     opener = next((one.open for magic, one in UNPACKERS.items() if re.match(magic, head)), open)
-    with opener(path, "rb") as stream:
+    # The libraries warn of what is not read or is checked later: styles, functions, mixed types.
+    with opener(path, "rb") as stream, warnings.catch_warnings(action="ignore"):
         try:
             variables = _read_stream(stream, path, header)
         except Refusal:
@@ -72,23 +75,34 @@ def _read_stream(stream: BinaryIO, path: Path, header: bool | None) -> Variables
         check_bytes(stream.tell())
     stream.seek(0)
     if head.startswith(b"\x93NUMPY"):
-        return {"": read_npy(stream)}
+        return {"": _read_npy(stream)}
     if head.startswith(b"PK\x03\x04"):
         with zipfile.ZipFile(stream) as archive:
             check_bytes(sum(member.file_size for member in archive.infolist()))
             if "xl/workbook.xml" in archive.namelist():
                 return read_excel(stream, header)
             if names := [name for name in archive.namelist() if name.endswith(".npy")]:
-                return {name.removesuffix(".npy"): read_npy(archive.open(name)) for name in names}
-        raise Refusal(f"It is a zip archive of other files. Unpack it, or save {FORMATS}.")
+                return {name.removesuffix(".npy"): _read_npy(archive.open(name)) for name in names}
     if re.match(rb"RD[XAB][23]\r?\n|[XB]\n[\0\2\3]|A\r?\n[23]\r?\n\d{6}", head):
         return read_r(stream)
     if re.match(rb"\0\0[\x08-\x0e][\x01-\x04]", head):
-        return read_idx(stream)
+        check_shape(shape := tuple(np.frombuffer(stream.read(4 + 4 * head[3])[4:], ">u4").tolist()))
+        values = np.frombuffer(stream.read(), IDX_TYPES[head[2]]).reshape(shape)
+        return {"labels" if values.ndim == 1 else "images": Table(values)}
     if b"\0" not in head:
         if re.search(rb"^[#%] name: .*\n[#%] type: ", head, re.MULTILINE):
             return read_octave_text(stream)
         return {"": read_text(stream, header)}
     if head[126:128] in (b"IM", b"MI") or path.suffix.lower() == ".mat":  # v4 has no signature
         return read_matlab(stream)
-    raise Refusal(f"Its format is not one that can be read. Save it as {FORMATS}.")
+    raise Refusal(f"Its format is not one that can be read. Unpack it, or save it as {FORMATS}.")
+
+
+def _read_npy(stream: IO[bytes]) -> Table | Refusal:
+    old = npy.read_magic(stream) == (1, 0)
+    shape, _, dtype = (npy.read_array_header_1_0 if old else npy.read_array_header_2_0)(stream)
+    if dtype.hasobject:
+        return Refusal("It holds pickled objects, which can run any code. Save it .astype(float).")
+    check_shape(shape)
+    stream.seek(0)
+    return Table(npy.read_array(stream, allow_pickle=False))

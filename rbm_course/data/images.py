@@ -67,8 +67,6 @@ def cell_array(name: str, members: Variables, grid: tuple[int, ...]) -> Variable
         return members
     if all(np.prod(one) == 1 for one in shapes):
         return {name: Table(np.concatenate([*cells.values()], axis=None))}
-    if len(cells) > 12 and len(shapes) == 1 and all(max(n) == np.prod(n) for n in shapes):
-        return {name: Table(np.array([cell.ravel() for cell in cells.values()]))} | members
     # Long matrices, and a few that are large or unequal, are more likely to be sets of cases.
     are_images = all(len(one) == 2 and 0 < max(one) <= 3 * min(one) for one in shapes)
     if are_images and (len(cells) > 12 or (len(shapes) == 1 and max(shapes.pop()) <= 128)):

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from rbm_course.data.refusals import Refusal, option
 from rbm_course.data.table import MISSING, Table, is_label_name, is_whole
 
 SEPARATORS = ",;\t| "  # a tie goes to the earlier; " " stands for any run of blanks
-N_SAMPLED, MAX_COLUMNS = 50, 250_000
+N_SAMPLED, MAX_COLUMNS, MAX_LINE = 50, 250_000, 2**23
 COMMENT_MARK = re.compile(r"\A *(#(?!N/A|[A-Z/0]+[!?])|%) *")  # but not Excel's #N/A or #DIV/0!
 NUMBER = re.compile(r"[-+]?(([0-9]+([.,][0-9]*)?|[.,][0-9]+)(e[-+]?[0-9]+)?|inf)", re.IGNORECASE)
 MIXED = re.compile(r"(\S*,[^,]*(,\S*)?|[^,]*,\S*)")  # as in: 3,0 17 255 ... 0,Training
@@ -24,17 +24,9 @@ class NoNumbers(Refusal):
     """The text is not a table of numbers at all."""
 
 
-class Layout(NamedTuple):
-    """Where the table is in a text file, and how it is written."""
+class Row(NamedTuple):
+    """One line of the file, split."""
 
-    separator: str
-    decimal: str
-    width: int
-    n_skipped: int  # lines above the first row of data
-    side: int  # how far in from either side words reach, if that is just a few columns
-
-
-class _Row(NamedTuple):
     line: int
     cells: list[str]  # without trailing empty ones
     n_written: int  # with them
@@ -49,10 +41,11 @@ def to_number(cell: str, decimal: str = ",") -> float | None:
     return {"true": 1.0, "false": 0.0}.get(cell.lower())
 
 
-def find_layout(lines: list[bytes], marks: str, header: bool | None, table: Table) -> Layout:
-    """Work out the layout from a file's first lines, and give the table its names and notes."""
-    separator = table.separator = max(marks, key=lambda mark: _share_of_numbers(lines, mark))
-    rows = list(islice(_split(lines, separator), N_SAMPLED))
+def find_layout(lines: list[str], marks: str, header: bool | None) -> tuple[Table, int]:
+    """Return a table with all but its values, and the number of the line on which those start."""
+    separator = max(marks, key=lambda mark: _share_of_numbers(lines, mark))
+    table = Table(np.empty(0), separator=separator)
+    rows = list(islice(split_lines(enumerate(lines, 1), separator), N_SAMPLED))
     widths = Counter(len(row.cells) for row in reversed(rows) if row.numbers)
     if not widths:
         found = f"It starts with {separator.join(rows[0].cells)!r:.60}" if rows else "It is empty"
@@ -80,17 +73,19 @@ def find_layout(lines: list[bytes], marks: str, header: bool | None, table: Tabl
     commas = any("," in one and not THOUSANDS.fullmatch(one) for row in data for one in row.numbers)
     if separator == " " and width > 16 and all(MIXED.fullmatch(" ".join(r.cells)) for r in data):
         raise Refusal("Its cells are separated both by commas and by spaces. Use one of the two.")
-    cells, words, width = data[0].cells[:width], {*data[0].words}, len(table.names) or width
+    cells, words = data[0].cells[:width], {*data[0].words}
     sides = [n + 1 for n in range(min(4, len(cells) // 3)) if words & {cells[n], cells[~n]}]
-    return Layout(separator, "," if commas else ".", width, data[0].line - 1, max(sides, default=0))
+    table.decimal, table.side = "," if commas else ".", max(sides, default=0)
+    table.values = np.empty((0, len(table.names) or width), np.uint8)
+    return table, data[0].line
 
 
-def _split(lines: list[bytes], separator: str, length: int | None = None) -> Iterator[_Row]:
+def split_lines(lines: Iterable[tuple[int, str]], mark: str, most: int = MAX_LINE) -> Iterator[Row]:
     """Split each line that is not blank by itself, so that a stray quote cannot swallow others."""
-    for number, line in enumerate(lines, 1):
-        plain, is_comment = COMMENT_MARK.subn("", line[:length].decode(errors="backslashreplace"))
-        plain = plain.replace("\t", " ").strip() if separator == " " else plain.rstrip("\r\n")
-        written = next(csv.reader([plain], delimiter=separator, skipinitialspace=True))
+    for number, line in lines:
+        plain, is_comment = COMMENT_MARK.subn("", line[:most].rstrip("\n"))
+        plain = plain.replace("\t", " ").strip() if mark == " " else plain
+        written = next(csv.reader([plain], delimiter=mark, skipinitialspace=True))
         cells = [cell.strip() for cell in written]
         while cells and not cells[-1]:
             cells.pop()
@@ -99,17 +94,17 @@ def _split(lines: list[bytes], separator: str, length: int | None = None) -> Ite
         numbers = [one for one in cells if one and one in known and not is_comment]
         words = [one for one in cells if one and (is_comment or one not in known)]
         if plain.strip(SEPARATORS) and cells:
-            yield _Row(number, cells, len(written), numbers, words)
+            yield Row(number, cells, len(written), numbers, words)
 
 
-def _share_of_numbers(lines: list[bytes], separator: str) -> float:
+def _share_of_numbers(lines: list[str], separator: str) -> float:
     """Score a separator on the later rows, which are past any titles."""
-    rows = islice(_split(lines, separator, 500), N_SAMPLED)
+    rows = islice(split_lines(enumerate(lines, 1), separator, 500), N_SAMPLED)
     shares = [len(r.numbers) / len(r.numbers + r.words) * (len(r.cells) > 1) for r in rows]
     return float(np.mean(shares[len(shares) // 2 :] or [0]))
 
 
-def _header_of_words(above: list[_Row], width: int, separator: str) -> _Row | None:
+def _header_of_words(above: list[Row], width: int, separator: str) -> Row | None:
     """Choose the header among the rows above the data. The rest are titles."""
     best, best_score = None, (False, max(width // 2, min(width, 2)), 0)
     for row in above:
@@ -120,7 +115,7 @@ def _header_of_words(above: list[_Row], width: int, separator: str) -> _Row | No
     return best
 
 
-def _is_header(rows: list[_Row], table: Table) -> bool:
+def _is_header(rows: list[Row], table: Table) -> bool:
     """Say whether a first row with numbers may be names: all different, and unlike other rows."""
     top, *below = (row for row in rows if row.numbers)
     first, *rest = (np.array([*map(to_number, row.numbers)], float) for row in [top, *below])
@@ -143,5 +138,5 @@ def _is_header(rows: list[_Row], table: Table) -> bool:
     if (is_odd := is_odd or top.cells in (["0"], ["0", "1"])) and not has_corner:
         found = f"Row {top.line} ({', '.join(top.cells):.40}) could be data or a header of numbers."
         fixes = f"For a header, give {option('header', True)}. For data, {option('header', False)}."
-        table.doubt(f"{found} {fixes}", header=True)
+        table.header_doubt = f"{found} {fixes}"
     return bool(is_odd)

@@ -3,14 +3,13 @@
 rdata's converter fails on a workspace that holds functions, so this walks its parser's tree.
 """
 
-import warnings
 from typing import Any, BinaryIO
 
 import numpy as np
 
 from rbm_course import checks
 from rbm_course.data.images import cell_array
-from rbm_course.data.refusals import Refusal, check_shape
+from rbm_course.data.refusals import Refusal
 from rbm_course.data.table import Table, Variables
 
 ENCODINGS = {4: "cp1252", 8: "utf-8"}  # by R's mark on a string; R takes Latin-1 to be cp1252
@@ -18,18 +17,10 @@ ENCODINGS = {4: "cp1252", 8: "utf-8"}  # by R's mark on a string; R takes Latin-
 
 def read_r(stream: BinaryIO) -> Variables:
     """Read every vector, matrix and data frame, and pass over everything else."""
-    from rdata.parser import DEFAULT_ALTREP_MAP, parse_data
+    from rdata.parser import parse_data
 
-    def expand_sequence(state: Any) -> tuple[Any, np.ndarray]:
-        length, start, step = state.value  # R stores 1:1e9 in a few bytes
-        check_shape((int(length),))
-        return state.info, start + step * np.arange(length)
-
-    expanders = dict.fromkeys([b"compact_intseq", b"compact_realseq"], expand_sequence)
-    contents = stream.read()
     try:
-        with warnings.catch_warnings(action="ignore"):  # they concern the insides of functions
-            top = parse_data(contents, altrep_constructor_dict={**DEFAULT_ALTREP_MAP, **expanders})
+        top = parse_data(contents := stream.read())
     except (NotImplementedError, RecursionError, KeyError) as error:
         fix = 'Save the data alone, with saveRDS(x, "data.rds").'
         raise Refusal(f"It holds an R object that cannot be read ({error}). {fix}") from error

@@ -21,7 +21,7 @@ def ratings_refusal(frame: str, columns: tuple[int, ...] = (0, 1, 2)) -> Refusal
 
 def refuse_ratings(table: Table, path: str, has_range: bool) -> None:
     """Refuse a table whose names or values are those of ratings, with or without their times."""
-    names, width = [name.lower() for name in table.names], table.values.shape[1]
+    names, width = [name.lower() for name in table.names], table.width
     found = tuple(n for role in ROLES for n, name in enumerate(names) if re.match(role, name))
     first = int(any(names) and not names[0])  # pandas and R write a counter
     if not (is_named := len(set(found)) == 3 and width < 9) and width - first not in (3, 4):
@@ -35,7 +35,8 @@ def refuse_ratings(table: Table, path: str, has_range: bool) -> None:
     are_counts = (table.values <= (16 if has_range else 1)).all() and not table.text
     if is_named or (are_ids and is_list and is_scale and not are_counts):
         frame, separator = "pd.DataFrame(your_array)", table.separator.replace(" ", r"\s+")
-        if separator or path.lower().endswith(".xlsx"):
-            call = f"csv({path!r}, sep={separator!r}" if separator else f"excel({path!r}"
+        if separator:
+            is_excel = path.lower().endswith(".xlsx")
+            call = f"excel({path!r}" if is_excel else f"csv({path!r}, sep={separator!r}"
             frame = f"pd.read_{call}, header=None, skiprows={table.lines[0] - 1})"
         raise ratings_refusal(frame, found)

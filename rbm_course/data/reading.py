@@ -1,6 +1,8 @@
 """From a file to a Dataset: the steps in order."""
 
-from math import isqrt
+from collections.abc import Callable
+from functools import cache, partial
+from math import ceil, floor, isqrt
 from typing import Any
 
 import numpy as np
@@ -12,10 +14,15 @@ from rbm_course.data.dataset import Dataset, describe_cases
 from rbm_course.data.formats import read_variables
 from rbm_course.data.orientation import cases_direction
 from rbm_course.data.ratings import refuse_ratings
-from rbm_course.data.refusals import Doubts, Refusal, command_line, naming_the_file, option
-from rbm_course.data.scaling import scaled
-from rbm_course.data.table import Variables, is_label_name, is_square, is_whole
+from rbm_course.data.refusals import Refusal, command_line, naming_the_file, option
+from rbm_course.data.table import Table, Variables, is_label_name, is_square, is_whole
 from rbm_course.files import PathLike
+from rbm_course.scaling import Scaling
+
+PAIRS: list[tuple[str, Callable, str]] = [
+    ("shape", checks.count, "a height and a width, such as (28, 28)"),
+    ("value_range", checks.number, "two different numbers"),
+]
 
 
 def read_data(
@@ -65,83 +72,82 @@ def read_data(
         raise ValueError(f"header is {header!r}. Give True or False.")
     if label_column is not None and np.asarray(label_column).dtype.kind not in "iuU":
         raise ValueError(f"label_column is {label_column!r}. Give a name or a position.")
-    shape = _pair(shape, "shape", checks.count, "a height and a width, such as (28, 28)")
-    value_range = _pair(value_range, "value_range", checks.number, "two numbers")
-    if value_range and value_range[0] == value_range[1]:
-        raise ValueError(f"value_range is {value_range}. Give two different numbers.")
     given: dict[str, Any] = {"variable": variable, "header": header, "label_column": label_column}
     given.update(cases=cases, shape=shape, value_range=value_range, pixel_order=pixel_order)
+    for name, check, wanted in PAIRS:
+        if (pair := given[name]) is not None:
+            given[name] = tuple(
+                check(one, f"A number in {name}") for one in np.ravel(pair).tolist()
+            )
+            if len(given[name]) != 2 or (name == "value_range" and pair[0] == pair[1]):
+                raise ValueError(f"{name} is {pair!r}. Give {wanted}.")
     with naming_the_file(path):
-        return _read(given, str(path))
+        return _read(cache(partial(read_variables, path)), given, str(path))
 
 
 def read_course_sets(path: PathLike) -> dict[str, Dataset]:
     """Read the course's `data_set.mat`, as the Datasets "training", "validation" and "test"."""
     with naming_the_file(path):
-        variables, sets = read_variables(path), {}
-        for name in COURSE_SETS:
-            if any(f".{one}".endswith(f".{name}.inputs") for one in variables):
-                sets[name] = _read({"variable": f"{name}.inputs"}, str(path), variables)
-            if name not in sets or sets[name].labels is None:
-                found = f"It has no data.{name}.inputs with one-hot data.{name}.targets"
-                raise Refusal(f"{found}. Give a file like the course's data_set.mat.")
+        read = partial(_to_dataset, read_variables(path), str(path))
+        sets = {name: read({"variable": f"{name}.inputs"}) for name in COURSE_SETS}
+        if any(one.labels is None for one in sets.values()):
+            raise Refusal(
+                "A set has no one-hot targets. Give a file like the course's data_set.mat."
+            )
         return sets
 
 
-def _pair(value: Any, name: str, check: Any, wanted: str) -> Any:
-    if value is not None and np.shape(value) != (2,):
-        raise ValueError(f"{name} is {value!r}. Give {wanted}.")
-    return None if value is None else tuple(check(one, f"A number in {name}") for one in value)
-
-
-def _read(given: dict[str, Any], path: str, variables: Variables | None = None) -> Dataset:
-    """Read to the end, guessing where need be, and then refuse if anything was guessed."""
-    doubts, data, options = Doubts(), None, given
-    while not data:
+def _read(read: Callable, given: dict[str, Any], path: str) -> Dataset:
+    """Answer each refusal with its own guess, so as to name them all and a command that works."""
+    problems: list[str] = []
+    guesses: dict[str, Any] = {}
+    while True:
+        options = given | guesses
         try:
-            found = variables or read_variables(path, options.get("header"), options.get("shape"))
-            data = _to_dataset(found, options, path, doubts)
+            data = _to_dataset(read(options["header"], options["shape"]), path, options)
+            break
         except Refusal as refusal:
-            doubts.append(refusal)
-        guesses = {name: value for doubt in doubts for name, value in doubt.guesses.items()}
-        if not all(doubt.guesses for doubt in doubts) or (not data and options == given | guesses):
-            raise Refusal("\n".join(dict.fromkeys(map(str, doubts))))
-        options = given | guesses  # a step that could not go on is tried again with these
-    if not doubts:
+            if not refusal.guesses or str(refusal) in problems:
+                raise Refusal("\n".join(dict.fromkeys([*problems, str(refusal)]))) from None
+            problems.append(str(refusal))
+            guesses |= refusal.guesses
+    if not problems:
         return data
+    if "unwanted" in guesses:  # columns to delete, which no option can do
+        raise Refusal("\n".join(problems))
     likely = f"If it holds {describe_cases(*data.inputs.T.shape)}, as seems likely, run:"
-    lines = [*map(str, doubts), likely, command_line(["train", path], options)]
-    raise Refusal("\n".join(lines), **guesses)
+    raise Refusal("\n".join([*problems, likely, command_line(["train", path], options)]), **guesses)
 
 
-def _to_dataset(variables: Variables, given: dict[str, Any], path: str, doubts: Doubts) -> Dataset:
+def _to_dataset(variables: Variables, path: str, given: dict[str, Any]) -> Dataset:
     way, shape, column, order = map(given.get, ("cases", "shape", "label_column", "pixel_order"))
-    name, table = choose_matrix(variables, given.get("variable"), doubts)
-    doubts += table.doubts
-    table.doubts, array = doubts, table.values
-    if array.ndim < 2 and is_label_name(name):
+    name, table = choose_matrix(variables, given.get("variable"))
+    if table.header_doubt:
+        raise Refusal(table.header_doubt, header=True)
+    if (array := table.values).ndim < 2 and is_label_name(name):
         raise Refusal("It holds only labels. Give the file that holds the images.")
     table.notes[:0] = [f"Read {name}."] * (len(variables) > 1 and bool(name))
     is_variable = isinstance(column, str) and column in variables.keys() - {name, *table.names}
     labels = choose_labels(variables, name, table, column if is_variable else None)
+    column = None if is_variable else column
     if array.ndim > 2:
         channels = [axis for axis in (3, 1, 2) if array.ndim == 4 and array.shape[axis] == 1]
         if (array := array.squeeze(tuple(channels[:1]))).ndim > 3:
             raise Refusal(f"It has {array.ndim} axes. Save grey images: average any colour first.")
-        way = cases_direction(array, "rows" if table.grid else way, shape, labels, table)[0]
+        way = cases_direction(array, "rows" if table.grid else way, shape, labels)[0]
         images = array if way == "rows" else np.moveaxis(array, 2, 0)
         table.values, way, shape = images.reshape(len(images), -1), "rows", images.shape[1:]
         if order == "columns":
-            table.doubt("Its images are not flattened, so need no pixel order.", pixel_order="rows")
+            raise Refusal("Its images are not flattened, so need no order.", pixel_order="rows")
     elif array.ndim < 2:  # a plain vector is one case
         table.values, way = array.reshape(1, -1), "rows"
     elif COURSE_INPUTS.fullmatch(name) and (labels is None or len(labels) == len(array.T)):
         way, order = way or "columns", order or "rows"
     else:
         refuse_ratings(table, path, bool(given.get("value_range")))
-    cases, labels = split_table(table, labels, way, shape, None if is_variable else column)
+    cases, labels = split_table(table, labels, way, shape, column, given.get("unwanted", ()))
     shape = shape or ((isqrt(len(cases.T)),) * 2 if is_square(len(cases.T)) else None)
-    cases = scaled(cases, given.get("value_range") or table.value_range, table)
+    cases = _scaled(cases, given.get("value_range") or table.value_range, table)
     if order == "columns":
         if not shape:
             raise Refusal(f"Pixels in columns need a shape, such as {option('shape', (20, 16))}.")
@@ -152,3 +158,30 @@ def _to_dataset(variables: Variables, given: dict[str, Any], path: str, doubts: 
         table.notes.append(f"If the pictures look scrambled or sideways, give {fix}.")
     labels = labels.astype(np.int64) if labels is not None and is_whole(labels) else labels
     return Dataset(cases.T, labels, shape, tuple(table.notes))
+
+
+def _scaled(cases: np.ndarray, given: tuple[float, float] | None, table: Table) -> np.ndarray:
+    """Return the table's n x p cases as float64 in 0..1, and note how they were scaled."""
+    least, greatest = float(cases.min()), float(cases.max())
+    are_levels = least >= 0 and 100 < greatest <= 255
+    low, high = given or (0, 255 if are_levels and greatest == 255 and is_whole(cases) else 1)
+    if not Scaling(*sorted((low, high))).holds(least, greatest):
+        guess = (
+            min(floor(least + checks.SLACK), 0),
+            255 if are_levels else max(ceil(greatest - checks.SLACK), 1),
+        )
+        found = f"The values run from {least:.7g} to {greatest:.7g}, outside {low:g}..{high:g}."
+        fix = f"Say which values should become 0 and 1, such as {option('value_range', guess)}."
+        raise Refusal(f"{found} {fix}", value_range=guess)
+    table.notes += [f"Scaled the values from {low:g}..{high:g} to 0..1."] * ((low, high) != (0, 1))
+    if low < high and len(cases.T) >= 64 and np.median(cases[:200]) > low + 0.75 * (high - low):
+        fix = f"To swap 0 and 1, give {option('value_range', (high, low))}."
+        table.notes.append(f"Most values are high, which often trains badly. {fix}")
+    # Cases that lie in order in the table's own memory move up within it.
+    is_spare = table.values.flags.writeable and cases.dtype == float and cases.strides[1] == 8
+    room = table.values.ravel("K") if is_spare else np.empty(cases.size)
+    result, step = room[: cases.size].reshape(cases.shape), 2**16 // cases.shape[1] + 1
+    for start in range(0, len(cases), step):
+        block = Scaling(low, high).apply(cases[start : start + step].astype(float))
+        block.clip(0, 1, out=result[start : start + step])
+    return result

@@ -23,11 +23,6 @@ class Refusal(ValueError):
         self.guesses = guesses
 
 
-# A step that lacks an option adds its refusal here and goes on with its guess, so that the user
-# hears of everything at once.
-Doubts = list[Refusal]
-
-
 @contextmanager
 def naming_the_file(path: PathLike) -> Iterator[None]:
     """Start any refusal with the file's name."""

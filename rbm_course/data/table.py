@@ -6,7 +6,7 @@ from math import isqrt
 
 import numpy as np
 
-from rbm_course.data.refusals import Doubts, Refusal
+from rbm_course.data.refusals import Refusal
 
 LABEL_NAME = r"labels?|targets?|class|digits?|category|y"
 MISSING = re.compile(r"|na|nan|n/a|null|#n/a|#[a-z/0]+[!?]", re.IGNORECASE)
@@ -22,14 +22,17 @@ class Table:
     row_names: list[str] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)  # each row's number, as in a spreadsheet
     separator: str = ""  # of a text file
+    decimal: str = "."
+    side: int = 0  # how far in from either side its words reach, if that is just a few columns
     grid: tuple[int, ...] = ()  # how separate images were arranged, as in a cell array
     value_range: tuple[int, int] | None = None
     notes: list[str] = field(default_factory=list)
-    doubts: Doubts = field(default_factory=list)
+    header_doubt: str = ""  # why row 1, which was taken for the header, may be data
 
-    def doubt(self, problem: str, **guesses: object) -> None:
-        """Record what only the user can settle, and the options that are likeliest to do so."""
-        self.doubts.append(Refusal(problem, **guesses))
+    @property
+    def width(self) -> int:
+        """The number of columns."""
+        return self.values.shape[1]
 
     def column(self, position: int) -> np.ndarray:
         """Return a copy of one column, as text if any of it is text."""
@@ -41,7 +44,7 @@ class Table:
 
     def describe(self, *positions: int) -> str:
         """Return, for example, "column 3 ('pixel2')". As in a spreadsheet, the first is 1."""
-        names = self.names or [""] * self.values.shape[1]
+        names = self.names or [""] * self.width
         each = [f"{one + 1}" + f" ({names[one]!r})" * bool(names[one]) for one in positions]
         listed = ", ".join(each if len(each) < 7 else [*each[:3], "...", each[-1]])
         return f"column{'s' * (len(each) > 1)} {listed}"
@@ -51,7 +54,7 @@ class Table:
         line = self.lines[row] if self.lines else row + 1
         value = self.text.get(position, {}).get(line) or float(self.values[row, position])
         found = "is empty or missing" if value != value else f"holds {value!r:.40}, not a number"
-        fix = "Correct it or remove the row, and check that the file was not cut short."
+        fix = "Give it and any like it a value, and check that the file was not cut short."
         return Refusal(f"The cell in row {line}, {self.describe(position)} {found}. {fix}")
 
     def numbers(self, positions: list[int]) -> np.ndarray:
@@ -64,8 +67,6 @@ class Table:
         together = positions == list(range(first, last + 1))  # then no copy is needed
         matrix = self.values[:, first : last + 1] if together else self.values.take(positions, 1)
         if matrix.dtype.kind == "f" and not (finite := np.isfinite(matrix)).all():
-            if (n_bad := finite.size - finite.sum()) > 1:
-                self.doubt(f"{n_bad} cells have no number. If they stand for 0, fill that in.")
             row, index = divmod(int(finite.argmin()), len(positions))
             raise self.bad_cell(row, positions[index])
         return matrix
@@ -92,3 +93,8 @@ def is_whole(values: np.ndarray) -> bool:
 def is_square(n_pixels: int) -> bool:
     """Say whether so many pixels make a square image."""
     return isqrt(n_pixels) ** 2 == n_pixels
+
+
+def is_one_hot(rows: np.ndarray) -> bool:
+    """Say whether each row of a matrix has one 1 among 0s."""
+    return len(rows.T) > 1 and bool(((rows.sum(1) == 1) & ((rows != 0).sum(1) == 1)).all())

@@ -13,10 +13,9 @@ from rbm_course import checks
 from rbm_course.data.choosing import choose_matrix
 from rbm_course.data.columns import value_columns
 from rbm_course.data.formats import read_variables
-from rbm_course.data.refusals import Doubts, Refusal, naming_the_file
+from rbm_course.data.refusals import Refusal, naming_the_file
 from rbm_course.data.table import Table
 from rbm_course.files import PathLike, whole_file
-from rbm_course.fitted import Fitted
 
 FORMAT_VERSION = 1
 SUFFIXES = (".npz", ".csv", ".rds", ".mat")
@@ -44,8 +43,6 @@ def save_weights(
     """
     if (suffix := Path(path).suffix.lower()) not in SUFFIXES:
         raise ValueError(f"Cannot tell the format of {path}. End it in {', '.join(SUFFIXES)}.")
-    if isinstance(weights, Fitted):
-        raise ValueError("weights is a model with biases. Use its save, or pass its components_.")
     matrix = checks.finite(checks.numbers(weights, "weights"), "weights")
     if matrix.ndim != 2 or matrix.size == 0:
         raise ValueError(f"weights has shape {matrix.shape}. Give a hidden x visible matrix.")
@@ -94,15 +91,13 @@ def load_weights(path: PathLike, *, variable: str | None = None) -> np.ndarray:
             raise Refusal(f"It is in format {version.values}. Upgrade rbm_course to read it.")
         if version or "estimator_format_version" in variables:  # the latter is from RBM.save
             variable = variable or "weights"
-        name, table = choose_matrix(variables, variable, doubts := Doubts())
-        if doubts:  # the commands' --variable belongs to the data file
-            fix = f'load_weights(path, variable="{name}") in Python, or save it by itself.'
-            raise Refusal(str(doubts[0]).partition("--variable")[0] + fix)
-        if table.doubts and len(table.names) < 3:
+        spell = 'load_weights(path, {}="{}") in Python, or save it by itself'.format
+        name, table = choose_matrix(variables, variable, spell)  # --variable is for the data file
+        if table.header_doubt and len(table.names) < 3:
             raise Refusal("Row 1 could be weights or a header. Name the columns, such as a and b.")
         # Any numbers can be weights, so only a plainly written count is a header.
-        if table.doubts or re.fullmatch(r"-?\d\.\d+e\+00", "".join(table.names[:1])):
-            table = choose_matrix(read_variables(path, header=False), name, [])[1]
+        if table.header_doubt or re.fullmatch(r"-?\d\.\d+e\+00", "".join(table.names[:1])):
+            table = choose_matrix(read_variables(path, header=False), name)[1]
         if table.values.ndim > 2:
             raise Refusal(f"It is {checks.size_of(table.values)}. Save a hidden x visible matrix.")
         table.values = np.atleast_2d(table.values)

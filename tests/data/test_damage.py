@@ -50,10 +50,17 @@ def test_small_file_that_declares_a_huge_array(write, tmp_path):
         sparse.getvalue(),
         struct.pack(">2xBB3I", 8, 3, 10**6, 1000, 1000),
         "# name: X\n# type: sparse matrix\n# nnz: 0\n# rows: 100000\n# columns: 100000\n",
-        ("0," * 999 + "0\n") * 60 + "\n" * 10**6,
     ):
         with pytest.raises(ValueError, match=r"too large.*250,000,000"):
             read_data(write(contents))
+
+
+def test_blank_lines_do_not_count_towards_the_limit(write, monkeypatch):
+    monkeypatch.setattr(refusals, "MAX_VALUES", 300)
+    text = "0,1,1\n" * 100 + "\n" * 1000
+    assert read_data(write(text), cases="rows").inputs.shape == (3, 100)
+    with pytest.raises(ValueError, match="too large: 101 x 3"):
+        read_data(write(text + "0,1,1\n"), cases="rows")
 
 
 def test_small_file_that_unpacks_past_the_limit(write, tmp_path, monkeypatch):

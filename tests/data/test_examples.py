@@ -102,7 +102,7 @@ def test_course_sets(form, examples, expected):
 
 
 def test_course_sets_need_the_struct(examples):
-    with pytest.raises(ValueError, match=r"no data\.training\.inputs"):
+    with pytest.raises(ValueError, match=r"no matrix called .training\.inputs"):
         read_course_sets(examples / "octave_save_v7_several.mat")
 
 

@@ -1,14 +1,11 @@
 """Folders and cell arrays of images, and the order of pixels."""
 
-import argparse
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 from scipy.io import savemat
 
-from rbm_course.cli.data_options import add_data_options, read_chosen_data
 from rbm_course.data import load_digits, read_data
 from rbm_course.data.images import cell_array
 from rbm_course.data.table import Table
@@ -70,16 +67,12 @@ def test_frames_after_the_first_are_not_lost(tmp_path):
         read_data(tmp_path)
 
 
-def test_commands_swap_ink_on_white_and_python_says_how(tmp_path):
+def test_a_note_says_how_to_swap_ink_on_white(tmp_path):
     ink = load_digits().first(5).inputs
     for number, image in enumerate((255 - 255 * ink.T).round().astype(np.uint8)):
         save(tmp_path, f"{number}.png", image.reshape(16, 16))
     assert "value_range=(255, 0)" in str(read_data(tmp_path))
     assert_allclose(read_data(tmp_path, value_range=(255, 0)).inputs, ink)
-    add_data_options(parser := argparse.ArgumentParser())
-    for words, wanted in (([], ink), (["--value-range", "0", "255"], 1 - ink)):
-        data = read_chosen_data(parser.parse_args([str(tmp_path), *words]))
-        assert_allclose(data.inputs, wanted, atol=1e-12)
 
 
 @pytest.mark.parametrize(
@@ -106,11 +99,6 @@ def test_cell_array_with_a_class_for_each_row(tmp_path):
 def test_cells_that_hold_sets_of_cases_are_not_images(count, shape):
     members = {f"sets.{number}": Table(np.zeros(shape)) for number in range(count)}
     assert "sets" not in cell_array("sets", members, (1, count))
-
-
-def test_cells_that_are_vectors_make_a_matrix():
-    members = {f"dat.{number}": Table(np.full((1, 6), number)) for number in range(20)}
-    assert_array_equal(cell_array("dat", members, (1, 20))["dat"].values.T, [range(20)] * 6)
 
 
 def test_pixels_that_run_by_columns(tmp_path):

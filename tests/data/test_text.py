@@ -38,6 +38,7 @@ SAME_TABLE = {
     "separator line": lambda f: "sep=;\n" + plain(f, sep=";"),
     "header as comment": lambda f: "# 12 17\n# " + plain(f, sep=" "),
     "blank rows": lambda f: "\n" + plain(f).replace("\n", "\n\n,,,\n"),
+    "quoted empty cells": lambda f: plain(f, quoting=1).replace("\n", ',"",""\n"",""\n'),
     "margins": lambda f: "".join(f",{line},,\n" for line in plain(f).splitlines()),
     "carriage returns": lambda f: plain(f, lineterminator="\r"),
     "capitals": lambda f: plain(f).replace("label", "Label"),
@@ -129,7 +130,9 @@ def test_logical_cells(write):
         ("", "It is empty"),
         (",a,b\nx,0,1\ny,1,1\nMean,0.5,1\n", r"Row 4 \(Mean\) is not a case"),
         ("emotion,pixels\n" + f"3,{'7 ' * 24}7\n" * 3, "both by commas and by spaces"),
-        ("a,b,c\n0,,1\n,1,\n", "3 cells have no number.*\n.*row 2, column 2"),
+        ("a,b,c\n0,,1\n,1,\n", "row 2, column 2.*any like it"),
+        ("0,1,2\n0,1,1\n0,1,2\n1,0,255\n", "Row 3 repeats the header"),
+        (",0,1,2,label\n0,9,255,1,a\n\n,0.0,1.0,2.0,label\n", "Row 4 repeats the header"),
         ("0,0,1\n".encode("utf-16"), "UTF-16"),
     ],
 )
@@ -230,6 +233,18 @@ def test_header_that_is_plainly_one(names, write):
 def test_column_unlike_the_others_is_refused_by_name(write):
     with pytest.raises(ValueError, match=r"column 3 \('age'\) are unlike"):
         read_data(write("Up,Heat,age,Jaws,Big\n1,0,255,1,0\n0,1,30,1,1\n"), cases="rows")
+
+
+def test_columns_to_delete_do_not_hide_a_missing_option(write):
+    with pytest.raises(
+        ValueError, match=r"'age'.*delete them.*\n.*--value-range -1 1 .*Python\).$"
+    ):
+        read_data(write("Up,Heat,age,Jaws,Big\n1,-1,255,1,-1\n-1,1,30,1,1\n"), cases="rows")
+
+
+def test_header_of_ids_that_comes_again_is_not_a_case(write):
+    with pytest.raises(ValueError, match="Row 5 repeats the header"):
+        read_data(write("11,24,102,255\n1,1,1,0\n0,0,0,0\n0,1,1,1\n" * 2), header=True)
 
 
 def test_cases_in_columns_need_no_pattern_of_names(write):
