@@ -1,7 +1,10 @@
 """R's `runif`, `rnorm` and `sample`, with the results of R 3.6 and later."""
 
 from collections.abc import Iterator
+from functools import cmp_to_key
+from heapq import heapify, heappop
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -67,9 +70,17 @@ def sample(
     if size > n and not (replace and n):
         raise ValueError(f"size is {size}, but x has {n} elements. Take fewer, or replace=True.")
     if prob is None:
-        picks = _even_picks(n, size, replace, rng)
+        picks = _evenly(n, size, replace, rng)
     else:
-        picks = _weighted_picks(_chances(prob, n, 1 if replace else size), size, replace, rng)
+        weights, needed = _vector(prob, "prob"), 1 if replace else size
+        if len(weights) != n or weights.min() < 0 or np.count_nonzero(weights) < needed:
+            raise ValueError(
+                f"prob has {len(weights)} weights, {(weights > 0).sum()} of them positive. It "
+                f"needs {n}, one for each element, none negative and at least {needed} positive."
+            )
+        chances = weights / weights.cumsum()[-1]
+        are_many = replace and (n * chances > 0.1).sum() > 200
+        picks = _aliased(chances, size, rng) if are_many else _weighted(chances, size, replace, rng)
     places = np.fromiter(picks, np.int64)
     return places + 1 if is_count else items[places]
 
@@ -79,63 +90,39 @@ def _vector(values: ArrayLike, name: str) -> Array:
 
 
 def _recycled(values: ArrayLike, name: str, n: int) -> Array:
-    vector, n = _vector(values, name), checks.count(n, "n", least=0)
-    return np.tile(vector, n // len(vector) + 1)[:n]
+    vector = _vector(values, name)
+    return vector[np.arange(checks.count(n, "n", least=0)) % len(vector)]
 
 
-def _even_picks(n: int, size: int, replace: bool, rng: Stream) -> Iterator[int]:
-    spare: list[int] = []
-
-    def below(limit: int, picks_left: int) -> int:
-        bits, number = (limit - 1).bit_length(), limit
-        while number >= limit:
+def _evenly(n: int, size: int, replace: bool, rng: Stream) -> Iterator[int]:
+    spare: list[int] = []  # 16 bits from each uniform
+    gaps: dict[int, int] = {}  # the last element moves into the place of each one that is taken
+    redraws = n > 10**7 and size <= n / 2  # from so many, R just draws again after a repeat
+    for taken in range(size):
+        place = limit = n if replace or redraws else n - taken
+        bits = (limit - 1).bit_length()
+        while place >= limit or (redraws and place in gaps):
             for _ in range(bits // 16 + 1):
                 if not spare:  # each pick takes at least one, so none will be left over
-                    spare.extend((rng.uniform((picks_left,))[::-1] * 2**16).astype(int).tolist())
-                number = number << 16 | spare.pop()
-            number %= 2**bits
-        return number
-
-    gaps: dict[int, int] = {}  # the last element moves into the place of each one that is taken
-    for taken in range(size):
-        if replace:
-            yield below(n, size - taken)
-        elif n > 10**7 and size <= n / 2:  # from so many, R just draws again after a repeat
-            while (place := below(n, size - taken)) in gaps:
-                pass
-            yield gaps.setdefault(place, place)
-        else:
-            place, last = below(n - taken, size - taken), n - taken - 1
-            yield gaps.get(place, place)
-            gaps[place] = gaps.pop(last, last)
+                    spare = (rng.uniform((size - taken,))[::-1] * 2**16).astype(int).tolist()
+                place = (place << 16 | spare.pop()) % 2**bits
+        yield gaps.get(place, place)
+        if not replace:
+            gaps[place] = gaps.get(limit - 1, limit - 1)
 
 
-def _chances(prob: ArrayLike, n: int, needed: int) -> Array:
-    weights = _vector(prob, "prob")
-    if len(weights) != n or weights.min() < 0 or np.count_nonzero(weights) < needed:
-        raise ValueError(
-            f"prob has {len(weights)} weights, {(weights > 0).sum()} of them positive. It needs "
-            f"{n}, one for each element of x, with none negative and at least {needed} positive."
-        )
-    return weights / weights.cumsum()[-1]
+def _weighted(chances: Array, size: int, replace: bool, rng: Stream) -> Iterator[int]:
+    # R's results depend on how its heapsort leaves equal chances. With <= for <, heapq's does so.
+    key: Any = cmp_to_key(lambda a, b: -1 if chances[a] <= chances[b] else 1)
+    heapify(heap := [*map(key, range(len(chances)))])
+    order, mass = np.array([heappop(heap).obj for _ in chances][::-1]), 1.0
+    for uniforms in rng.uniform((size,)).reshape((1, size) if replace else (size, 1)):
+        places = chances[order[:-1]].cumsum().searchsorted(mass * uniforms)
+        yield from order[places]
+        mass, order = mass - chances[order[places]].sum(), np.delete(order, places)
 
 
-def _weighted_picks(chances: Array, size: int, replace: bool, rng: Stream) -> Iterator[int]:
-    if replace and (len(chances) * chances > 0.1).sum() > 200:
-        yield from _alias_picks(chances, size, rng)
-        return
-    uniforms = rng.uniform((size,))
-    order, mass = np.array(_likeliest_first(chances.tolist())), 1.0
-    if replace:
-        yield from order[chances[order[:-1]].cumsum().searchsorted(uniforms)]
-        return
-    for uniform in uniforms:
-        place = chances[order[:-1]].cumsum().searchsorted(mass * uniform)
-        yield order[place]
-        mass, order = mass - chances[order[place]], np.delete(order, place)
-
-
-def _alias_picks(chances: Array, size: int, rng: Stream) -> Iterator[int]:
+def _aliased(chances: Array, size: int, rng: Stream) -> Iterator[int]:
     """Walker's method: each of n equal slots holds part of one element, topped up by another."""
     n = len(chances)
     share, alias = n * chances, np.arange(n)
@@ -147,24 +134,5 @@ def _alias_picks(chances: Array, size: int, rng: Stream) -> Iterator[int]:
             share[queue[donor]] += share[short] - 1
             donor += share[queue[donor]] < 1
     for _ in range(size):
-        (slot,) = _even_picks(n, 1, True, rng)
+        (slot,) = _evenly(n, 1, True, rng)
         yield slot if rng.uniform((1,))[0] < share[slot] else alias[slot]
-
-
-def _likeliest_first(chances: list[float]) -> list[int]:
-    """Heapsort, because the order in which it leaves equal chances decides R's results."""
-    heap = list(range(len(chances)))
-
-    def sink(parent: int, end: int) -> None:
-        while children := range(2 * parent + 1, min(2 * parent + 3, end)):
-            child = min(children, key=lambda place: chances[heap[place]])
-            if chances[heap[parent]] <= chances[heap[child]]:
-                return
-            heap[parent], heap[child], parent = heap[child], heap[parent], child
-
-    for parent in reversed(range(len(heap) // 2)):
-        sink(parent, len(heap))
-    for end in reversed(range(len(heap))):
-        heap[0], heap[end] = heap[end], heap[0]
-        sink(0, end)
-    return heap

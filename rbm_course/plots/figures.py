@@ -1,7 +1,7 @@
 """Figures that live outside pyplot, so that they need no display and never pile up."""
 
+from collections.abc import Callable
 from io import BytesIO
-from typing import Any
 
 from matplotlib.figure import Figure
 
@@ -9,7 +9,7 @@ from rbm_course.files import PathLike, whole_file
 
 
 class StandaloneFigure(Figure):
-    """A Figure that Jupyter can show, and that can open its own window."""
+    """A Figure that Jupyter shows exactly once, and that can open its own window."""
 
     def _repr_png_(self) -> bytes:
         png = BytesIO()
@@ -21,17 +21,11 @@ class StandaloneFigure(Figure):
         from matplotlib import pyplot
 
         if self.canvas.manager is None:
-            adopt: Any = lambda *args, **kwargs: self  # noqa: E731
-            pyplot.figure(FigureClass=adopt)
+            pyplot.figure(FigureClass=lambda *_, **__: self)  # type: ignore[arg-type]
         pyplot.show()
 
 
-def new_figure(**figure_kwargs: Any) -> Figure:
-    """Return an empty Figure that shows exactly once as the value of a Jupyter cell.
-
-    The arguments are those of `matplotlib.figure.Figure`. In a script, call its `show()`.
-    """
-    return StandaloneFigure(**figure_kwargs)
+new_figure: Callable[..., Figure] = StandaloneFigure
 
 
 def save_figure(figure: Figure, path: PathLike, *, overwrite: bool = False) -> None:

@@ -3,10 +3,10 @@
 from math import isqrt
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 
-def image_shape(n_pixels: int, shape: tuple[int, int] | None = None) -> tuple[int, int]:
+def image_shape(n_pixels: int, shape: tuple[int, int] | None, hint: str = "") -> tuple[int, int]:
     """Return (height, width): `shape` if it holds `n_pixels`, or a square if none is given."""
     if shape is None:
         side = isqrt(n_pixels)
@@ -15,7 +15,7 @@ def image_shape(n_pixels: int, shape: tuple[int, int] | None = None) -> tuple[in
         height = max(size for size in range(1, side + 1) if n_pixels % size == 0)
         raise ValueError(
             f"{n_pixels} pixels do not make a square image. Pass shape=(height, width), such as "
-            f"shape=({height}, {n_pixels // height})."
+            f"shape=({height}, {n_pixels // height}).{hint}"
         )
     sides = np.asarray(shape)
     whole = sides.shape == (2,) and sides.dtype.kind in "iuf" and not (sides % 1).any()
@@ -34,9 +34,7 @@ def drawable_shape(n_pixels: int, shape: tuple[int, int] | None) -> tuple[int, i
     return image_shape(n_pixels, shape)
 
 
-def tile_images(
-    columns: ArrayLike, shape: tuple[int, int] | None, n_across: int
-) -> NDArray[np.float64]:
+def tile_images(columns: ArrayLike, shape: tuple[int, int] | None, n_across: int) -> np.ndarray:
     """Lay images out by row in one array, with a line of NaN between neighbours.
 
     Parameters

@@ -1,14 +1,16 @@
 """The R post's picture of the weights."""
 
 import os
-from math import ceil, isqrt, sqrt
+from math import isqrt
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.figure import Figure
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from rbm_course import checks
+from rbm_course.checks import Array
+from rbm_course.data import load_weights
 from rbm_course.files import PathLike
 from rbm_course.fitted import Fitted
 from rbm_course.plots.facets import FacetPage, draw_pages
@@ -20,30 +22,17 @@ if TYPE_CHECKING:
 MOST_FACETS = 10_000
 
 
-def weights_matrix(weights: Any) -> NDArray[np.float64]:
+def weights_matrix(weights: Any) -> Array:
     """Return hidden x visible weights from anything that `plot_weights` takes."""
     if isinstance(weights, str | os.PathLike):
-        from rbm_course.data import load_weights
-
         weights = load_weights(weights)
     elif isinstance(weights, Fitted):
         weights = weights.model_.weights
     elif {"Var1", "Var2", "value"} <= set(getattr(weights, "columns", ())):
-        if weights.duplicated(["Var1", "Var2"]).any():
-            raise ValueError("weights repeats a pair of Var1 and Var2. Pass it as melt gave it.")
+        names = weights[["Var1", "Var2"]].select_dtypes(exclude="number")  # V10 sorts before V2
+        weights = weights.assign(**{key: names[key].factorize()[0] for key in names})
         weights = weights.pivot(index="Var1", columns="Var2", values="value")
-    try:
-        matrix = np.atleast_2d(np.asarray(weights, dtype=float))
-    except TypeError:
-        raise ValueError(
-            f"weights is {weights!r:.80}. Pass a matrix, the path of one, or a fitted RBM."
-        ) from None
-    if matrix.ndim != 2 or matrix.size == 0:
-        raise ValueError(
-            f"weights has shape {np.shape(weights)}. Pass a matrix with a row for each hidden "
-            "unit and a column for each pixel."
-        )
-    return matrix
+    return checks.matrix(np.atleast_2d(checks.numbers(weights, "weights")), "weights")
 
 
 def melt(weights: ArrayLike | PathLike) -> "pd.DataFrame":
@@ -99,37 +88,37 @@ def plot_weights(
     Figure
         Jupyter shows it. Elsewhere, call its `show()` or `savefig(path)`.
     """
-    matrix = weights_matrix(weights)
-    limits = _limits(matrix, centered, robust)
-    return draw_pages([_page(matrix, shape, nrow, title, limits, colorbar)])
+    matrix = checks.finite(weights_matrix(weights), "weights")
+    n_hidden, n_pixels = matrix.shape
+    if n_hidden > MOST_FACETS:
+        raise ValueError(
+            f"weights has {n_hidden} hidden units (rows), and a picture holds {MOST_FACETS}. "
+            "Draw some of them, such as weights[:100]."
+        )
+    fits_transposed = n_hidden > 1 and isqrt(n_hidden) ** 2 == n_hidden
+    hint = " Weights are hidden x visible: did you mean weights.T?" * fits_transposed
+    shape, limits = image_shape(n_pixels, shape, hint), _limits(matrix, centered, robust)
+    return draw_pages(FacetPage(matrix, shape, nrow, title, limits, colorbar))
 
 
 def plot_weights_difference(
-    theirs: NDArray[np.float64],
-    ours: NDArray[np.float64],
-    shape: tuple[int, int] | None,
-    tolerance: float,
-    titles: tuple[str, str],
+    theirs: Array, ours: Array, shape: tuple[int, int], tolerance: float, titles: tuple[str, str]
 ) -> Figure:
     """Draw two sets of weights (hidden x visible) on one scale, and then their difference.
 
     The difference's scale reaches at least `tolerance`, so that rounding error looks flat.
     """
     limits = _limits(np.vstack([theirs, ours]), centered=False, robust=bool(scale_note(ours)))
-    difference = ours - theirs
-    largest = np.abs(difference).max()
-    reach = max(largest, tolerance)
+    reach = max(largest := np.abs(ours - theirs).max(), tolerance)
     caption = f"{titles[1]} - {titles[0]} (largest difference {largest:.2g})"
     return draw_pages(
-        [
-            _page(theirs, shape, None, titles[0], limits, False),
-            _page(ours, shape, None, titles[1], limits, False),
-            _page(difference, shape, None, caption, (-reach, reach), True),
-        ]
+        FacetPage(theirs, shape, None, titles[0], limits),
+        FacetPage(ours, shape, None, titles[1], limits),
+        FacetPage(ours - theirs, shape, None, caption, (-reach, reach), colorbar=True),
     )
 
 
-def scale_note(matrix: NDArray[np.float64]) -> str:
+def scale_note(matrix: Array) -> str:
     """Return what to tell the user if these weights need `robust=True`, and otherwise ""."""
     low, high = _limits(matrix, centered=False, robust=True)
     if 3 * (high - low) >= np.ptp(matrix):
@@ -140,44 +129,11 @@ def scale_note(matrix: NDArray[np.float64]) -> str:
     )
 
 
-def _limits(matrix: NDArray[np.float64], centered: bool, robust: bool) -> tuple[float, float]:
-    if not np.isfinite(matrix).all():
-        unit, pixel = np.argwhere(~np.isfinite(matrix))[0]
-        raise ValueError(
-            f"weights[{unit}, {pixel}] is {matrix[unit, pixel]}, which has no shade of grey. R "
-            "gives NA weights when the data is not in 0..1: scale the data and train again."
-        )
+def _limits(matrix: Array, centered: bool, robust: bool) -> tuple[float, float]:
     low, high = matrix.min(), matrix.max()
     if robust and np.ptp(middle := np.quantile(matrix, [0.005, 0.995], method="nearest")):
         low, high = middle
     if centered:
-        high = max(high, -low)
-        low = -high
+        low, high = min(low, -high), max(high, -low)
     spread = max(1, abs(low)) if low == high else 0  # equal weights are mid grey
     return low - spread, high + spread
-
-
-def _page(
-    matrix: NDArray[np.float64],
-    shape: tuple[int, int] | None,
-    nrow: int | None,
-    title: str,
-    limits: tuple[float, float],
-    colorbar: bool,
-) -> FacetPage:
-    n_hidden, n_pixels = matrix.shape
-    if n_hidden > MOST_FACETS:
-        raise ValueError(
-            f"weights has {n_hidden} hidden units (rows), and a picture holds {MOST_FACETS}. "
-            "Draw some of them, such as weights[:100]."
-        )
-    if nrow is None:
-        nrow = 5 if n_hidden <= 100 else ceil(sqrt(n_hidden / 2))
-    nrow = checks.count(nrow, "nrow")
-    try:
-        shape = image_shape(n_pixels, shape)
-    except ValueError as error:
-        fits_transposed = shape is None and n_hidden > 1 and isqrt(n_hidden) ** 2 == n_hidden
-        hint = " Weights are hidden x visible: did you mean weights.T?" * fits_transposed
-        raise ValueError(f"{error}{hint}") from None
-    return FacetPage(matrix, shape, nrow, title=title, limits=limits, colorbar=colorbar)

@@ -143,6 +143,11 @@ def test_a_saved_rbm_and_a_melted_table_draw_the_same_picture(tmp_path):
         assert (rendered(plot_weights(weights, shape=[3.0, 4.0], nrow=5.0)) == expected).all()
 
 
+def test_a_melted_table_with_named_pixels_keeps_their_order():
+    table = melt(np.arange(32.0).reshape(2, 16))
+    assert melt(table.assign(Var2="V" + table["Var2"].astype(str))).equals(table)
+
+
 def test_a_robust_scale_is_not_washed_out_by_one_weight():
     weights = np.linspace(-1, 1, 400).reshape(4, 100)
     assert scale_note(weights) == ""
