@@ -15,11 +15,10 @@ from sklearn.pipeline import make_pipeline
 from rbm_course import RBM, estimate_log_partition, log_likelihood, read_data
 from rbm_course.data import read_course_sets
 from rbm_course.tutorial import Split, default_rbm, split_digits, tutorial_rbm
-from rbm_course.tutorial.experiment import logistic_regression, timed_fit
+from rbm_course.tutorial.experiment import logistic_regression, timed_fit, untrained
 
 OURS = RBM(128)
 THEIRS = BernoulliRBM(128, learning_rate=0.1, batch_size=32, n_iter=20)
-LONGER = default_rbm().set_params(learning_rate=0.15, n_iter=1000)
 
 
 def accuracy(features, split):
@@ -30,6 +29,7 @@ def accuracy(features, split):
 
 def mean_log_likelihood(rbm, split):
     rbm.fit(split.X_train)
+    rbm = RBM.from_weights(rbm.components_, rbm.intercept_visible_, rbm.intercept_hidden_)
     log_z = estimate_log_partition(rbm, data=split.X_train.T, seed=0)
     return log_likelihood(rbm, split.X_test.T, log_z=log_z).mean()
 
@@ -51,14 +51,13 @@ def the_tutorials_split():
     split = split_digits(shift_first=True)
     header("Features", "Mean", "Seeds 0, 1, ...")
     row("Raw pixels", accuracy("passthrough", split), "")
+    scores = [accuracy(untrained(128, split.X_train, seed)[0], split) for seed in range(3)]
+    row("Untrained weights", np.mean(scores), ", ".join(f"{score:.4f}" for score in scores))
     for name, rbm, n_seeds in [
-        ("128 hidden units, untrained", RBM(128, n_iter=0), 3),
-        ("`tutorial_rbm()`", tutorial_rbm(), 10),
+        ("`tutorial_rbm()`", tutorial_rbm(), 3),
         ("`BernoulliRBM`, tuned", THEIRS, 3),
-        ("The same for 150 epochs", clone(THEIRS).set_params(n_iter=150), 3),
         ("`RBM(128)`", OURS, 3),
         ("`default_rbm()`", default_rbm(), 3),
-        ("The same at rate 0.15 for 1,000 epochs", LONGER, 3),
     ]:
         scores = with_seeds(rbm, split, n_seeds)
         row(name, np.mean(scores), ", ".join(f"{score:.4f}" for score in scores))
@@ -66,7 +65,7 @@ def the_tutorials_split():
 
 def other_splits():
     header("Order", "Split seed", "Raw pixels", "`BernoulliRBM`, tuned", "`RBM(128)`")
-    for order, seeds in ("Shift first", (1, 2, 3)), ("Split first", (42, 1, 2)):
+    for order, seeds in ("Shift first", (1, 2)), ("Split first", (42, 1)):
         for seed in seeds:
             split = split_digits(shift_first=order == "Shift first", random_state=seed)
             scores = (with_seeds(rbm, split, 1)[0] for rbm in (THEIRS, OURS))

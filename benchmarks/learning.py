@@ -1,7 +1,7 @@
 """How good a model the defaults learn, and how soon: `python -m benchmarks.learning FOLDER`.
 
-FOLDER holds mushrooms.npz, adult.npz, dna.npz and nips.npz. Each has the arrays `train` and `valid`,
-and may have `test`, with one case a row.
+FOLDER holds mushrooms.npz, adult.npz, dna.npz and nips.npz. Each has the arrays train and valid,
+and may have test, with one case a row.
 """
 
 import argparse

@@ -8,7 +8,7 @@ import numpy as np
 from rbm_course import checks
 from rbm_course.checks import Array
 from rbm_course.model.arrays import arrays_of
-from rbm_course.model.machine import Model, Step
+from rbm_course.model.machine import Model
 from rbm_course.streams import Stream
 
 _SWAP_RATE, _PULL = 0.4, 0.01  # how often neighbours should swap, and how fast their gap follows
@@ -41,39 +41,31 @@ class Sampler(Protocol):
         """
 
 
-def _gibbs_steps(model: Model, hidden: Array, k: int, stream: Stream) -> Step:
-    for _ in range(k):
-        step = model.gibbs(hidden, stream)
-        hidden = step.hidden
-    return step
-
-
 @dataclass
-class ContrastiveDivergence:
+class _GibbsSteps:
+    k: int = 1
+
+    def __post_init__(self) -> None:
+        self.k = checks.count(self.k, "k")
+
+    def _from(self, hidden: Array, model: Model, stream: Stream) -> Draw:
+        for _step in range(self.k):
+            visible, hidden, probabilities, _ = model.gibbs(hidden, stream)
+        return Draw(visible, probabilities, hidden)
+
+
+class ContrastiveDivergence(_GibbsSteps):
     """CD-k: `k` Gibbs steps away from the data."""
 
-    k: int = 1
-
-    def __post_init__(self) -> None:
-        self.k = checks.count(self.k, "k")
-
     def draw(self, model: Model, data_hidden: Array, chains: Array, stream: Stream) -> Draw:
-        step = _gibbs_steps(model, stream.bernoulli(data_hidden), self.k, stream)
-        return Draw(step.visible, step.probabilities, chains)
+        return Draw(*self._from(stream.bernoulli(data_hidden), model, stream)[:2], chains)
 
 
-@dataclass
-class PersistentCD:
+class PersistentCD(_GibbsSteps):
     """PCD-k: chains that live on between updates take `k` more Gibbs steps."""
 
-    k: int = 1
-
-    def __post_init__(self) -> None:
-        self.k = checks.count(self.k, "k")
-
     def draw(self, model: Model, data_hidden: Array, chains: Array, stream: Stream) -> Draw:
-        step = _gibbs_steps(model, chains, self.k, stream)
-        return Draw(step.visible, step.probabilities, step.hidden)
+        return self._from(chains, model, stream)
 
 
 @dataclass

@@ -29,19 +29,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="png",
         help="of the figures (default: png)",
     )
+    parser.add_argument("--device", help="train through PyTorch, on cuda, mps or cpu")
     parser.add_argument("--quiet", action="store_true", help="show no progress bar")
     add_output_options(parser)
 
 
 def run(options: argparse.Namespace) -> None:
     """Train both classifiers, print their reports, and write those and the figures."""
+    from rbm_course.model.arrays import arrays_on
     from rbm_course.plots import save_figure
     from rbm_course.tutorial import classify_digits, default_rbm, tutorial_rbm
     from rbm_course.tutorial.figures import FIGURES
 
     checks.count(options.seed, "--seed", least=0, most=2**32 - 1)
     rbm = (tutorial_rbm if options.tutorial else default_rbm)(options.seed)
-    rbm.verbose = not options.quiet
+    rbm.set_params(verbose=not options.quiet, device=options.device)
+    arrays_on(options.device)  # a missing device is named before any work
     if options.hidden is not None:
         rbm.n_components = checks.count(options.hidden, "--hidden")
     if options.epochs is not None:

@@ -28,7 +28,7 @@ HISTORY_COLUMNS = [
     *("pseudo_likelihood", "validation_pseudo_likelihood"),
 ]
 MONITORED_CASES = 100
-_MOSTLY_UNKNOWN = 0.25  # below this share of known entries, imputing the rest mixes too slowly
+_MOSTLY_UNKNOWN = 0.4  # below this share of known entries, imputing the rest mixes too slowly
 _FIRST_PROCESS = os.getpid()
 
 

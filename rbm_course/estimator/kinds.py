@@ -11,19 +11,16 @@ from scipy import sparse
 from rbm_course.checks import Array
 from rbm_course.estimator.inputs import Cases
 from rbm_course.model.ranges import binary_range, stray_cells
-from rbm_course.model.units import Binary, Categorical, Gaussian
+from rbm_course.model.units import KINDS, Binary, Categorical, Gaussian
 from rbm_course.scaling import UNSCALED, Scaling
 
-KINDS = "auto", "binary", "gaussian", "categorical"
 MOST_LEVELS = 64
 
 
 def with_units(cases: Cases, visible: Any) -> Cases:
     """Return the training cases with units of the kind that was asked for, or that suits them."""
-    if not isinstance(visible, str) or visible not in KINDS:
-        raise ValueError(
-            f"visible is {visible!r}, but must be one of {', '.join(map(repr, KINDS))}."
-        )
+    if visible not in (names := ["auto", *KINDS]):
+        raise ValueError(f"visible is {visible!r}, but must be one of {names}.")
     if math.isnan(cases.least):
         raise ValueError("Every entry of X is NaN or masked, so there is nothing to learn from.")
     span = Scaling(cases.least, cases.greatest)

@@ -14,13 +14,12 @@ from rbm_course.estimator.fitting import HISTORY_COLUMNS, State
 from rbm_course.files import PathLike, whole_file
 from rbm_course.model import Model
 from rbm_course.model.training import Memory
-from rbm_course.model.units import Binary, Categorical, Gaussian
+from rbm_course.model.units import KINDS
 from rbm_course.samplers import SAMPLERS
 from rbm_course.scaling import Scaling
 from rbm_course.streams import FastStream
 
 FORMAT_VERSION = 2
-_KINDS = {kind.name: kind for kind in (Binary, Categorical, Gaussian)}
 _OF_A_GAUSSIAN = "centre", "spread", "variance"
 # Fitted attributes that a model may lack, under their names in the file.
 OPTIONAL = {
@@ -121,7 +120,7 @@ def _restored(arrays: dict[str, Any]) -> Saved:
     if isinstance(sampler := settings["sampler"], dict):
         settings["sampler"] = SAMPLERS[sampler.pop("name")](**sampler)
     extras = {key: arrays[key] for key in _OF_A_GAUSSIAN if key in arrays}
-    units = _KINDS[arrays["visible"].item()](Scaling(*arrays["data_range"].tolist()), **extras)
+    units = KINDS[arrays["visible"].item()](Scaling(*arrays["data_range"].tolist()), **extras)
     parameters = arrays["weights"], arrays["visible_bias"], arrays["hidden_bias"]
     model, state = Model(*parameters, units, leaves_out=arrays["leaves_out"].item()), None
     stream = FastStream()

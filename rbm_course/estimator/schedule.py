@@ -17,7 +17,7 @@ from rbm_course.streams import FastStream
 
 _PASSES, _FEWEST_UPDATES, _MOST_UPDATES = 2_000, 6_000, 60_000  # if the model never overfits
 _MOST_HELD_OUT = 300
-_LEARNT_BY_HEART = 64  # so few binary cases are a textbook's whole set, with none to hold out
+_LEARNT_BY_HEART = 40  # so few binary cases are a textbook's whole set, with none to hold out
 
 
 def schedule(
@@ -54,8 +54,9 @@ def _best_distance(trial: Run, rates: np.ndarray) -> float | None:
         seen_scores.append(trial.pseudo_likelihoods(seen).mean())
         best = int(np.argmax(np.mean(held_scores, axis=1)))
         loss, gain = held_scores[best] - held_scores[-1], seen_scores[-1] - seen_scores[best]
-        overfits = loss.mean() > 2 * loss.std() / math.sqrt(n_held) and gain > 0
+        large = 0.01 * trial.trainer.model.n_features
+        overfits = loss.mean() > min(2 * loss.std() / math.sqrt(n_held), large) and gain > 0
         # Early on, a small dip is noise: the model may not have begun to learn.
-        if overfits and min(loss.mean(), gain) > 0.01 * trial.trainer.model.n_features:
+        if min(loss.mean(), gain) > large and best < len(held_scores) - 2:
             break
     return float(rates[: stops[best]].sum()) if overfits else None

@@ -39,6 +39,7 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
     """A Restricted Boltzmann Machine with binary hidden units, on data of shape (n, p).
 
     Code written for scikit-learn's `BernoulliRBM` runs on it. NaN or a mask means unknown.
+    If over 60% is unknown, as with ratings, each case gets an RBM of only the units that it knows.
 
     Parameters
     ----------
@@ -172,6 +173,11 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
                     state = fitting.State(Memory.blank(model), np.zeros((0, 0)))
             else:
                 cases = with_units(validated(self, X, None), self.visible)
+                if cases.units.name == "gaussian" and cases.X.shape[0] < 10:
+                    raise ValueError(
+                        f"X has {cases.X.shape[0]} cases of real values, too few to show their "
+                        "units. Give the first call 10 or more, or scale X into 0..1."
+                    )
                 self._draws = fitting.new_stream(self.random_state)
                 model, state = fitting.first_model(cases, plan, self._draws)
             state = replace(state, history=[*state.history])
@@ -221,7 +227,7 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
     def gibbs(self, v: Any) -> Array:
         """Take one Gibbs step from v, of shape (n, p) or (p,). Binary units give booleans."""
         if np.ndim(v) == 1:
-            return self.gibbs([v])[0]
+            return self.gibbs(np.ma.atleast_2d(v))[0]
         values = self.sample(n_steps=1, start=v)
         return values > np.mean(self.data_range_) if self.visible_ == "binary" else values
 
@@ -396,7 +402,7 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         model = self.model_
         cases = validated(self, X, model.n_features).as_kind(model.visible)
         if complete and cases.has_unknown:
-            raise ValueError("X has NaN or masked entries. Pass what fill_in(X) returns.")
+            raise ValueError("X has NaN or masked entries. Pass only complete cases here.")
         if float_dtype(cases.X).itemsize > model.weights.itemsize:
             model = model.astype(np.float64)
         return cases, model

@@ -104,6 +104,7 @@ def log_likelihood(
     visible_bias, hidden_bias : arrays of shape (p,) and (h,), zero by default
     log_z : float or Estimate
         By default it is exact if a layer has at most 25 units, and otherwise estimated.
+        A model of mostly unknown entries works out its own for each case that has a NaN.
 
     Returns
     -------
@@ -176,7 +177,7 @@ def free_energies(model: Model, states: Array) -> Array:
 
 def log_probabilities(model: Model, states: Array, log_z: Any = None) -> Array:
     """Do the work of `log_likelihood` on checked states."""
-    if model.leaves_out and log_z is None:  # each case's own RBM has a Z of its own
+    if model.leaves_out and np.isnan(states.sum()):  # each case's own RBM has a Z of its own
         own_units = np.where(np.isnan(states), 0, np.nan)
         log_z = completed(model._replace(leaves_out=False), own_units).log_total
     elif log_z is not None:

@@ -25,7 +25,7 @@ def binary_range(values: Array) -> Scaling | None:
     spans = np.fmax.reduce(values, axis=1) - np.fmin.reduce(values, axis=1)
     for grey in _GREY_RANGES:
         is_full = least == 0 and greatest >= 0.9 * grey.high
-        is_bytes = grey.high == 255 and greatest > 127 and not (known % 1).any()
+        is_bytes = greatest > 127 and len(values) >= 9 and not (known % 1).any()
         # Pixels share one scale, where a table of ages and heights has one for each column.
         is_shared = not (spans > 0).any() or np.median(spans[spans > 0]) >= greatest / 2
         if grey.holds(least, greatest) and (is_full or is_bytes) and is_shared:
@@ -66,15 +66,14 @@ def refuse_other_units(
     fitted, width = f"this RBM was fitted on {low:g}..{high:g}", high - low
     cure = "Give it in the units of the training data."
     if units.name == "gaussian":
+        fitted = "its columns have other sizes and spreads than those this RBM was fitted on"
         is_other, bad = _is_far_from_standard(units.encode(values)), np.isinf(values)
     elif units.name == "categorical":
         is_other, bad = False, (values < low) | (values > high) | (values % 1 > 0)
         cure = "Categorical units take the whole numbers in that range, and NaN for unknown."
     else:
         # A scaler fitted on other cases leaves a few cells over the ends, which count as the ends.
-        is_other = units.range.leaves_out(values).sum() > max(
-            np.count_nonzero(values > low) / 10, 1
-        )
+        is_other = units.range.leaves_out(values).sum() > max((values > low).sum() / 4, 10)
         is_other |= is_too_faint(units.range, least, greatest)
         bad = (values < low - 2 * width) | (values > high + 8 * width)
     if is_other:
@@ -98,13 +97,13 @@ def is_too_faint(fitted: Scaling, least: float, greatest: float) -> bool:
 
 
 def _is_far_from_standard(states: Array) -> bool:
-    """A few odd cases pass, since a model is often asked how odd they are."""
+    """Other units change the spread. Odd cases pass: a model is often asked how odd they are."""
+    counts = np.isfinite(states).sum(axis=1)
+    shifts = np.sort(abs(states))[np.arange(len(states)), counts // 10]  # nine in ten are further
     states = np.ma.masked_invalid(states)
-    counts, spreads = states.count(axis=1), states.std(axis=1)
-    if np.mean((abs(states.mean(axis=1)) > 3 + 30 / counts.clip(1)).filled(False)) > 1 / 4:
-        return True
-    spreads = spreads[(counts >= 10) & (spreads > 0).filled(False)]
-    is_one_sided = (
-        spreads.size >= 5 and counts.max() >= 30 and min(-states.min(), states.max()) < SLACK
-    )
-    return is_one_sided or (spreads.size > 1 and not 1 / 12 < np.ma.median(spreads) < 12)
+    spreads = states.std(axis=1).filled(0)
+    varies = (counts >= 10) & (spreads > SLACK)
+    factors = np.exp(abs(np.log(np.where(varies, spreads, 1))))
+    is_off = (shifts > 30) | (factors > np.where(shifts > 2, 3, 12))
+    is_one_sided = varies.sum() >= 16 and min(-states.min(), states.max()) < SLACK
+    return is_off.mean() > 1 / 4 or is_one_sided

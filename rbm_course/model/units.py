@@ -191,3 +191,4 @@ class Gaussian(Binary):
 
 
 BINARY = Binary()
+KINDS = {kind.name: kind for kind in (Binary, Gaussian, Categorical)}

@@ -130,7 +130,7 @@ def classify_digits(rbm: RBM | None = None, *, tutorial: bool = False) -> Result
         return rbm.callback and rbm.callback(epoch, learner)
 
     split = split_digits(shift_first=tutorial)
-    RBM(n_iter=1, random_state=0).fit(split.X_train[:64])  # so that compiling is not timed
+    RBM(n_iter=1, device=rbm.device).fit(split.X_train[:64])  # so that start-up is not timed
     learner = clone(rbm).set_params(callback=watch)
     pipelines = {
         FEATURES: Pipeline([("rbm", learner), ("logistic", logistic_regression())]),

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import sparse
-from sklearn.datasets import load_breast_cancer, load_digits, load_iris, load_wine
+from sklearn.datasets import load_breast_cancer, load_digits, load_iris, load_linnerud, load_wine
 from sklearn.preprocessing import MinMaxScaler, scale
 
 from rbm_course import RBM, log_likelihood
@@ -45,6 +45,7 @@ def test_probabilities_two_values_and_grey_levels_are_binary(X, ends):
     "X",
     [
         *(WINE, load_breast_cancer().data, load_iris().data, scale(GREY), STARS),
+        load_linnerud().data,
         RNG.normal(0.5, 0.15, (2000, 10)),
         RNG.poisson(1, (300, 20)),
         RNG.integers([18, 150, 50, 0], [80, 200, 120, 2], (200, 4)),
@@ -124,3 +125,17 @@ def test_categories_are_whole_numbers_in_the_range_of_fit():
     for X, words in (STARS / 2, "half stars"), (STARS * 99, "64"), (sparse.csr_array(STARS), "NaN"):
         with pytest.raises(ValueError, match=words):
             fitted(X, visible="categorical")
+
+
+def test_odd_cases_and_single_scaled_rows_are_not_taken_for_other_units():
+    iris = load_iris().data
+    scores = fitted(iris[:50]).score_samples(iris[:100])
+    assert scores[50:].max() < scores[:50].min()
+    for row in range(0, len(WINE), 7):
+        scaler = MinMaxScaler().fit(others := np.delete(WINE, slice(row, row + 7), axis=0))
+        assert fitted(scaler.transform(others)).transform(scaler.transform(WINE[[row]])).size == 2
+
+
+def test_a_first_batch_too_small_to_show_its_units_is_refused():
+    with pytest.raises(ValueError, match="10 or more"):
+        RBM(2).partial_fit(WINE[:2])

@@ -21,6 +21,7 @@ def test_it_prints_both_reports_and_writes_every_figure(tmp_path, monkeypatch, c
         ([], "samples.png already exists"),
         (["--tutorial", "--hidden", "0"], "--hidden"),
         (["--epochs", "0"], "--epochs"),
+        (["--device", "abacus"], "device is 'abacus'"),
         (["--seed", "-1"], "--seed is -1, but must be a whole number, 0 to 4294967295"),
     ],
 )
