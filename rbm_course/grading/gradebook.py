@@ -116,7 +116,7 @@ class Gradebook:
 
     def row_of(self, entry: Entry, out_of: float | None) -> dict[str, Any]:
         row = {"name": one_line(entry.name), "id": entry.id, "total": entry.total, "out_of": out_of}
-        row |= {name: entry.report and entry.report.verdicts[name].score for name in self.tasks}
+        row |= {t: entry.report.verdicts[t].score if entry.report else None for t in self.tasks}
         row |= {**entry.typed, **entry.written, "status": entry.status, "late": "late" * entry.late}
         return row | {"mistakes": " ".join(dict(entry.mistakes)), "remarks": entry.remarks}
 

@@ -75,8 +75,8 @@ def cells_of(name: str, sheet: str, starter: str, experiment: str) -> Iterator[C
 
 def experiment_cell(script: str) -> str:
     code = without_docstring(script).partition("\n\n\nif __name__")[0]
-    pictures = re.findall(r'savefig\(("[\w.]+")', code)
     code = re.sub(r"import starter\n|\bstarter\.", "", code)
+    pictures = re.findall(r'savefig\(("[\w.]+")', code)
     shown = "".join(f"    display(Image({picture}))\n" for picture in pictures)
     return "from IPython.display import Image\n" * bool(pictures) + code + "\n" + RUN.format(shown)
 

@@ -1,10 +1,5 @@
 """Judge random results by their distribution, whatever generator made them. It needs only NumPy.
 
-To judge a sampler in any language, call it `DRAWS` times on `PROBABILITIES`, without seeding it
-again in between, and pass the results to `sampler_fault`::
-
-    fault = sampler_fault([sample_bernoulli(PROBABILITIES.copy()) for _ in range(DRAWS)])
-
 Each test counts how often an event happened, and compares that with its exact probability by
 Chernoff's bound. No approximation is made, so `FALSE_ALARM` holds for rare events too.
 """
@@ -106,7 +101,7 @@ def sampler_fault(draws: ArrayLike) -> str:
     Parameters
     ----------
     draws : array of shape (n, 4, 5)
-        Its results from n calls on `PROBABILITIES`. `DRAWS` calls are enough.
+        Its results from n calls on `PROBABILITIES`, unseeded in between. `DRAWS` are enough.
 
     Returns
     -------
@@ -130,9 +125,8 @@ def sampler_fault(draws: ArrayLike) -> str:
         if not too_unlikely(counts, n, 1 - chances).any():
             return "is inverted: it turns a unit on with probability 1 - p"
         cell = np.argmax(wrong * np.abs(counts / n - chances))
-        return (
-            f"turns on a unit of probability {chances[cell]:g} in {counts[cell] / n:.0%} of calls"
-        )
+        share = counts[cell] / n
+        return f"turns on a unit of probability {chances[cell]:g} in {share:.0%} of calls"
 
     first, second = np.triu_indices(len(chances), 1)
     both_on = (states.T @ states)[first, second]

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from rbm_course.grading.code_files import UNREADABLE, WRITEFILE, as_python
+from rbm_course.grading.job import UNREADABLE, WRITEFILE, as_python
 from rbm_course.grading.rubrics import ASSIGNMENTS, PACKAGE, file_of, tasks_of
 
 

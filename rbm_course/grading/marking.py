@@ -2,11 +2,10 @@
 
 import os
 import re
-import sys
 import threading
 import traceback
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, suppress
 from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,13 +17,12 @@ from rbm_course.files import PathLike
 from rbm_course.grading.exports import Export
 from rbm_course.grading.gradebook import Entry, Gradebook
 from rbm_course.grading.job import TIME_LIMIT, Rules, checked_rules, job_for_file
-from rbm_course.grading.journal import Journal, digest
+from rbm_course.grading.journal import Journal, digest, keep_typed_cells
 from rbm_course.grading.likeness import functions_in, likenesses
 from rbm_course.grading.report import Report, Verdict
 from rbm_course.grading.rubrics import file_of, tasks_of
 from rbm_course.grading.submissions import Submission, files_in, find_submissions, solution_file
 from rbm_course.grading.supervisor import FAULT, Supervisor
-from rbm_course.grading.written import keep_typed_cells
 
 MOST_AT_ONCE = 8  # each may take a gigabyte
 
@@ -72,7 +70,7 @@ def grade(
     with TemporaryDirectory(prefix="rbm-course-") as scratch, ExitStack() as stack:
         students, strays = find_submissions(source, Path(scratch), out)
         run = digest([str(source.resolve()), rules.assignment, rules.seed])
-        journal = stack.enter_context(closing(Journal(out, run, overwrite)))
+        stack.callback((journal := Journal(out, run, overwrite)).store.close)
         entries = blank_entries(students, out / "feedback")
         lists = {"Files that are nobody's submission": strays}
         book = Gradebook(title, tasks_of(rules.assignment), rules.seed, entries, lists)
@@ -116,8 +114,8 @@ def blank_entries(students: list[Submission], folder: Path) -> list[Entry]:
 
 def mark_all(rules: Rules, journal: Journal, entries: list[Entry]) -> None:
     """Fill in each student's entry, and write their feedback."""
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    workers = min(cores + 1, MOST_AT_ONCE)  # one more, since some code hangs by sleeping
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    workers = min((cores or 1) + 1, MOST_AT_ONCE)  # one more, since some code hangs by sleeping
     cancelled, waiting = threading.Event(), iter(entries)
 
     def work() -> None:
@@ -153,8 +151,7 @@ def mark_one(rules: Rules, journal: Journal, supervisor: Supervisor, entry: Entr
         except CancelledError:
             raise
         except Exception as error:  # it must neither stop the class nor count against the student
-            is_told = isinstance(error, ChildProcessError)
-            entry.problem = str(error) if is_told else FAULT + traceback.format_exc()
+            entry.problem = str(error) if FAULT in str(error) else FAULT + traceback.format_exc()
             return
     verdicts, notes = journal.facts[work].values()
     entry.report = Report({name: Verdict(**fields) for name, fields in verdicts.items()}, notes)

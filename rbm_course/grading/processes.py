@@ -3,26 +3,24 @@
 import os
 import signal
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 
 import psutil
 
 
-def family(process: psutil.Process) -> list[psutil.Process]:
-    """Return a living process and its descendants. On Windows, the real Python may be one."""
+def family(process: psutil.Process) -> Iterator[psutil.Process]:
     with suppress(psutil.Error):
-        if process.status() != psutil.STATUS_ZOMBIE:
-            return [process, *process.children(recursive=True)]
-    return []
+        yield from [process, *process.children(recursive=True)]
 
 
-def usage(processes: list[psutil.Process]) -> tuple[float, int]:
-    """Return the processor seconds that they have used, and the bytes that they hold."""
+def usage(process: psutil.Process) -> tuple[float, int]:
+    """Return the processor seconds that it and its descendants have used, and the bytes held."""
     seconds, memory = 0.0, 0
-    for process in processes:
+    for member in family(process):
         with suppress(psutil.Error):
-            seconds += sum(process.cpu_times()[:2])
-            memory += process.memory_info().rss
+            seconds += sum(member.cpu_times()[:2])
+            memory += member.memory_info().rss
     return seconds, memory
 
 

@@ -7,7 +7,7 @@ import zlib
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 
-from rbm_course.grading.code_files import CODE_SUFFIXES, read_cells
+from rbm_course.grading.job import CODE_SUFFIXES, read_cells
 from rbm_course.grading.likeness import functions_in
 from rbm_course.grading.rubrics import tasks_of
 

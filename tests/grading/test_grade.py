@@ -160,7 +160,10 @@ def test_a_file_is_never_passed_over_for_one_with_other_work(tmp_path):
 
 def test_two_runs_never_share_a_folder(tmp_path, monkeypatch):
     source = folder_of(tmp_path / "class", {"ann/essay.pdf": ""})
-    with closing(Journal(tmp_path / "out", "", False)), pytest.raises(OSError, match="Another run"):
+    with (
+        closing(Journal(tmp_path / "out", "", False).store),
+        pytest.raises(OSError, match="Another run"),
+    ):
         run(source, tmp_path / "out")
     monkeypatch.chdir(tmp_path)
     command = [sys.executable, "-m", "rbm_course", "grade", "class", "--assignment=cd1"]

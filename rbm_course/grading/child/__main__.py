@@ -17,7 +17,7 @@ import psutil
 
 from rbm_course.grading.child.running import prepare, run
 from rbm_course.grading.job import Job
-from rbm_course.grading.processes import family, kill, usage
+from rbm_course.grading.processes import kill, usage
 from rbm_course.grading.report import FAIL, Report, Verdict
 
 MOST_NOTES = 10
@@ -75,7 +75,7 @@ def watch(child: psutil.Process, pipe: Any, job: Job) -> tuple[str, str]:
         except (EOFError, OSError):
             return step, "ended or crashed the Python process."
         answer(None)
-        used, memory = usage(family(child))
+        used, memory = usage(child)
         used_when_heard = used if used_when_heard is None else used_when_heard
         taken = max(used - used_when_heard, (monotonic() - heard_at) / WAITING_FACTOR)
         if monotonic() - step_began > longest_step:

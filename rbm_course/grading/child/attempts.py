@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from rbm_course.grading.child.borrowing import Borrowed, lend
+from rbm_course.grading.child.borrowing import Borrowed, lend, watching
 from rbm_course.grading.child.clues import loop_fault, own_sampler_fault, reachable
 from rbm_course.grading.child.diagnosis import failing_case, known_mistakes, names_from_code
 from rbm_course.grading.child.loading import Student
@@ -45,7 +45,7 @@ def verdicts(task: Task, tasks: dict[str, Task], student: Student, seed: int) ->
 
     def attempt(lent: list[str]) -> tuple[Verdict, list[Trial]]:
         with running(lent):
-            results = [probe.call(function, student.guard.watching(task)) for probe in probes]
+            results = [probe.call(function, watching(task)) for probe in probes]
             errors.extend(result.error for result in results)
             if any(isinstance(result.error, Borrowed) for result in results):
                 return verdict(FAIL, [BORROWED]), []
@@ -55,7 +55,8 @@ def verdicts(task: Task, tasks: dict[str, Task], student: Student, seed: int) ->
             tags = ["mutates-input"] * mutates
             seed_everything(seed)  # again, for a library that the function imported
             if not are_right(trials := trials_of(function, probes)):
-                return verdict(FAIL, tags + flag, failing_case(trials, student)), trials
+                detail = failing_case(trials, student) if lent is earlier else ""
+                return verdict(FAIL, tags + flag, detail), trials
         tags = tags or (loop_fault(function) if task.must_be_compiled else [])
         return verdict(PARTLY if tags == ["not-compiled"] else FAIL if tags else PASS, tags), []
 

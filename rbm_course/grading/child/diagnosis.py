@@ -45,14 +45,14 @@ def wrong_versions(task: Task, size: Size) -> Iterator[tuple[str, Function]]:
 def known_mistakes(task: Task, trials: list[Trial]) -> list[str]:
     if all(trial.result.form == "NoneType" for trial in trials):
         return ["returns-nothing"]
-    wrong = [trial for trial in trials if not trial.is_like(trial.probe.rights[0])]
-    if all(trial.probe.is_large and overflowed(trial) for trial in wrong):
+    if all(t.probe.is_large and overflowed(t) for t in trials if t.is_wrong()):
         return ["overflow"]
     if not any(trial.result.parts for trial in trials):
         return []  # raising errors is no likeness
 
-    ordinary = [t for t in trials if not t.probe.is_large]
-    ordinary.sort(key=lambda trial: (not trial.probe.size.is_tiny, trial not in wrong))  # cheapest
+    first = next(filter(Trial.is_wrong, trials))
+    ordinary = [trial for trial in trials if not trial.probe.is_large]
+    ordinary.sort(key=lambda trial: (not trial.probe.size.is_tiny, trial is not first))  # cheapest
     can_enumerate = trials[0].probe.rights[0].can_enumerate
     for versions in zip(*(wrong_versions(task, t.probe.size) for t in ordinary), strict=True):
         pairs = zip(ordinary, versions, strict=True)
@@ -99,8 +99,8 @@ def works_at_a_size_it_names(task: Task, function: Function, seed: int) -> bool:
 
 
 def failing_case(trials: list[Trial], student: Student) -> str:
-    misses = [t for t in trials if not t.is_like(t.probe.rights[0])]
-    trial = next((t for t in misses if not any(map(t.is_like, t.probe.rights))), misses[0])
+    misses = (t for t in trials if not any(map(t.is_like, t.probe.rights)))
+    trial = next(misses, None) or next(filter(Trial.is_wrong, trials))
     probe, result, right = trial.probe, trial.result, trial.probe.rights[0]
     names = inspect.signature(probe.task.right).parameters
     lines = [f"{name} = {spelled(one)}" for name, one in zip(names, probe.arguments, strict=True)]

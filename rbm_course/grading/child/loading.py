@@ -8,19 +8,17 @@ import io
 import json
 import linecache
 import pickle
-import sys
 import threading
 import traceback
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
-from rbm_course.grading.child.borrowing import Borrowed, Guard
+from rbm_course.grading.child.borrowing import Borrowed, watching
 from rbm_course.grading.child.statements import Statement, needed, statements
-from rbm_course.grading.code_files import WRITEFILE, as_python
-from rbm_course.grading.job import Job
+from rbm_course.grading.job import WRITEFILE, Job, as_python
 from rbm_course.grading.rubrics.plain_rbm import STAND_INS
 from rbm_course.grading.sampling import sample_bernoulli, seed_everything
 
@@ -33,15 +31,16 @@ class Unpickler(pickle.Unpickler):
         return STAND_INS[name] if is_ours else super().find_class(module, name)
 
 
+@dataclass
 class Student:
     """A student's code, and the pipe on which to say what becomes of it."""
 
-    def __init__(self, pipe: Any, guard: Guard) -> None:
-        self.pipe, self.lock, self.guard = pipe, threading.Lock(), guard
-        self.namespace = vars(sys.modules.setdefault("submission", ModuleType("submission")))
-        self.problems: dict[str, str] = {}  # why a name is missing
-        self.labels: dict[str, str] = {}  # what to call each file of theirs
-        self.has_read_ours = False
+    namespace: dict[str, Any]
+    pipe: Any = None
+    problems: dict[str, str] = field(default_factory=dict)  # why a name is missing
+    labels: dict[str, str] = field(default_factory=dict)  # what to call each file of theirs
+    has_read_ours = False
+    lock = threading.Lock()
 
     def send(self, kind: str, value: Any) -> None:
         with self.lock:
@@ -83,9 +82,8 @@ class Student:
             self.labels[filename] = "its cell or file"
 
     def read(self, label: str, text: str) -> list[Statement]:
-        before, space, _ = text.partition("\N{NO-BREAK SPACE}")
-        if space:
-            line = before.count("\n") + 1
+        if "\xa0" in text:
+            line = text.count("\n", 0, text.index("\xa0")) + 1
             self.send("note", f"No-break spaces, first in {label}, line {line}, read as spaces.")
         if magic := WRITEFILE.match(text):
             with Path(magic[2]).open("a" if magic[1] else "w", encoding="utf-8") as file:
@@ -101,7 +99,7 @@ class Student:
         """Run a statement, and return any problem. One that loses a function is undone."""
         before = {name: self.namespace.get(name) for name in statement.sets}
         try:
-            with self.guard.watching():
+            with watching():
                 exec(statement.code or "", self.namespace)
         except BaseException as error:
             self.has_read_ours |= isinstance(error, Borrowed)

@@ -57,7 +57,7 @@ class Probe:
 
     def call(self, function: Function, guard: AbstractContextManager | None = None) -> Result:
         Probe.calls += 1
-        copies = deepcopy(self.arguments)
+        copies = [a.copy() if type(a) is Array else deepcopy(a) for a in self.arguments]
         try:
             with guard or nullcontext():
                 result = function(*copies)
@@ -104,6 +104,9 @@ class Trial:
         values, places = np.unique(rows, axis=0, return_inverse=True)
         shares = np.bincount(places.ravel(), [chance for _, chance in results])
         return Distribution(values, shares, 0 if paths else self.draws)
+
+    def is_wrong(self) -> bool:
+        return not self.is_like(self.probe.rights[0])
 
     def is_like(self, other: "Trial") -> bool:
         are_numbers = self.result.parts and self.result.form == other.result.form

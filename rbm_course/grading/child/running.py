@@ -8,17 +8,18 @@ import time
 import traceback
 import warnings
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 
 import rbm_course
 from rbm_course.grading.child.attempts import verdicts
-from rbm_course.grading.child.borrowing import Guard, is_in
+from rbm_course.grading.child.borrowing import answers, audit, is_in
 from rbm_course.grading.child.loading import Student
 from rbm_course.grading.child.probes import Probe, probes_for
 from rbm_course.grading.job import Job, Rules
-from rbm_course.grading.rubrics import tasks_of
+from rbm_course.grading.rubrics import PACKAGE, file_of, tasks_of
 from rbm_course.grading.rubrics.plain_rbm import STAND_INS
 from rbm_course.grading.rubrics.task import Task
 
@@ -42,10 +43,12 @@ def run(job: Job, folder: str, pipe: Any) -> None:
     sys.stdin = sys.stdout = sys.stderr = nowhere
     for descriptor in (0, 1, 2):
         os.dup2(nowhere.fileno(), descriptor)
-    student = Student(pipe, Guard(job.rules.assignment))
+    student = Student(vars(sys.modules.setdefault("submission", ModuleType("submission"))), pipe)
     try:
         tasks = prepare(job.rules)
         names = [name for name in job.rules.task_names if name not in job.verdicts]
+        answers.update([PACKAGE, file_of("cd1").parent, file_of(job.rules.assignment)])
+        sys.addaudithook(audit)
         move_into(folder, job.rules.user)
         if any(task.must_be_compiled for task in tasks.values()):
             # Quick to compile, safe to run, and kept out of the real cache.
@@ -81,7 +84,7 @@ def watch_progress(student: Student, own_folders: list[str]) -> None:
         time.sleep(0.05)
         innermost = sys._current_frames()[threading.main_thread().ident or 0]
         for frame, _ in traceback.walk_stack(innermost):
-            if Probe.calls >= calls + CALLS_AT_A_TIME or is_in(frame, ("importlib.", "numba.")):
+            if Probe.calls >= calls + CALLS_AT_A_TIME or is_in(frame, "importlib.", "numba."):
                 calls = Probe.calls
                 student.send("waiting", "")
                 break

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from types import CodeType
 
 import rbm_course
-from rbm_course.grading.code_files import UNREADABLE, as_python
+from rbm_course.grading.job import UNREADABLE, as_python
 
 STARTS_STATEMENT = re.compile(r"^(?=(?!(?:else|elif|except|finally)\b)[^\s#)\]}])", re.MULTILINE)
 CHANGES = re.compile(r"^ *(\w+)[.\[]", re.MULTILINE)  # as in `table[0] = 1` or `table.append(1)`
