@@ -2,7 +2,7 @@
 
 from itertools import zip_longest
 
-from grading.student_files import CD1, DOWN, GOODNESS, GRADIENT, SAMPLED, UP, solution
+from grading.student_files import CD1, DOWN, GOODNESS, GRADIENT, SAMPLED, UP, solution, tags
 
 RIGHT, UNNAMED = "right", ""
 HELPERS = f"""
@@ -290,3 +290,9 @@ FILES = {
 def file_of(assignment, number):
     bodies = {task: body for task, (_, body) in FILES[assignment, number].items()}
     return f"from rbm_course import *\n{solution(assignment, **bodies)}{HELPERS}"
+
+
+def check_names(marked, assignment, number):
+    wanted = {task: name for task, (name, _) in FILES[assignment, number].items() if name != RIGHT}
+    found = tags(marked(file_of(assignment, number), assignment))
+    assert found == wanted, (found, wanted)

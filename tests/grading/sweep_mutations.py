@@ -8,8 +8,8 @@ from copy import deepcopy
 
 import numpy as np
 import pytest
-from grading.spellings import FILES, RIGHT, file_of
-from grading.student_files import NAMES, failed, solution, with_own_generator
+from grading.spellings import FILES, RIGHT, check_names, file_of
+from grading.student_files import NAMES, UP, failed, solution, with_own_generator
 
 from rbm_course.grading import Size
 from rbm_course.grading.rubrics import tasks_of
@@ -117,6 +117,17 @@ def test_mutants(marked, assignment, own_generator):
                 wrongly.append(f"{'fail' if should_pass else 'pass'}, seed {number % 8}:\n{mutant}")
     assert count > 40
     assert not wrongly, "\n\nFalse ".join(["", *wrongly])
+
+
+def test_numbas_generator_is_seeded(marked):
+    body = "import numba\nraise ValueError(numba.njit(lambda: np.random.rand())())"
+    first, second = (str(marked(solution(**{UP: body}), only=UP)) for _ in "ab")
+    assert first == second and ": 0." in first
+
+
+@pytest.mark.parametrize(("assignment", "number"), [key for key in FILES if key[1] % 3])
+def test_the_other_spellings(marked, assignment, number):
+    check_names(marked, assignment, number)
 
 
 @pytest.mark.parametrize("seed", [1, 2])

@@ -3,9 +3,9 @@
 import re
 from itertools import product
 
+import nbformat
 import numpy as np
 import pytest
-from grading.notebooks import check_solution
 from grading.student_files import ASSIGNMENTS, NAMES, solution
 from hypothesis import given
 from hypothesis import strategies as st
@@ -64,12 +64,9 @@ def test_the_handouts_leave_out_the_solutions_and_replace_nothing(tmp_path):
     files = {path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*.*")}
     assert files == {f"{n}/{file}" for n in NAMES for file in (*SOURCES, f"{n}.ipynb")}
     (tmp_path / "cd1/starter.py").write_text("mine")
+    nbformat.validate(nbformat.read(tmp_path / "cd1/cd1.ipynb", as_version=4))
     assert main(["assignment", "cd1", f"--out={tmp_path}"]) == 1
     assert (tmp_path / "cd1/starter.py").read_text() == "mine"
-
-
-def test_a_notebook_runs_alone(tmp_path):
-    check_solution("cd1", tmp_path)  # sweep_notebooks.py runs them all
 
 
 @given(seeds)

@@ -259,12 +259,6 @@ def test_debugging_is_not_taken_for_reading_our_answers(marked):
     assert marked(solution(**{UP: body}), only=UP).score == 1
 
 
-def test_numbas_generator_is_seeded(marked):
-    body = "import numba\nraise ValueError(numba.njit(lambda: np.random.rand())())"
-    first, second = (str(marked(solution(**{UP: body}), only=UP)) for _ in "ab")
-    assert first == second and ": 0." in first
-
-
 def test_what_the_sheet_gives_is_not_flagged(marked):
     uniforms = "rbm_course.runif(p.size).reshape(p.shape)"
     text = (

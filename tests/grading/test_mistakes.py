@@ -1,14 +1,13 @@
 """Each mistake is named in several spellings, and each right variation gets its marks.
 
 The tasks are marked apart, so one file carries a spelling for each of them.
+A third of the files are marked here, and the rest in sweep_mutations.py.
 """
 
 import pytest
-from grading.spellings import FILES, RIGHT, file_of
-from grading.student_files import tags
+from grading.spellings import FILES, check_names
 
 
-@pytest.mark.parametrize(("assignment", "number"), FILES)
+@pytest.mark.parametrize(("assignment", "number"), [key for key in FILES if key[1] % 3 == 0])
 def test_spellings(marked, assignment, number):
-    wanted = {task: name for task, (name, _) in FILES[assignment, number].items() if name != RIGHT}
-    assert tags(marked(file_of(assignment, number), assignment)) == wanted
+    check_names(marked, assignment, number)
