@@ -6,7 +6,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import CancelledError
-from contextlib import AbstractContextManager, suppress
+from contextlib import ExitStack, suppress
 from tempfile import TemporaryFile
 
 from rbm_course.grading.job import Job
@@ -18,35 +18,33 @@ SETTINGS = {"PYTHONHASHSEED": "0", "MPLBACKEND": "Agg", "NUMBA_DISABLE_JIT": "0"
 SETTINGS |= {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
 
 
-class Supervisor(AbstractContextManager):
+class Supervisor(ExitStack):
     """Marks one job at a time, with a process that is started when it is first needed."""
 
     def __init__(self, cancelled: threading.Event | None = None) -> None:
+        super().__init__()
         self.cancelled = cancelled or threading.Event()
-        self.errors = TemporaryFile()  # noqa: SIM115
+        self.errors = self.enter_context(TemporaryFile())  # noqa: SIM115
         self.process: subprocess.Popen | None = None
 
-    def __exit__(self, *_: object) -> None:
-        if self.process and self.process.stdout:
-            self.process.stdout.close()  # which stops it, as the grader's death would
-            self.process.communicate()
-        self.errors.close()
-
-    def mark(self, job: Job) -> Report:
-        """Mark the job's tasks. `ChildProcessError` says nothing about the student's work."""
+    def start(self) -> subprocess.Popen:
         # Putting all of site-packages before the standard library could hide parts of it.
         home = "" if PACKAGE.parent.name.endswith("-packages") else str(PACKAGE.parent)
         path = os.pathsep.join(filter(None, [home, os.environ.get("PYTHONPATH")]))
-        self.process = self.process or subprocess.Popen(
+        return subprocess.Popen(
             [sys.executable, "-P", "-m", "rbm_course.grading.child"],
             env=os.environ | SETTINGS | {"PYTHONPATH": path},
             stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
+            stdout=subprocess.PIPE,  # closing it stops the process, as the grader's death would
             stderr=self.errors,
             # Ctrl-C must not reach a child, where it would look like the student's crash.
             start_new_session=True,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
+
+    def mark(self, job: Job) -> Report:
+        """Mark the job's tasks. `ChildProcessError` says nothing about the student's work."""
+        self.process = self.process or self.enter_context(self.start())
         assert self.process.stdin and self.process.stdout
         with suppress(OSError, EOFError):
             if not self.cancelled.is_set():
