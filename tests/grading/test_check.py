@@ -174,6 +174,7 @@ def test_cells_mean_what_they_mean_in_ipython(marked):
         solution(**{UP: "display(w)\nreturn 1 / (1 + np.exp(-w @ v * two / 2 * three / 3))"}),
         "    three = (7\n    % 4)",
         "%%timeit\ntwo = 4",
+        "await download()",
         "\n%%script octave\ntwo = 1 ./ 5;",
         "%%writefile draft.py\ndef cd1(w, v):\n    pass",
         "pip install numba \\\n    numpy",

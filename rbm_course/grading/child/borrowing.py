@@ -84,4 +84,4 @@ def watching(task: Task | None = None) -> Iterator[None]:
         threading.settrace(None)
         has_borrowed, caught[:] = any(caught), []
         if has_borrowed:
-            raise Borrowed
+            raise Borrowed("this reads or runs the answers in rbm_course")

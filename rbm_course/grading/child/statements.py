@@ -62,7 +62,7 @@ def statements(text: str, label: str, filename: str) -> list[Statement]:
 
 
 def parsed(text: str, label: str, filename: str) -> Iterator[Statement]:
-    flags = __future__.annotations.compiler_flag
+    flags = __future__.annotations.compiler_flag | ast.PyCF_ALLOW_TOP_LEVEL_AWAIT  # as in IPython
     for node in (one for whole in ast.parse(text).body for one in one_name_each(whole)):
         code = compile(ast.Module([node], []), filename, "exec", flags, dont_inherit=True)
         sets, uses = names_in(code, "STORE_NAME STORE_GLOBAL", "LOAD_NAME LOAD_GLOBAL")
