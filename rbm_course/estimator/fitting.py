@@ -1,5 +1,6 @@
 """The passes over the data behind `RBM.fit` and `RBM.partial_fit`."""
 
+import math
 import multiprocessing
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -17,7 +18,7 @@ from rbm_course.estimator.kinds import known_means
 from rbm_course.estimator.settings import Plan
 from rbm_course.model import Model
 from rbm_course.model.arrays import NUMBA
-from rbm_course.model.measures import diagnosis, pseudo_likelihood, reconstruction_errors
+from rbm_course.model.measures import pseudo_likelihood, reconstruction_errors
 from rbm_course.model.training import Memory, Trainer, imputed, starting_point
 from rbm_course.progress import counting_from_one
 from rbm_course.streams import FastStream
@@ -78,8 +79,8 @@ class Run:
         self.trainer = Trainer(model, state.memory, chains, rule, stream, xp)
         self.update = xp.repeating(self.trainer.update, self.trainer.stream)
         self.n_updates, self.rate = int(self.history[-1][1]) if self.history else 0, 0.0
-        self.watched = xp.put(cases.states(cases.evenly_spaced(MONITORED_CASES), float), self.dtype)
-        self.whole = None
+        self.watched = cases.states(cases.evenly_spaced(MONITORED_CASES), self.dtype)
+        self.watched_there, self.whole = xp.put(self.watched, self.dtype), None
         if xp is not NUMBA:  # the device holds all the data
             pieces = (cases.states(rows, np.float32) for rows in cases.pieces(1024))
             self.whole = xp.lib.concatenate([xp.put(piece).T for piece in pieces]).T
@@ -114,37 +115,31 @@ class Run:
     def record(self, validation: Array | None = None) -> None:
         """Add a row to the history, which also catches an overflow that the updates did not."""
         model, xp = self.trainer.model, self.plan.xp
-        weights, biases = abs(model.weights), (abs(model.visible_bias), abs(model.hidden_bias))
-        error = reconstruction_errors(model, *self.filled(self.watched)).mean()
-        mean_bias = (biases[0].sum() + biases[1].sum()) / sum(weights.shape)
-        largest_bias = max(float(bias.max()) for bias in biases)
-        row = [*map(float, (error, weights.mean(), weights.max(), mean_bias, largest_bias))]
-        if not np.isfinite(row).all():
+        weights, biases = abs(model.weights), abs(xp.lib.concatenate(model.parameters[1:]))
+        if self.cases.has_unknown:
+            errors = reconstruction_errors(self.model(), *self.filled())
+        else:
+            errors = reconstruction_errors(model, self.watched_there)
+        sizes = weights.mean(), weights.max(), biases.mean(), biases.max()
+        row = [float(errors.mean()), *map(float, sizes)]
+        if not math.isfinite(sum(row)):
             raise checks.diverged(self.n_updates)
-        for states in () if validation is None else (xp.get(self.watched), validation):
-            row.append(float(self.pseudo_likelihoods(states).mean()))
-        row += [np.nan] * 2 * (validation is None)
+        for states in self.watched, validation:
+            row.append(np.nan if validation is None else self.pseudo_likelihoods(states).mean())
         self.history.append((len(self.history) + 1, self.n_updates, self.rate, *row))
 
-    def filled(self, states: Array) -> tuple[Array, Array | None]:
+    def filled(self, states: Array | None = None) -> tuple[Array, Array]:
         """Guess the unknown entries, with random numbers that training does not miss."""
-        if not self.cases.has_unknown:
-            return states, None
-        stream = self.plan.xp.stream(FastStream(0))
-        return imputed(self.trainer.model, states, self.trainer.memory.visible_offset, stream)
+        states = NUMBA.put(self.watched if states is None else states, self.dtype)
+        means = self._fetched(self.trainer.memory.visible_offset)
+        return imputed(self.model(), states, means, FastStream(0))
 
-    def pseudo_likelihoods(self, states: Array) -> Array:
-        """Score NumPy states (p, n): grey ones by the same black-and-white draw each time."""
-        model, stream = self.model(), FastStream(0)
-        means = self.plan.xp.get(self.trainer.memory.visible_offset)
-        states, known = imputed(model, NUMBA.put(states, model.weights.dtype), means, stream)
-        if model.visible.name == "binary":
-            states = stream.bernoulli(states)
-        return pseudo_likelihood(model, states, known)
-
-    def diagnosis(self) -> str | None:
-        """Say what went wrong, if the hidden units are of no use."""
-        return diagnosis(self.model(), self._fetched(self.filled(self.watched)[0]))
+    def pseudo_likelihoods(self, states: Array | None) -> Array:
+        """Score states (p, n): grey ones by the same black-and-white draw each time."""
+        states, known = self.filled(states)
+        if self.cases.units.name == "binary":
+            states = FastStream(1).bernoulli(states)
+        return pseudo_likelihood(self.model(), states, known)
 
     def model(self) -> Model:
         """Return the model as it stands, in NumPy arrays."""

@@ -14,7 +14,6 @@ from rbm_course.data import Dataset
 from rbm_course.model import Model
 from rbm_course.model.ranges import is_too_faint, refuse_other_units
 from rbm_course.model.units import BINARY, Binary
-from rbm_course.scaling import UNSCALED
 
 FLOATS = np.dtype(np.float64), np.dtype(np.float32)
 _PIECE_CELLS = 2**17
@@ -56,8 +55,8 @@ class Cases(NamedTuple):
     def each(self, model: Model, function: Callable[[Model, Array], Array]) -> Array:
         """Apply a function of states (units, n) to all cases, and return one row a case."""
         X, dtype = self.X, model.weights.dtype
-        if type(X) is np.ndarray and X.dtype == dtype and self.units.range == UNSCALED:
-            return function(model, self.encoded(X.T)).T
+        if type(X) is np.ndarray and X.dtype == dtype and self.units is BINARY:
+            return function(model, X.T).T
         parts = (function(model, self.states(rows, dtype)).T for rows in self.pieces(512))
         return np.concatenate([*parts])
 
@@ -92,21 +91,22 @@ class Cases(NamedTuple):
 
     def as_kind(self, units: Binary) -> "Cases":
         """Return these cases for a fitted model, if they are in its units."""
-        ends = self.least, self.greatest
-        is_usual = units.range.holds(*ends) and not is_too_faint(units.range, *ends)
-        if units.name != "binary" or not (is_usual or self.X.dtype.kind == "b"):
+        least, greatest, is_binary = self.least, self.greatest, units.name == "binary"
+        if is_binary and units.range == BINARY.range and least >= 0 and greatest <= 1:
+            return self
+        is_usual = units.range.holds(least, greatest)
+        is_usual &= not is_too_faint(units.range, least, greatest)
+        if not (is_binary and (is_usual or self.X.dtype == bool)):
             rows = self.typical_rows()
             if units.name == "categorical":
                 rows = np.union1d(rows, self.first(lambda values: values % 1 > 0)[:1]).astype(int)
             refuse_other_units(units, self.values(rows), "X", lambda i, j: self.cell(rows[i], j))
-        return Cases(*self[:4], units)
+        return self._replace(units=units)
 
     def unclipped(self) -> "Cases":
         """Return these cases for further training, if their range is within the model's."""
-        (low, high), is_scaled = (
-            self.units.range,
-            self.units.name == "binary" and self.X.dtype != bool,
-        )
+        low, high = self.units.range
+        is_scaled = self.units.name == "binary" and self.X.dtype != bool
         if is_scaled and not self.units.range.holds(self.least, self.greatest):
             raise ValueError(
                 f"X runs from {self.least:g} to {self.greatest:g}, but training began on "

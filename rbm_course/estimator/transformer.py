@@ -16,6 +16,7 @@ from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted
 
 from rbm_course import checks
+from rbm_course.arithmetic import logistic_in_place
 from rbm_course.checks import Array
 from rbm_course.estimator import fitting, saving
 from rbm_course.estimator.inputs import Cases, float_dtype, validated
@@ -24,7 +25,7 @@ from rbm_course.estimator.schedule import schedule
 from rbm_course.estimator.settings import checked_plan
 from rbm_course.files import PathLike
 from rbm_course.fitted import Fitted
-from rbm_course.model import Model, completion, likelihood, logistic, measures, sampling
+from rbm_course.model import Model, annealing, completion, enumeration, likelihood, measures
 from rbm_course.model.arguments import checked_model
 from rbm_course.model.training import Memory
 from rbm_course.model.units import Binary
@@ -158,7 +159,7 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
             run.passes(self.n_iter_, self.learning_rate_, held, self._called_back)
             self._take(*run.result())
             self.n_iter_ = len(state.history)
-            if self.n_iter_ and (trouble := run.diagnosis()):
+            if self.n_iter_ and (trouble := measures.diagnosis(self.model_, run.filled()[0])):
                 warnings.warn(trouble, ConvergenceWarning, stacklevel=2)
         return self
 
@@ -211,7 +212,7 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
             states = cases.X.astype(model.weights.dtype)  # its zeros need never be visited
             states.sum_duplicates()
             states.data = cases.encoded(states.data)
-            return logistic(states @ model.weights.T + model.hidden_bias).astype(states.dtype)
+            return logistic_in_place(states @ model.weights.T + model.hidden_bias)
         return cases.each(model, Model.hidden_probabilities)
 
     def inverse_transform(self, X: ArrayLike) -> Array:
@@ -256,20 +257,25 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         probabilities : bool
             Return each unit's mean given the drawn hidden state, which makes a smoother picture.
         """
-        model = self.model_
-        for part, name in zip(model.parameters, ("components_", "a bias", "a bias"), strict=True):
-            checks.finite(part, name)
-        if start is not None:
-            cases, model = self._checked(start, complete=True)
-            start = cases.states(slice(None), model.weights.dtype)
-        n_given = 1 if start is None else start.shape[1]
-        n_samples = checks.count(n_given if n_samples is None else n_samples, "n_samples")
-        if n_given not in (1, n_samples):
-            raise ValueError(f"start has {n_given} cases, but needs 1 or n_samples={n_samples}.")
+        model, n_steps = self.model_, checks.count(n_steps, "n_steps")
+        for part in model.parameters:
+            checks.finite(part, "A weight or bias")
         stream = self._stream if seed is None else FastStream(seed)
-        n_steps = checks.count(n_steps, "n_steps")
-        states = sampling.sample(model, n_samples, n_steps, start, probabilities, stream)
-        return model.visible.decode(states).T
+        n = 1 if n_samples is None else checks.count(n_samples, "n_samples")
+        if start is not None:
+            states = self._checked(start, complete=True)[0].states(slice(None), float)
+            if n_samples and len(states.T) not in (1, n):
+                raise ValueError(f"start has {len(states.T)} cases, but needs 1 or n_samples={n}.")
+            states = states.repeat(n, axis=1) if len(states.T) == 1 else states
+            hidden = stream.bernoulli(model.hidden_probabilities(states))
+            for _ in range(n_steps - 1):
+                hidden = model.gibbs(hidden, stream).hidden
+        elif enumeration.can_enumerate(model):
+            hidden = enumeration.exact_hidden_samples(model, n, stream)
+        else:
+            hidden = annealing.annealed_hidden_samples(model, n, n_steps, stream)
+        inputs, units = model.visible_input(hidden), model.visible
+        return units.decode(units.mean(inputs) if probabilities else units.sample(inputs, stream)).T
 
     def score(self, X: ArrayLike, y: Any = None) -> float:
         """Return the mean of `log_likelihood(X)`, for X of shape (n, p). Higher is better."""

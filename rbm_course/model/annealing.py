@@ -86,7 +86,10 @@ def annealed_hidden_samples(
             break
     # Evenly spaced picks repeat a run as seldom as its weight allows.
     places = (stream.generator.permutation(n_samples) + stream.generator.random()) / n_samples
-    return hidden[:, np.searchsorted(shares.cumsum()[:-1], places)]
+    hidden = hidden[:, np.searchsorted(shares.cumsum()[:-1], places)]
+    for _ in range(n_steps // 4):  # this parts the samples that were picked from one run
+        hidden = model.gibbs(hidden, stream).hidden
+    return hidden
 
 
 def annealed_completion(
@@ -95,9 +98,8 @@ def annealed_completion(
     """Anneal runs for each case with its known units held, then average further Gibbs steps."""
     clamp = Clamp(*(part.T.repeat(n_runs, axis=0).T for part in (values, free)))
     model, n_averaged = model._replace(clamp=clamp).astype(np.float32), n_steps // 3 + 1
-    log_weights, hidden = anneal(
-        model, 0 * model.visible_bias, clamp.free.shape[1], n_steps, stream
-    )
+    noise = 0 * model.visible_bias
+    log_weights, hidden = anneal(model, noise, len(free.T) * n_runs, n_steps, stream)
     visible_sum = hidden_sum = np.float32(0)
     for _ in range(n_averaged):
         _, hidden, probabilities, _ = model.gibbs(hidden, stream)

@@ -101,10 +101,8 @@ def completed(
 
 def _one_case(model: Model, values: Array, unknown: Array) -> tuple[Array, Array, float]:
     """The unknown units and the hidden ones make a small RBM, whose biases hold the rest."""
-    hidden_bias = model.hidden_input(values[:, None])[:, 0]
-    small = Model(
-        model.weights[:, unknown], model.visible_bias[unknown], hidden_bias, model.visible
-    )
-    nothing = np.zeros((len(hidden_bias), 1))
+    inputs, weights = model.hidden_input(values[:, None]), model.weights[:, unknown]
+    small = Model(weights, model.visible_bias[unknown], inputs[:, 0], model.visible)
+    nothing = np.zeros_like(inputs)
     hidden, visible, log_total = exact_completion(small.swapped(), nothing, nothing + 1)
     return visible[:, 0], hidden[:, 0], log_total[0] + model.visible_bias @ values

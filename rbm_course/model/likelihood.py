@@ -18,7 +18,6 @@ from rbm_course.model.completion import completed
 from rbm_course.model.machine import Model
 from rbm_course.streams import FastStream
 
-_N_RUNS, _N_STEPS = 200, 10_000
 _GREY_DRAWS = 32
 
 
@@ -111,7 +110,20 @@ def log_likelihood(
     ndarray of shape (n,)
     """
     model = checked_model(rbm_w, visible_bias, hidden_bias)
-    return log_probabilities(model, checked_states(data, "data", model), log_z)
+    states = checked_states(data, "data", model)
+    if model.leaves_out and np.isnan(states.sum()):  # each case's own RBM has a Z of its own
+        own_units = np.where(np.isnan(states), 0, np.nan)
+        total: Any = completed(model._replace(leaves_out=False), own_units).log_total
+    elif log_z is not None:
+        total = checks.number(getattr(log_z, "value", log_z), "log_z")
+    elif enumeration.can_enumerate(model):
+        total = enumeration.exact_log_partition(model)
+    else:
+        biases: Any = {"visible_bias": visible_bias, "hidden_bias": hidden_bias}
+        total = estimate_log_partition(rbm_w, seed=0, **biases).value
+    if model.visible.name == "binary" and ((states > 0) & (states < 1)).any():
+        return -_mean_free_energy_of_draws(model, states) - total
+    return -free_energies(model, states) - total
 
 
 def estimate_log_partition(
@@ -121,8 +133,8 @@ def estimate_log_partition(
     seed: int | None = None,
     visible_bias: ArrayLike | None = None,
     hidden_bias: ArrayLike | None = None,
-    n_runs: int = _N_RUNS,
-    n_steps: int = _N_STEPS,
+    n_runs: int = 200,
+    n_steps: int = 10_000,
     device: str | None = None,
 ) -> Estimate:
     """Estimate log Z by annealed importance sampling (Salakhutdinov and Murray 2008).
@@ -147,20 +159,13 @@ def estimate_log_partition(
     """
     model = checked_model(rbm_w, visible_bias, hidden_bias)
     n_runs, n_steps = checks.count(n_runs, "n_runs", least=2), checks.count(n_steps, "n_steps")
-    means = None
-    if data is not None:
-        means = np.ma.masked_invalid(checked_states(data, "data", model)).mean(axis=1).filled(0)
-    return _estimate(model, means, n_runs, n_steps, FastStream(seed), arrays_on(device))
-
-
-def _estimate(
-    model: Model, means: Array | None, n_runs: int, n_steps: int, stream: FastStream, xp: Any
-) -> Estimate:
+    stream, xp = FastStream(seed), arrays_on(device)
     with xp.working():
-        if means is None:
+        if data is None:
             start_bias = annealing.start_bias_for(model, n_steps, stream, xp)
         else:
-            start_bias = model.visible.at(0.0).bias_for(means)
+            means = np.ma.masked_invalid(checked_states(data, "data", model)).mean(axis=1)
+            start_bias = model.visible.at(0.0).bias_for(means.filled(0))
         log_weights, _ = annealing.anneal(model, start_bias, n_runs, n_steps, stream, xp)
     value = enumeration.log_sum_exp(log_weights) - np.log(n_runs)
     standard_error = np.exp(log_weights - value).std(ddof=1) / np.sqrt(n_runs)
@@ -173,22 +178,6 @@ def free_energies(model: Model, states: Array) -> Array:
     if np.isnan(states.sum()):
         return -completed(model, states).log_total
     return model.free_energy(states)
-
-
-def log_probabilities(model: Model, states: Array, log_z: Any = None) -> Array:
-    """Do the work of `log_likelihood` on checked states."""
-    if model.leaves_out and np.isnan(states.sum()):  # each case's own RBM has a Z of its own
-        own_units = np.where(np.isnan(states), 0, np.nan)
-        log_z = completed(model._replace(leaves_out=False), own_units).log_total
-    elif log_z is not None:
-        log_z = checks.number(getattr(log_z, "value", log_z), "log_z")
-    elif enumeration.can_enumerate(model):
-        log_z = enumeration.exact_log_partition(model)
-    else:
-        log_z = _estimate(model, None, _N_RUNS, _N_STEPS, FastStream(0), arrays_on(None)).value
-    if model.visible.name == "binary" and ((states > 0) & (states < 1)).any():
-        return -_mean_free_energy_of_draws(model, states) - log_z
-    return -free_energies(model, states) - log_z
 
 
 def _mean_free_energy_of_draws(model: Model, grey: Array) -> Array:

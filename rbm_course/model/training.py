@@ -119,7 +119,7 @@ def imputed(model: Model, states: Array, means: Array, stream: Any) -> tuple[Arr
     unknown = lib.isnan(states)
     values = lib.where(unknown, 0, states)
     free = 0 * values + unknown
-    if model.leaves_out:
+    if model.leaves_out or (lib is np and not unknown.any()):  # a device is never asked
         return values, 1 - free
     model = model._replace(clamp=Clamp(values, free))
     hidden = stream.bernoulli(model.hidden_probabilities(values + free * means[:, None]))
