@@ -14,6 +14,7 @@ from rbm_course.streams import stream
 from rbm_course.threads import MANY_CELLS
 
 Formula = TypeVar("Formula", bound=Callable[..., Any])
+_MOST_UPDATES = 10**12
 
 
 def matrices(formula: Formula) -> Formula:
@@ -66,7 +67,7 @@ def training(formula: Formula) -> Formula:
             # A copy of small data makes each mini-batch quick to read.
             training_data=np.asfortranarray(data) if data.size < MANY_CELLS else data,
             learning_rate=checks.number(given["learning_rate"], "learning_rate"),
-            n_iterations=checks.count(given["n_iterations"], "n_iterations", least=0),
+            n_iterations=checks.count(given["n_iterations"], "n_iterations", 0, _MOST_UPDATES),
             mini_batch_size=checks.batch_size(given["mini_batch_size"], data),
             momentum=checks.number(given["momentum"], "momentum"),
             rng=stream(given["rng"]),

@@ -30,7 +30,7 @@ def numbers(values: ArrayLike, name: str) -> Array:
         if array.dtype.kind in "biufO" and values is not None:
             return array.astype(DOUBLE, copy=False)
         found = "None" if values is None else f"values of type {array.dtype}"
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, OverflowError) as error:
         if hasattr(values, "inputs"):
             kind = type(values).__name__
             raise ValueError(f"{name} is a {kind}, not a matrix. Pass its .inputs.") from None
@@ -81,12 +81,10 @@ def probabilities(array: Array, name: str) -> Array:
     least, greatest = float(array.min()), float(array.max())
     if least >= -SLACK and greatest <= 1 + SLACK:
         return array
-    missing = math.isnan(least)
-    cell = np.argmax(np.isnan(array) if missing else (array < -SLACK) | (array > 1 + SLACK))
-    index = np.unravel_index(cell, array.shape)
-    if missing:
-        cure = "Fill in the missing values, or drop those cases."
-    elif math.isinf(greatest - least):
+    bad = (array < -SLACK) | (array > 1 + SLACK)
+    if math.isnan(least):
+        bad, cure = np.isnan(array), "Fill in the missing values, or drop those cases."
+    elif math.isinf(least) or math.isinf(greatest):
         cure = "Replace the infinite values, or drop those cases."
     else:
         formula = f"({name} - {name}.min()) / ({name}.max() - {name}.min())"
@@ -95,17 +93,19 @@ def probabilities(array: Array, name: str) -> Array:
         elif least >= -1 and least < -0.5 < 0 < greatest <= 1:
             formula = f"({name} + 1) / 2"
         cure = f"The values run from {least:.7g} to {greatest:.7g}: scale them with {formula}."
-    place = ", ".join(map(str, index))
-    raise ValueError(f"{name}[{place}] is {array[index]:.7g}, but must lie in 0..1. {cure}")
+    raise ValueError(f"{_first_cell(array, name, bad)}, but must lie in 0..1. {cure}")
 
 
 def finite(array: Array, name: str) -> Array:
     """Return the array if it holds no infinity and no NaN; otherwise name the first."""
-    if not np.isfinite(array).all():
-        index = tuple(np.argwhere(~np.isfinite(array))[0])
-        place = ", ".join(map(str, index))
-        raise ValueError(f"{name}[{place}] is {array[index]}, but must be a finite number.")
+    if not (good := np.isfinite(array)).all():
+        raise ValueError(f"{_first_cell(array, name, ~good)}, but must be a finite number.")
     return array
+
+
+def _first_cell(array: Array, name: str, chosen: Array) -> str:
+    index = np.unravel_index(chosen.argmax(), array.shape)
+    return f"{name}{[*map(int, index)]} is {array[index]:.7g}"
 
 
 def count(value: Any, name: str, least: int = 1, most: float = math.inf) -> int:

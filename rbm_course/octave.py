@@ -9,20 +9,21 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import log_softmax, softmax
 
-from rbm_course import checks, softmax
+from rbm_course import checks
+from rbm_course.arithmetic import climb
 from rbm_course.checks import Array
 from rbm_course.core import rbm, sample_bernoulli, visible_state_to_hidden_probabilities
 from rbm_course.data import load_digits, read_course_sets
 from rbm_course.files import PathLike
-from rbm_course.softmax import BATCH_SIZE, MOMENTUM
 from rbm_course.streams import CourseTable
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-_N_CLASSES = 10
+_N_CLASSES, _BATCH_SIZE, _MOMENTUM = 10, 100, 0.9
 _STAND_IN_SETS = slice(1000), slice(1000, 2000), slice(2000, None)
 _TEST_CASES = slice(0, 1), slice(99, 109), slice(199, 236)
 
@@ -170,19 +171,33 @@ def a4_main(
     sets, rng = workspace.data_sets, workspace.rng
 
     inputs, targets = sets.training
-    rbm_w = rbm(n_hid, inputs, lr_rbm, n_iterations, BATCH_SIZE, MOMENTUM, quiet=True, rng=rng)
+    rbm_w = rbm(n_hid, inputs, lr_rbm, n_iterations, _BATCH_SIZE, _MOMENTUM, quiet=True, rng=rng)
     features = [visible_state_to_hidden_probabilities(rbm_w, cases.inputs) for cases in sets]
-    hid_to_class = softmax.train_softmax(features[0], targets, lr_classification, n_iterations, rng)
-    scores = [
-        softmax.loss_and_error_rate(hid_to_class, hidden, cases.targets)
-        for hidden, cases in zip(features, sets, strict=True)
-    ]
+    hid_to_class = _train_softmax(features[0], targets, lr_classification, n_iterations)
     if data is None:
         print("No data given: MNIST digits stand in for the course's.")
-    for name, (loss, error_rate) in zip(sets._fields, scores, strict=True):
+    results = pd.DataFrame(index=list(sets._fields), columns=["loss", "error_rate"], dtype=float)
+    for name, hidden, (_, targets) in zip(sets._fields, features, sets, strict=True):
+        log_p = log_softmax(hid_to_class @ hidden, axis=0)
+        loss = -(log_p * targets).sum(axis=0).mean()
+        error_rate = np.mean(log_p.argmax(axis=0) != targets.argmax(axis=0))
+        results.loc[name] = loss, error_rate
         print(f"{name + ':':<11} cross-entropy loss {loss:.6f}, error rate {error_rate:.6f}")
-    results = pd.DataFrame(scores, index=list(sets._fields), columns=["loss", "error_rate"])
     return Outcome(rbm_w, hid_to_class, results)
+
+
+def _train_softmax(features: Array, targets: Array, rate: float, n_iterations: int) -> Array:
+    """Ascend the mean log probability of one-hot targets (k, n); return weights (k, h)."""
+    hid_to_class = (CourseTable().uniform((len(targets), len(features))) * 2 - 1) * 0.1
+    momentum_speed = np.zeros_like(hid_to_class)
+    for update in range(n_iterations):
+        start = update * _BATCH_SIZE % features.shape[1]
+        batch, wanted = (part[:, start : start + _BATCH_SIZE] for part in (features, targets))
+        surprise = wanted - softmax(hid_to_class @ batch, axis=0)
+        gradient = (batch @ (surprise.T / _BATCH_SIZE)).T
+        if not climb(hid_to_class, momentum_speed, gradient, _MOMENTUM, rate):
+            raise checks.diverged(update + 1)
+    return hid_to_class
 
 
 def describe_matrix(matrix: ArrayLike) -> None:

@@ -1,3 +1,6 @@
+from contextlib import nullcontext
+from inspect import signature
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -165,6 +168,9 @@ def with_cell(value):
         ({"data": DATA * 2 - 1}, r"\(training_data \+ 1\) / 2"),
         ({"data": with_cell(np.nan)}, r"training_data\[2, 7\] is nan.*missing"),
         ({"data": with_cell(np.inf)}, r"training_data\[2, 7\] is inf"),
+        ({"data": DATA - np.inf}, "Replace the infinite values"),
+        ({"data": [[10**400]]}, "must hold real numbers"),
+        ({"n_iterations": 1e30, "quiet": False}, "n_iterations is 1e"),
         ({"data": with_cell(1.01)}, r"training_data\[2, 7\] is 1.01"),
         ({"data": DATA.T}, "20 x 6, so it has 6 cases.*training_data.T"),
         ({"data": [["a", "b"]]}, "must hold real numbers"),
@@ -200,6 +206,22 @@ def test_mismatched_shapes_are_explained():
         visible_state_to_hidden_probabilities(w.T, DATA)
     with pytest.raises(ValueError, match=r"mat\[2, 7\] is nan"):
         sample_bernoulli(with_cell(np.nan))
+
+
+@given(st.lists(st.sampled_from([1, 2, 3]), min_size=6, max_size=6), st.booleans())
+def test_shapes_are_refused_exactly_when_they_do_not_fit(sides, by_name):
+    w, visible, hidden = (np.ones(sides[i : i + 2]) for i in (0, 2, 4))
+    up, down, alike = w.shape[1] == len(visible), len(w) == len(hidden), sides[3] == sides[5]
+    for function, arguments, fit in (
+        (visible_state_to_hidden_probabilities, (w, visible), up),
+        (hidden_state_to_visible_probabilities, (w, hidden), down),
+        (configuration_goodness, (w, visible, hidden), up and down and alike),
+        (configuration_goodness_gradient, (visible, hidden), alike),
+        (cd1, (w, visible), up),
+    ):
+        named = signature(function).bind(*arguments).arguments
+        with nullcontext() if fit else pytest.raises(ValueError, match="one for each"):
+            function(**named) if by_name else function(*arguments)
 
 
 def test_a_missing_weight_never_gives_a_finite_result():

@@ -68,7 +68,8 @@ def test_the_api_page_has_a_row_for_each_public_module():
     assert set(listed) >= {f"rbm_course.{module}" for module in PUBLIC_MODULES.split()}
     for module, names in listed.items():
         exec(f"from {module} import {', '.join(names)}", {})
-    assert set(listed["rbm_course.loops"]) == set(rbm_course.loops.__all__)
+    loops = {name for name, value in vars(rbm_course.loops).items() if callable(value)}
+    assert set(listed["rbm_course.loops"]) == loops
 
 
 def test_the_api_page_has_a_row_for_each_kind_of_rng():

@@ -116,7 +116,7 @@ def arguments_for(name):
     }[name]
 
 
-@pytest.mark.parametrize("name", sorted(set(loops.__all__) - {"njit"}))
+@pytest.mark.parametrize("name", [name for name, x in vars(loops).items() if hasattr(x, "py_func")])
 def test_each_loop_does_the_same_as_plain_python(name):
     loop, compiled, plain = getattr(loops, name), arguments_for(name), arguments_for(name)
     with np.errstate(over="ignore"):

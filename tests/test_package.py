@@ -17,7 +17,7 @@ LAYERS = [
     "arithmetic",
     "draws products scaling streams",
     "checked core",
-    "ising model samplers softmax",
+    "ising model samplers",
     "data estimator plots",
     "comparison demos grading octave tutorial",
     "cli __main__",

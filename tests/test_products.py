@@ -99,6 +99,13 @@ def test_an_infinite_sum_stays_infinite_when_divided():
     assert_close(matrix_product(dense, sparse, 30), dense @ sparse / 30)
 
 
+@pytest.mark.parametrize("row", [0, 1, 64])
+def test_an_infinite_state_gives_infinities(row):
+    dense, sparse = factors(5, 70, 30)
+    sparse[row] = np.inf
+    assert_close(product(dense, sparse), dense @ sparse)
+
+
 def test_a_missing_state_spoils_its_own_case():
     dense, sparse = factors(5, 20, 30)
     sparse[0, 4] = np.nan
@@ -120,7 +127,7 @@ def test_shapes_that_do_not_fit_are_refused():
 
 def test_only_mostly_real_states_go_to_numpy(monkeypatch):
     calls = []
-    monkeypatch.setattr(products, "_by_numpy", lambda *arguments: calls.append(arguments))
+    monkeypatch.setattr(np, "matmul", lambda *arguments, **_: calls.append(arguments))
     for dtype in np.float32, np.float64:
         product(*factors(30, 256, 100, dtype))
         product(*factors(30, 256, 100, dtype, grey=True))

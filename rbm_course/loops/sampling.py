@@ -4,8 +4,6 @@ Numba widens integers to 64 bits. Casting back to `uint32` lets it take twice as
 Threads may share R's stream, so its loops keep the GIL.
 """
 
-from typing import Any
-
 import numpy as np
 from numpy import uint32, uint64
 
@@ -102,12 +100,8 @@ def xoshiro(state: Array, words: Array) -> None:
         for i in range(min(16, state.size)):
             a, b, c, d = state[i], state[i + 16], state[i + 32], state[i + 48]
             for turn in range(8):
-                batch[16 * turn + i] = _rotated(uint32(a + d), 7) + a
-                c, d = uint32(c ^ a), uint32(d ^ b)
-                a, b, c, d = uint32(a ^ d), uint32(b ^ c), uint32(c ^ b << 9), _rotated(d, 11)
+                total, c, d = uint32(a + d), uint32(c ^ a), uint32(d ^ b)
+                batch[16 * turn + i] = uint32(total << 7 | total >> 25) + a
+                a, b, c = uint32(a ^ d), uint32(b ^ c), uint32(c ^ b << 9)
+                d = uint32(d << 11 | d >> 21)
             state[i], state[i + 16], state[i + 32], state[i + 48] = a, b, c, d
-
-
-@njit
-def _rotated(word: Any, places: int) -> Any:
-    return uint32(word << places | word >> 32 - places)

@@ -60,21 +60,15 @@ def product(
             in_threads(lambda i: product(left, right[:, i], bias, divisor, finish, out[:, i]), runs)
             return out
     if not multiply(left, right, bias, divisor, add, out):
-        _by_numpy(left, right, bias, divisor, add, out)
+        with np.errstate(all="ignore"):
+            result = np.matmul(left, right, out=None if add else out, order="F")
+            if bias.size:
+                result += bias[:, None]
+            if divisor != 1:
+                result /= divisor
+            if add:
+                out += result
     return logistic_in_place(out) if finish == LOGISTIC else out
-
-
-def _by_numpy(
-    left: Array, right: Array, bias: Array, divisor: float, add: bool, out: Array
-) -> None:
-    with np.errstate(all="ignore"):
-        result = np.matmul(left, right, out=None if add else out, order="F")
-        if bias.size:
-            result += bias[:, None]
-        if divisor != 1:
-            result /= divisor
-        if add:
-            out += result
 
 
 @cache
@@ -82,9 +76,12 @@ def _compiled(dtype: np.dtype) -> tuple[Any, Array]:
     """Return the product for this dtype, and the empty bias that stands for none."""
     if not vars(numba.config)["DISABLE_JIT"]:
         try:
-            from rbm_course.products.multiply import compiled_for
+            from rbm_course.products.multiply import multiply
 
-            return compiled_for(dtype), np.zeros(0, dtype)
+            kind = numba.from_dtype(dtype)  # one version serves every memory order, read-only too
+            matrix, vector = (numba.types.Array(kind, ndim, "A", readonly=True) for ndim in (2, 1))
+            signature = matrix, matrix, vector, numba.float64, numba.boolean, kind[:, :]
+            return multiply.compile(signature), np.zeros(0, dtype)
         except Exception as error:  # it leans on the inner parts of Numba and LLVM, which change
             warnings.warn(
                 f"Numba {numba.__version__} cannot compile the product that skips zeros "

@@ -163,12 +163,10 @@ def differs(builder: Any, lanes: Any, other: Any) -> Any:
 
 
 @_primitive()
-def with_flag(builder: Any, words: Any, flag: Any, chosen: Any) -> Any:
-    """`words | flag` in the lanes whose bit is set in `chosen`, and `words` in the others."""
-    count = words.type.count
-    truths = builder.trunc(chosen, ir.IntType(count))
-    truths = builder.bitcast(truths, ir.VectorType(ir.IntType(1), count))
-    return builder.select(truths, builder.or_(words, _repeated(builder, flag, count)), words)
+def with_flag(builder: Any, words: Any, flag: Any, lanes: Any) -> Any:
+    """`words | flag` where `lanes` is not 0, and `words` elsewhere."""
+    flagged = builder.or_(words, _repeated(builder, flag, words.type.count))
+    return builder.select(builder.fcmp_unordered("!=", lanes, lanes.type(None)), flagged, words)
 
 
 @_primitive()
@@ -178,9 +176,3 @@ def plus_shared_bits(builder: Any, total: Any, words: Any, word: Any) -> Any:
     counts = _call(builder, "llvm.ctpop.{}", words.type, words.type, shared)
     counts = builder.trunc(counts, ir.VectorType(_INDEX, words.type.count))
     return builder.fadd(total, builder.sitofp(counts, total.type))
-
-
-@_primitive(lambda _: types.int64)
-def lowest_bit(builder: Any, bits: Any) -> Any:
-    """The position of the lowest bit that is set, or 64 if none is."""
-    return builder.cttz(bits, cgutils.false_bit)

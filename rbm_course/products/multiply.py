@@ -1,5 +1,6 @@
 """The compiled product. Column j of `left @ right` is a sum of those columns of `left` for which
-column j of `right` is not zero. A tile of that sum stays in registers while they are added.
+column j of `right` is not zero. A tile of that sum stays in registers while they are added from a
+panel: a piece of `left` that fits the fastest cache.
 """
 
 from typing import Any
@@ -7,32 +8,30 @@ from typing import Any
 import numba
 import numpy as np
 from numba.core.registry import cpu_target
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from rbm_course.checks import Array
-from rbm_course.loops import njit
+from rbm_course.loops.compiling import njit
 from rbm_course.loops.learning import is_worth_skipping_zeros
-from rbm_course.products import panels
-from rbm_course.products.lanes import lanes_in, scratch, store, zeros
-from rbm_course.products.panels import WORD, add_panel, flag_non_zeros
+from rbm_course.products import lanes
+from rbm_course.products.lanes import SQUARE, differs, fma, load, scratch, store, zeros
 
 _TILE_BYTES, _HALF_TILE_BYTES = 256, 128  # the second is for the last few rows
 _TWO_TILES_FIT = "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2]
+_WORD = 64  # rows that one integer flags
 _BLOCK, _WORDS = 256, 32  # the columns of `right`, and the words of each, flagged at a time
-_DEPTH, _PANEL = WORD * _WORDS, WORD + 1
+_DEPTH, _PANEL = _WORD * _WORDS, _WORD + 1
+_ACROSS, _COUNTS = 32, 16  # columns of a row-major matrix flagged together; cells counted together
 _LARGE = 50_000  # numbers on the left, from which BLAS is quicker with a single column
+# Nothing here allocates, so it can do without reference counts.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_INLINED: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
+_step: Any = numba.njit(**_OPTIONS, **_INLINED)
+_lowest_bit: Any = trailing_zeros  # its position, or 64 if no bit is set
 
 
-def compiled_for(dtype: np.dtype) -> Any:
-    """Return `_multiply` for one dtype. No memory order or read-only flag compiles it again."""
-    kind = numba.from_dtype(dtype)
-    matrix, vector = (numba.types.Array(kind, ndim, "A", readonly=True) for ndim in (2, 1))
-    return _multiply.compile((matrix, matrix, vector, numba.float64, numba.boolean, kind[:, :]))
-
-
-@njit(**panels.OPTIONS)
-def _multiply(
-    left: Array, right: Array, bias: Array, divisor: float, add: bool, out: Array
-) -> bool:
+@njit(**_OPTIONS)
+def multiply(left: Array, right: Array, bias: Array, divisor: float, add: bool, out: Array) -> bool:
     """Put `(left @ right + bias) / divisor` in `out`, or add it. Or decline, and return False."""
     (rows, depth), columns, cell = left.shape, right.shape[1], out.itemsize
     fits = len(right) == depth > 0 and len(out) == rows > 0 and out.shape[1] == columns > 0
@@ -41,31 +40,142 @@ def _multiply(
         return False
     if left.size > _LARGE if columns == 1 else not is_worth_skipping_zeros(right):
         return False
-    tile, half_tile = lanes_in(out, _TILE_BYTES), lanes_in(out, _HALF_TILE_BYTES)
-    flags, left_flags = scratch(np.int64, _BLOCK, _WORDS), scratch(np.int64, WORD, _WORDS)
+    tile, half_tile = lanes.lanes_in(out, _TILE_BYTES), lanes.lanes_in(out, _HALF_TILE_BYTES)
+    flags, left_flags = scratch(np.int64, _BLOCK, _WORDS), scratch(np.int64, _WORD, _WORDS)
     panel, sums = scratch(out.dtype, tile, _PANEL), scratch(out.dtype, tile, _BLOCK)
     zero = zeros(out, tile)
-    store(zero, panel, 0, WORD)
+    store(zero, panel, 0, _WORD)
     may_count = depth <= _DEPTH and cell in left.strides and not (add or bias.size)
     may_count = may_count and left[0, 0] * left[0, 0] == left[0, 0]
     for first in range(0, columns, _BLOCK):
         for start in range(0, depth, _DEPTH):
             block = right[start : start + _DEPTH, first : first + _BLOCK]
-            binary = flag_non_zeros(block, flags)
+            binary = _flag_non_zeros(block, flags)
             for top in range(0, rows, tile):
                 strip = left[top : top + tile, start : start + _DEPTH]
                 target = out[top : top + tile, first : first + _BLOCK]
-                may_count = may_count and binary and flag_non_zeros(strip.T, left_flags)
+                may_count = may_count and binary and _flag_non_zeros(strip.T, left_flags)
                 if may_count:
-                    panels.count_pairs(left_flags, flags, depth, divisor, target)
+                    _count_pairs(left_flags, flags, depth, divisor, target)
                     continue
                 biases = bias[top : top + tile] if start == 0 else bias[:0]
                 ending = biases, divisor, add or start > 0, target
-                for row in range(0, len(block), WORD):
-                    finite = panels.fill_panel(zero, strip[:, row : row + WORD], panel)
-                    terms = panel, row == 0, finite, block[row:], flags[:, row // WORD], binary
+                for row in range(0, len(block), _WORD):
+                    finite = _fill_panel(zero, strip[:, row : row + _WORD], panel)
+                    terms = panel, row == 0, finite, block[row:], flags[:, row // _WORD], binary
                     if len(strip) > half_tile:
-                        add_panel(zero, _TWO_TILES_FIT, terms, sums, ending)
+                        _add_panel(zero, _TWO_TILES_FIT, terms, sums, ending)
                     else:
-                        add_panel(zeros(out, half_tile), True, terms, sums, ending)
+                        _add_panel(zeros(out, half_tile), True, terms, sums, ending)
     return True
+
+
+@_step
+def _flag_non_zeros(matrix: Array, flags: Array) -> bool:
+    """Set bit i of `flags[column, word]` if row 64 word + i is not 0. Tell whether all are 1."""
+    (rows, columns), grey = matrix.shape, 0
+    if matrix.strides[0] == matrix.itemsize:
+        for column in range(columns):
+            for top in range(0, rows, _WORD):
+                values = load(zeros(matrix, _WORD), matrix, top, column)
+                flags[column, top // _WORD] = bits = differs(values, 0.0)
+                grey |= bits & differs(values, 1.0)
+        return grey == 0
+    for top in range(0, rows, _WORD):
+        for left in range(0, columns, _ACROSS):
+            found = zeros(flags, _ACROSS)
+            for row in range(top, min(top + _WORD, rows)):
+                numbers = load(zeros(matrix, _ACROSS), matrix.T, left, row)
+                found = lanes.with_flag(found, 1 << (row & _WORD - 1), numbers)
+                grey |= differs(numbers, 0.0) & differs(numbers, 1.0)
+            store(found, flags, left, top // _WORD)
+    return grey == 0
+
+
+@_step
+def _count_pairs(left_flags: Array, flags: Array, depth: int, divisor: float, out: Array) -> None:
+    """Store the product of two binary matrices, given the flags of their rows and columns."""
+    for column in range(out.shape[1]):
+        for row in range(0, len(out), _COUNTS):
+            count = zeros(out, _COUNTS)
+            for word in range(-(-depth // _WORD)):
+                words = load(zeros(flags, _COUNTS), left_flags, row, word)
+                count = lanes.plus_shared_bits(count, words, flags[column, word])
+            store(_divided(count, divisor), out, row, column)
+
+
+@_step
+def _fill_panel(zero: Any, source: Array, panel: Array) -> bool:
+    """Copy `source` to the top left of `panel`. Tell whether it is surely all finite."""
+    (rows, columns), total = source.shape, zero
+    is_transposed = source.strides[0] != source.itemsize
+    if is_transposed:
+        for column in range(columns if rows < len(panel) else 0):  # junk in spare lanes is slow
+            store(zero, panel, 0, column)
+        if source.strides[1] == source.itemsize and min(rows, columns) >= SQUARE:
+            for row in range(0, rows, SQUARE):
+                for column in range(0, columns, SQUARE):  # the last squares overlap the others
+                    top, left = min(row, rows - SQUARE), min(column, columns - SQUARE)
+                    lanes.copy_square(zero, source, panel, top, left)
+        else:
+            for row, column in np.ndindex(rows, columns):
+                panel[row, column] = source[row, column]
+    for column in range(columns):
+        values = load(zero, panel, 0, column) if is_transposed else load(zero, source, 0, column)
+        store(values, panel, 0, column)
+        total = fma(values, 1.0, total)
+    return not differs(fma(total, 0.0, zero), 0.0)
+
+
+@_step
+def _add_panel(zero: Any, in_pairs: bool, terms: Any, sums: Array, ending: Any) -> None:
+    """Add the flagged columns of one panel to each sum. After the last panel, write the results.
+
+    A narrow sum would wait for its own last step, so two may grow together. The one that runs out
+    of flags first goes on adding column 64 of the panel, which holds zeros.
+    """
+    panel, is_first, finite, factors, flags, binary = terms
+    bias, last = ending[0], factors.shape[1] - 1
+    start = load(zero, bias, 0, 0) if bias.size else zero
+    # NaN or infinity times 0 is NaN, so no zero may be skipped beside one.
+    also_flagged = 0 if finite else ~(-2 << min(len(factors), _WORD) - 1)
+    for i in range(0, last + 1, 1 + in_pairs):
+        j = min(i + 1, last) if in_pairs else i
+        x, y = (start, start) if is_first else (load(zero, sums, 0, i), load(zero, sums, 0, j))
+        a, b = flags[i] | also_flagged, flags[j] | also_flagged
+        while binary and finite and a | b:
+            x = fma(load(zero, panel, 0, _lowest_bit(a)), 1.0, x)
+            y = fma(load(zero, panel, 0, _lowest_bit(b)), 1.0, y)
+            a, b = a & a - 1, b & b - 1
+        while a | b:
+            x = _add_multiple(x, panel, factors, _lowest_bit(a), i)
+            y = _add_multiple(y, panel, factors, _lowest_bit(b), j)
+            a, b = a & a - 1, b & b - 1
+        _put(x, i, len(factors) <= _WORD, sums, ending)
+        if j > i:
+            _put(y, j, len(factors) <= _WORD, sums, ending)
+
+
+@_step
+def _add_multiple(total: Any, panel: Array, factors: Array, row: int, column: int) -> Any:
+    factor = factors[row, np.uint64(column)] if row < _WORD else factors.dtype.type(0)
+    return fma(load(total, panel, 0, row), factor, total)
+
+
+@_step
+def _put(total: Any, column: int, is_finished: bool, sums: Array, ending: Any) -> None:
+    _, divisor, add, out = ending
+    if not is_finished:
+        store(total, sums, 0, column)
+        return
+    if divisor != 1:
+        total = _divided(total, divisor)
+    store(fma(load(total, out, 0, column), 1.0, total) if add else total, out, 0, column)
+
+
+@_step
+def _divided(total: Any, divisor: float) -> Any:
+    """`total / divisor`, by a corrected reciprocal: as exact as dividing, and much faster."""
+    rough = fma(total, 1 / divisor, -0.0)
+    exact = fma(fma(rough, -divisor, total), 1 / divisor, rough)
+    return rough if differs(exact, exact) else exact  # correcting an infinity would make it NaN

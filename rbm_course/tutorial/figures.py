@@ -1,6 +1,6 @@
 """The tutorial's figures, drawn from the `Result` of `classify_digits`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 from matplotlib import colormaps
@@ -24,8 +24,9 @@ INK = colormaps["gray_r"].with_extremes(bad="lightsteelblue")
 def plot_shifts() -> Figure:
     """Draw one image of each digit above its four shifted copies."""
     X, y = load_digits(return_X_y=True)
-    copies = with_shifts(X[:10] / X.max(), y[:10])[0].reshape(10, len(SHIFTS), -1)
-    return _rows_of_digits(copies.swapaxes(0, 1), list(SHIFTS), "Each digit and its four shifts")
+    copies = with_shifts(X[:10] / X.max(), y[:10])[0]
+    rows = {name: copies[place :: len(SHIFTS)] for place, name in enumerate(SHIFTS)}
+    return _rows_of_digits(rows, "Each digit and its four shifts")
 
 
 def plot_components(result: Result) -> Figure:
@@ -40,9 +41,9 @@ def plot_components(result: Result) -> Figure:
 
 def plot_samples(result: Result) -> Figure:
     """Draw what the model dreams as training goes, a row for each snapshot."""
-    rows = [_reconstructed(rbm, rbm.sample(16, seed=0)) for rbm in result.snapshots.values()]
-    labels = [f"epoch {epoch}" for epoch in result.snapshots]
-    return _rows_of_digits(np.array(rows), labels, "The model's samples, as pixel probabilities")
+    snapshots = result.snapshots.items()
+    rows = {f"epoch {n}": _reconstructed(rbm, rbm.sample(16, seed=0)) for n, rbm in snapshots}
+    return _rows_of_digits(rows, "The model's samples, as pixel probabilities")
 
 
 def plot_gradient(result: Result) -> Figure:
@@ -62,10 +63,8 @@ def plot_gradient(result: Result) -> Figure:
 def plot_reconstructions(result: Result) -> Figure:
     """Draw a test image of each digit above its reconstruction."""
     images = result.split.X_test[np.unique(result.split.y_test, return_index=True)[1]]
-    rows = np.array([images, _reconstructed(result.rbm, images)])
-    return _rows_of_digits(
-        rows, ["test image", "reconstruction"], "Up to the hidden units and back"
-    )
+    rows = {"test image": images, "reconstruction": _reconstructed(result.rbm, images)}
+    return _rows_of_digits(rows, "Up to the hidden units and back")
 
 
 def plot_learning_curves(result: Result) -> Figure:
@@ -112,13 +111,12 @@ def _reconstructed(rbm: RBM, X: Array) -> Array:
     return rbm.inverse_transform(rbm.transform(X))
 
 
-def _rows_of_digits(images: Array, labels: Sequence[str], title: str) -> Figure:
-    """Draw images of shape (rows, images in a row, 64), with a label for each row."""
-    n_down, n_across, _ = images.shape
-    figure = new_figure(figsize=(9, 0.5 + 8 * n_down / n_across), layout="constrained")
-    axes = figure.subplots()
-    mosaic = tile_images(images.reshape(-1, SIDE**2).T, None, n_across)
+def _rows_of_digits(rows: dict[str, Array], title: str) -> Figure:
+    """Draw each row of images, of shape (n, 64), beside its label."""
+    images = np.array([*rows.values()])
+    figure = new_figure(figsize=(9, 0.5 + 8 * len(rows) / images.shape[1]), layout="constrained")
+    axes = figure.add_subplot(title=title, xticks=[])
+    mosaic = tile_images(images.reshape(-1, SIDE**2).T, None, images.shape[1])
     axes.imshow(mosaic, cmap=INK, vmin=0, vmax=1, interpolation="nearest")
-    axes.set(title=title, xticks=[])
-    axes.set_yticks(np.arange(n_down) * (SIDE + 1) + (SIDE - 1) / 2, labels)
+    axes.set_yticks(np.arange(len(rows)) * (SIDE + 1) + (SIDE - 1) / 2, list(rows))
     return figure
