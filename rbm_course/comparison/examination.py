@@ -1,5 +1,6 @@
 """Decides, function by function, whether a script does what core.py does."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Callable
 from functools import partial
@@ -20,6 +21,7 @@ from rbm_course.streams import CourseTable, RStream, Stream
 JUDGES = {"sample_bernoulli": distributions.sampler_fault, "cd1": distributions.cd1_fault}
 # Either side of where R's logistic function becomes exactly 0, and exactly 1.
 EDGES = np.array([[-709.7828], [-709.7827], [36.7368], [36.7369]])
+NO_DEFAULT = r"missing, with no default|missing \d+ required|' undefined"  # R, Python and Octave
 
 
 class Examination:
@@ -104,7 +106,7 @@ class Examination:
         for name, weights in zip(R_FUNCTIONS, (EDGES, EDGES.T), strict=False):
             if self.report.faults.get(name) == "":
                 _, theirs, ours = self._try(Call.of(name, weights, np.ones((1, 2))))
-                if not np.array_equal(theirs.value % 1 == 0, ours.value % 1 == 0):
+                if not (theirs.error or np.array_equal(theirs.value % 1 == 0, ours.value % 1 == 0)):
                     self._lend(name, "rounds to 0 or 1 in other places, which shifts R's stream")
         self.program.change("watch", "cd1")
         probed = self._probe("rbm")
@@ -113,7 +115,7 @@ class Examination:
         arguments = 3, np.random.default_rng(0).random((5, 300)), 0.15, 10, 25
         for n_given in 4, 5:
             short = self._try(Call.of("rbm", *arguments[:n_given]))
-            if not any(name in short.theirs.error for name in self.program.parameters["rbm"][4:]):
+            if not re.search(NO_DEFAULT, short.theirs.error):
                 probed.append(short)
                 break
         else:

@@ -59,6 +59,7 @@ class Program(ExitStack):
             "RBM_COURSE_FUNCTIONS": " ".join(R_FUNCTIONS),
             "RBM_COURSE_COUNTERPART": str(COUNTERPART),
             "TMPDIR": str(root),  # so that R leaves nothing behind when it is stopped
+            "LANGUAGE": "en",  # of R's errors, one of which is looked for
             "MPLBACKEND": "Agg",
             "PYTHONUTF8": "1",
         }
@@ -137,7 +138,7 @@ class Program(ExitStack):
         start = time.monotonic()
         while not (self._folder / "done").exists():
             if self._ending:
-                return f"{self._ending}\nThe functions after it could not be run"
+                return f"{self._ending}\nAny functions after it could not be run"
             if (status := self._process.poll()) is not None:
                 last_words = _text(self._folder.with_name("messages"))[-500:]
                 self._ending = f"it quit early, with status {status}. {last_words}"

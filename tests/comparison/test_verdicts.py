@@ -40,6 +40,8 @@ HARMLESS = [
     ),
     ("R", {"sample_bernoulli <-": "unused <-"}, "not checked: sample_bernoulli."),
     ("R", {"logistic <- ": "if (!exists('logistic')) logistic <- "}, "R and Python agree."),
+    ("py", {"size=100, momentum=0.9": "size, momentum"}, "no defaults"),
+    ("m", {"nargin < 5": "false"}, "no defaults"),
     ("py", {}, "its own initial weights"),
     (
         "py",
@@ -115,6 +117,15 @@ FAULTS = [
     ("R", {"nrow = num_hidden": "num_hidden, byrow = TRUE"}, RBM, "initial weights"),
     ("R", {"  model\n}": "  model\n}\nif (TRUE) { cd1 <- function(w, v) w }"}, CD1, "CD-1"),
     ("R", {"  model <- 0.1": "set.seed(1); model <- 0.1"}, RBM, "is update 1."),
+    (
+        "R",
+        {
+            "size = 100": "size = 40",
+            "  speed <- 0": "stopifnot(ncol(training_data) %% mini_batch_size == 0); speed <- 0",
+        },
+        RBM,
+        "n_iterations = 10",
+    ),
     ("R", {"  v0 <- ": "set.seed(1); v0 <- "}, CD1, "as often as"),
     ("R", {"%% ncol(training_data)": "%% min(1000, ncol(training_data))"}, RBM, "is update 11."),
     ("py", {"1.0 * (": "np.uint8("}, CD1, "9 x 1111"),

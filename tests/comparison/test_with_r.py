@@ -126,6 +126,12 @@ def test_an_endless_loop_is_stopped_and_named(check):
     assert "endless loop" in found["verdict"]
 
 
+def test_functions_after_one_that_quits_do_not_count_as_agreeing(check):
+    table = check(CODE.replace("mean(colSums", "quit() + mean(colSums"))
+    assert table["agrees"].tolist() == [True] * 2 + [False] * 5
+    assert table.attrs["verdict"].endswith("could not be run.")
+
+
 def test_r_is_stopped_if_it_hangs_while_loading(check, monkeypatch):
     monkeypatch.setattr(program, "SECONDS_TO_START", 0.4)
     with pytest.raises(ValueError, match="endless loop"):

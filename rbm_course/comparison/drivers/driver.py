@@ -84,7 +84,7 @@ def replace(name: str, function: Callable) -> None:
 
 def change(action: str, name: str, places: list[int]) -> None:
     """Put a function in the script's place that lends it ours, or that watches it."""
-    own = getattr(module, name, getattr(core, name))
+    own = getattr(module, name, None) or getattr(core, name)
     bind = signature(own).bind
 
     @wraps(own)
