@@ -20,16 +20,14 @@ ONE_HOT_NAME = re.compile(rf"(?:{LABEL_NAME})(?:[ _.=]+|(?=\d))(.+)", re.IGNOREC
 TOTAL = re.compile(r"((grand )?totals?|sum|mean|average):?", re.IGNORECASE)
 
 
-def split_table(
-    table: Table, labels: Any, way: Any, shape: Any, column: Any, unwanted: Any
-) -> tuple:
+def split_table(table: Table, labels: Any, way: Any, shape: Any, column: Any, skip: Any) -> tuple:
     """Return the pixels as n x p, and the labels: the table's own, or else those passed."""
     for words in table.text.values():
         last = words.get(table.lines[-1], "")
         if TOTAL.fullmatch(last) and [*words.values()].count(last) == 1:
             raise Refusal(f"Row {table.lines[-1]} ({last}) is not a case. Remove it.")
     own = _label_columns(table, column)
-    positions = value_columns(table, [*own, *unwanted])
+    positions = value_columns(table, [*own, *skip])
     pixels = positions if way == "columns" else _patterned(table, positions)
     for edge in {*pixels[:1], *pixels[-1:]}:
         cells = list(table.text.get(edge, {}).values())
@@ -61,7 +59,7 @@ def _not_pixels(table: Table, odd: list[int], how: str, as_labels: bool, end: st
     guess = odd[0] if len(odd) == 1 else range(odd[0], odd[-1] + 1)
     fix = f"give {option('label_column', guess)}" if as_labels else "delete them"
     problem = f"The cells of {table.describe(*odd)} {how}. To keep them out of training, {fix}."
-    return Refusal(problem + end, **{"label_column": guess} if as_labels else {"unwanted": odd})
+    return Refusal(problem + end, **{"label_column": guess} if as_labels else {"skip": odd})
 
 
 def value_columns(table: Table, labels: list[int]) -> list[int]:

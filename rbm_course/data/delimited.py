@@ -60,15 +60,21 @@ def read_text(stream: BinaryIO, header: bool | None, marks: str = SEPARATORS) ->
 
 def _blocks(lines: Iterator[tuple[int, str]], table: Table) -> Iterator[tuple]:
     """Parse the numbered lines that are not blank, on a few threads."""
-    mark, pending = table.separator, []
-    lines = ((n, one.replace(f'{mark}""', mark) if '""' in one[-9:] else one) for n, one in lines)
-    rows = ((n, row) for n, line in lines if (row := line.rstrip(f"{mark} \t\n")) not in '""')
+    rows = ((n, row) for n, line in lines if (row := _trimmed(line, f"{table.separator} \t\n")))
+    pending = []
     with ThreadPoolExecutor(N_THREADS) as pool:
         while block := dict(islice(rows, max(BLOCK_CELLS // table.width, LEAST_BLOCK_ROWS))):
             pending.append(pool.submit(_parse, block, table))
             if len(pending) > N_THREADS:
                 yield pending.pop(0).result()
         yield from (future.result() for future in pending)
+
+
+def _trimmed(line: str, blanks: str) -> str:
+    """Return a line without its trailing empty cells, which may be quoted."""
+    while (line := line.rstrip(blanks)).endswith('""') and line[-3:-2] in blanks:
+        line = line[:-2]
+    return line
 
 
 def _parse(rows: dict[int, str], table: Table) -> tuple[np.ndarray, list[int]]:

@@ -1,13 +1,12 @@
 """From a file to a Dataset: the steps in order."""
 
-from collections.abc import Callable
 from functools import cache, partial
 from math import ceil, floor, isqrt
 from typing import Any
 
 import numpy as np
 
-from rbm_course import checks
+from rbm_course.checks import SLACK, count, number
 from rbm_course.data.choosing import COURSE_INPUTS, COURSE_SETS, choose_labels, choose_matrix
 from rbm_course.data.columns import split_table
 from rbm_course.data.dataset import Dataset, describe_cases
@@ -18,11 +17,6 @@ from rbm_course.data.refusals import Refusal, command_line, naming_the_file, opt
 from rbm_course.data.table import Table, Variables, is_label_name, is_square, is_whole
 from rbm_course.files import PathLike
 from rbm_course.scaling import Scaling
-
-PAIRS: list[tuple[str, Callable, str]] = [
-    ("shape", checks.count, "a height and a width, such as (28, 28)"),
-    ("value_range", checks.number, "two different numbers"),
-]
 
 
 def read_data(
@@ -72,15 +66,12 @@ def read_data(
         raise ValueError(f"header is {header!r}. Give True or False.")
     if label_column is not None and np.asarray(label_column).dtype.kind not in "iuU":
         raise ValueError(f"label_column is {label_column!r}. Give a name or a position.")
+    shape = _pair(shape, "shape", count, "a height and a width, such as (28, 28)")
+    value_range = _pair(value_range, "value_range", number, "two numbers")
+    if value_range and value_range[0] == value_range[1]:
+        raise ValueError(f"value_range is {value_range}. Give two different numbers.")
     given: dict[str, Any] = {"variable": variable, "header": header, "label_column": label_column}
     given.update(cases=cases, shape=shape, value_range=value_range, pixel_order=pixel_order)
-    for name, check, wanted in PAIRS:
-        if (pair := given[name]) is not None:
-            given[name] = tuple(
-                check(one, f"A number in {name}") for one in np.ravel(pair).tolist()
-            )
-            if len(given[name]) != 2 or (name == "value_range" and pair[0] == pair[1]):
-                raise ValueError(f"{name} is {pair!r}. Give {wanted}.")
     with naming_the_file(path):
         return _read(cache(partial(read_variables, path)), given, str(path))
 
@@ -91,13 +82,17 @@ def read_course_sets(path: PathLike) -> dict[str, Dataset]:
         read = partial(_to_dataset, read_variables(path), str(path))
         sets = {name: read({"variable": f"{name}.inputs"}) for name in COURSE_SETS}
         if any(one.labels is None for one in sets.values()):
-            raise Refusal(
-                "A set has no one-hot targets. Give a file like the course's data_set.mat."
-            )
+            raise Refusal("A set has no targets. Give a file like the course's data_set.mat.")
         return sets
 
 
-def _read(read: Callable, given: dict[str, Any], path: str) -> Dataset:
+def _pair(value: Any, name: str, check: Any, wanted: str) -> Any:
+    if value is not None and np.shape(value) != (2,):
+        raise ValueError(f"{name} is {value!r}. Give {wanted}.")
+    return None if value is None else tuple(check(one, f"A number in {name}") for one in value)
+
+
+def _read(read: Any, given: dict[str, Any], path: str) -> Dataset:
     """Answer each refusal with its own guess, so as to name them all and a command that works."""
     problems: list[str] = []
     guesses: dict[str, Any] = {}
@@ -113,7 +108,7 @@ def _read(read: Callable, given: dict[str, Any], path: str) -> Dataset:
             guesses |= refusal.guesses
     if not problems:
         return data
-    if "unwanted" in guesses:  # columns to delete, which no option can do
+    if "skip" in guesses:  # columns to delete, which no option can do
         raise Refusal("\n".join(problems))
     likely = f"If it holds {describe_cases(*data.inputs.T.shape)}, as seems likely, run:"
     raise Refusal("\n".join([*problems, likely, command_line(["train", path], options)]), **guesses)
@@ -145,7 +140,7 @@ def _to_dataset(variables: Variables, path: str, given: dict[str, Any]) -> Datas
         way, order = way or "columns", order or "rows"
     else:
         refuse_ratings(table, path, bool(given.get("value_range")))
-    cases, labels = split_table(table, labels, way, shape, column, given.get("unwanted", ()))
+    cases, labels = split_table(table, labels, way, shape, column, given.get("skip", ()))
     shape = shape or ((isqrt(len(cases.T)),) * 2 if is_square(len(cases.T)) else None)
     cases = _scaled(cases, given.get("value_range") or table.value_range, table)
     if order == "columns":
@@ -166,10 +161,7 @@ def _scaled(cases: np.ndarray, given: tuple[float, float] | None, table: Table) 
     are_levels = least >= 0 and 100 < greatest <= 255
     low, high = given or (0, 255 if are_levels and greatest == 255 and is_whole(cases) else 1)
     if not Scaling(*sorted((low, high))).holds(least, greatest):
-        guess = (
-            min(floor(least + checks.SLACK), 0),
-            255 if are_levels else max(ceil(greatest - checks.SLACK), 1),
-        )
+        guess = min(floor(least + SLACK), 0), 255 if are_levels else max(ceil(greatest - SLACK), 1)
         found = f"The values run from {least:.7g} to {greatest:.7g}, outside {low:g}..{high:g}."
         fix = f"Say which values should become 0 and 1, such as {option('value_range', guess)}."
         raise Refusal(f"{found} {fix}", value_range=guess)

@@ -95,7 +95,7 @@ def test_text_labels_without_a_header(write):
 def test_words_at_the_sides_of_a_wide_table(end, write):
     pixels = np.arange(60).reshape(5, 12) * 7 % 11 / 10
     frame = pd.DataFrame(pixels, index=range(300, 305)).add_prefix("p")
-    labels = ["Ankle boot", 'a 5" heel', "7", "Coat", "Coat"]
+    labels = ["Ankle boot", 'a 5" heel', "7", "Coat", 'Coat,"red"']
     path = write(plain(frame.assign(label=labels), index=True, lineterminator=end))
     assert read_data(path).labels.tolist() == labels
     assert_array_equal(read_data(path).inputs.T, pixels)
