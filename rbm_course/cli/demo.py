@@ -5,7 +5,6 @@ import argparse
 from rbm_course.cli.data_options import READER_OPTIONS, add_data_options, read_chosen_data
 from rbm_course.cli.output_options import add_output_options, output_folder
 from rbm_course.demos import DEMOS, make_demo, open_window, save_gif, save_pages
-from rbm_course.demos.catalogue import takes_data
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         add_output_options(demo)
         if name != "all":
             demo.add_argument("--gif", action="store_true", help="save the demo as a GIF")
-        if name == "all" or takes_data(name):
+        if name == "all" or DEMOS[name].takes_data:
             add_data_options(demo)
 
 
@@ -31,7 +30,7 @@ def run(options: argparse.Namespace) -> None:
         own_data = {"data": read_chosen_data(options), "source": options.file.name}
     names = list(DEMOS) if options.name == "all" else [options.name]
     demos = [
-        make_demo(name, seed=options.seed, **(own_data if takes_data(name) else {}))
+        make_demo(name, seed=options.seed, **(own_data if DEMOS[name].takes_data else {}))
         for name in names
     ]
     if options.name != "all":

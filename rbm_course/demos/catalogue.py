@@ -2,21 +2,14 @@
 
 from rbm_course.data import Dataset
 from rbm_course.demos.cd1 import Cd1
-from rbm_course.demos.demo import Demo, ImageDemo
+from rbm_course.demos.demo import Demo
 from rbm_course.demos.dream import Dream
 from rbm_course.demos.films import Films
 from rbm_course.demos.learn import Learn
 from rbm_course.demos.mislead import Mislead
 from rbm_course.demos.tiny import Tiny
 
-DEMOS: dict[str, type[Demo]] = {
-    demo.name: demo for demo in (Tiny, Cd1, Learn, Dream, Mislead, Films)
-}
-
-
-def takes_data(name: str) -> bool:
-    """Tell whether this demo can train on a user's own images."""
-    return issubclass(DEMOS[name], ImageDemo)
+DEMOS = {demo.name: demo for demo in (Tiny, Cd1, Learn, Dream, Mislead, Films)}
 
 
 def make_demo(name: str, *, seed: int = 1, data: Dataset | None = None, source: str = "") -> Demo:
@@ -33,9 +26,4 @@ def make_demo(name: str, *, seed: int = 1, data: Dataset | None = None, source: 
     """
     if name not in DEMOS:
         raise ValueError(f"There is no demo called {name!r}. Choose from {', '.join(DEMOS)}.")
-    demo = DEMOS[name]
-    if issubclass(demo, ImageDemo):
-        return demo(seed, data, source)
-    if data is not None:
-        raise ValueError(f"The {name} demo has data of its own. Only learn and dream take yours.")
-    return demo(seed)
+    return DEMOS[name](seed, data, source)

@@ -4,16 +4,17 @@ from functools import partial
 
 import numpy as np
 
-from rbm_course import core
+from rbm_course import checks, core
 from rbm_course.checks import Array
 from rbm_course.data import load_digits
 from rbm_course.demos.demo import LONG, SLOW, Demo, Frame, Story
-from rbm_course.demos.panel import AMBER, GREY, INK, PALE, PAPER, Panel
-from rbm_course.demos.parts import draw_scale
+from rbm_course.demos.panel import AMBER, GREY, PALE, PAPER, Panel
 from rbm_course.plots import tile_images
 from rbm_course.streams import RStream
 
 N_HIDDEN, N_IN_CHAIN = 8, 8
+PLACES = [(x, y, 112 if x < 300 else 34, 112) for y in (60, 270) for x in (8, 154, 304, 396)]
+PLACES += [(29, y, 422, 50) for y in (60, 204, 348)]
 STAGES = [  # each one's name in `cd1`, its heading and its caption
     ("", "data", "One digit: 256 grey pixels, each between 0 and 1."),
     ("V0", "sample", "Toss a coin for each pixel, so that it is either on or off."),
@@ -23,18 +24,12 @@ STAGES = [  # each one's name in `cd1`, its heading and its caption
     ("V1", "sample", "Toss the coins again. This is the reconstruction."),
     ("", "P(on)", "Up once more, to the hidden units' probabilities."),
     ("H1", "sample", "And one more toss for each hidden unit."),
-    ("H0 · V0ᵀ", "from the data", "Each hidden unit that was on gets a copy of the data."),
-    ("H1 · V1ᵀ", "from the model", "Each gets the reconstruction too, times its probability."),
-    (
-        "gradient",
-        "the difference",
-        "Subtract. Weights rise where it is dark, and fall where light.",
-    ),
+    ("", "H0 · V0ᵀ, from the data", "Each hidden unit that was on gets a copy of the data."),
+    ("", "H1 · V1ᵀ, from the model", "Each gets the reconstruction, times its probability."),
+    ("", "The gradient", "Subtract. Weights rise where it is dark, fall where light."),
 ]
 QUESTION = "That makes four samples. One of them can be left out, at no cost."
-ANSWER = (
-    "The last. No step starts from it, and its probabilities give the same mean with less noise."
-)
+ANSWER = "The last. No step starts from it, and its probabilities give the same mean, less noisily."
 
 
 class _Recorder(RStream):
@@ -62,11 +57,8 @@ class Cd1(Demo):
     name = "cd1"
     title = "One step of CD-1"
     question = "Which sample could we skip?"
-    alt_text = (
-        "A digit goes up to eight hidden units, down to a reconstruction and up again. Then come "
-        "the products of hidden and visible states at the start and the end, and their difference."
-    )
-    heights = 430, 410
+    alt_text = "A digit goes up to 8 hidden units, down and up again; two products are subtracted."
+    heights = 417, 433
 
     def story(self) -> Story:
         digits = load_digits()
@@ -84,33 +76,20 @@ class Cd1(Demo):
 
 
 def draw(left: Panel, right: Panel, arrays: list[Array], lit: list[int], struck: bool) -> None:
-    """Draw the stages so far, with empty places for the rest, and frame those that are `lit`."""
-    for number, (name, heading, _) in enumerate(STAGES):
-        (row, column), colour = divmod(number, 4), INK if number < len(arrays) else GREY
-        if number < N_IN_CHAIN:
-            panel, x, y = left, [8, 154, 304, 396][column], 62 + 218 * row
-            width, height = 112 if column < 2 else 34, 112
-            name = {6: "H1", 7: ""}.get(number, name) if struck else name
-            left.text(x + width / 2, y - 48, name, "bold", size=24, fill=colour)
-            left.text(x + width / 2, y - 22, heading, fill=colour)
-            left.text([137, 285, 367, 456][column], y + 56, "→→→↲→→→ "[number], fill=colour)
-        else:
-            panel, x, y, width, height = right, 8, 40 + 124 * column, 464, 56
-            right.text(x, y - 24, name, "bold left", size=24, fill=colour)
-            right.text(x + width, y - 24, heading, "right", fill=colour)
-        panel.box((x - 3, y - 3, width + 6, height + 6), "none", PALE)
-        if number in lit:
-            panel.box((x - 4, y - 4, width + 8, height + 8), "none", AMBER, width=7)
-        for array in arrays[number : number + 1]:
-            n_images = array.size // 256
-            pixels = tile_images(array.reshape(-1, 256).T, None, n_images) if n_images else array
-            panel.image((x, y, width, height), pixels, limit=name == "gradient")
-            for edge in [] if n_images else range(y + 14, y + height, 14):
-                panel.line([x, x + width], [edge, edge], PAPER, 1.5)
-            shape = " \N{MULTIPLICATION SIGN} ".join(map(str, array.shape))
-            panel.text(x + width / 2, y + height + 22, shape, fill=GREY)
-    if struck:
-        left.line([384, 442], [274, 398], "#b3261e", 7)
-        left.line([442, 384], [274, 398], "#b3261e", 7)
-    if len(arrays) == len(STAGES):
-        draw_scale(right, 396, "gradient", 1)
+    """Draw the stages so far, and frame those that are `lit`."""
+    for number, array in enumerate(arrays):
+        (name, heading, _), box = STAGES[number], PLACES[number]
+        (x, y, width, height), panel = box, left if number < N_IN_CHAIN else right
+        name = {6: "H1", 7: ""}.get(number, name) if struck else name
+        panel.text(x + width / 2, y - 48, name, "bold", size=24)
+        panel.text(x + width / 2, y - 22, heading)
+        panel.text(x - 17, y + height / 2, " →→→ →→→   "[number])
+        panel.box(box, "none", AMBER if number in lit else PALE, width=12 if number in lit else 5)
+        n_images = array.size // 256
+        pixels = tile_images(array.reshape(-1, 256).T, None, n_images) if n_images else array
+        panel.image(box, pixels, limit=number == len(STAGES) - 1)
+        for edge in [] if n_images else range(y + 14, y + height, 14):
+            panel.line([x, x + width], [edge, edge], PAPER, 1.5)
+        panel.text(x + width / 2, y + height + 22, checks.size_of(array), fill=GREY)
+    for xs in ([384, 442], [442, 384]) if struck else ():
+        left.line(xs, [264, 388], "#b3261e", 7)

@@ -10,11 +10,12 @@ from rbm_course.checks import Array
 from rbm_course.data import Dataset
 from rbm_course.demos.demo import LONG, QUICK, SLOW, Control, Frame, ImageDemo, Story
 from rbm_course.demos.panel import AMBER, CREAM, GREY, ON_OFF, PALE, Panel, fitted
-from rbm_course.demos.trainer import trained
-from rbm_course.model import Model
+from rbm_course.model.machine import Clamp, Model
 from rbm_course.streams import FastStream
 
 N_HIDDEN, N_UPDATES, RATE, N_CHAINS = 100, 5000, 0.5, 10
+_PCD = {"sampler": "pcd", "centering": True, "final_learning_rate": 0, "weight_decay": 0}
+NAMES = [f"chain {number + 1}" for number in range(N_CHAINS)]
 KEPT = [0, 1, 3, 10, 30, 100, 200, 300, 400, 600, 800, 1000]  # the first chain's film strip
 SHOWN = sorted({*KEPT, 2, 5, 7, 15, 20, 50, 70, 150, 500})
 
@@ -35,10 +36,7 @@ class Dream(ImageDemo):
     title = "The model dreams"
     question = "Is this chain mixing?"
     hint = "Paint your own"
-    alt_text = (
-        "Ten Gibbs chains start from noise, and the first is shown at twelve moments. Then part "
-        "of a held-out image is held fixed, and the model fills in the rest."
-    )
+    alt_text = "The images of ten Gibbs chains, first running free and then with some pixels held."
     heights, n_settings = (420, 420), 1
     control: Control
 
@@ -53,21 +51,24 @@ class Dream(ImageDemo):
     @cached_property
     def model(self) -> Model:
         """Train with persistent chains, whose samples are far better than CD-1's."""
-        data, rate = self.training.astype(np.float32), RATE * min(1, 256 / len(self.training))
-        return next(trained(N_HIDDEN, data, rate, [N_UPDATES], self.seed, persistent=True))
+        data, (p, n) = self.training.astype(np.float32), self.training.shape
+        rule = dict(_PCD, learning_rate=RATE * min(1, 256 / p), batch_size=self.batch_size)
+        passes = [N_UPDATES * self.batch_size // n]
+        return self.trained(data, passes, n_components=N_HIDDEN, sample_data=False, **rule)[0]
 
     def chains(self, held: Array, n_steps: int) -> Iterator[tuple[int, Array]]:
         """Yield each step and its probabilities (p, 10). The NaN of `held` (p, 1) are free."""
         stream, free = FastStream(self.seed), np.isnan(held)
+        model = self.model._replace(clamp=Clamp(np.nan_to_num(held), free))
         shown = np.where(free, stream.uniform((len(held), N_CHAINS)) < self.ink, held)
+        hidden = stream.bernoulli(model.hidden_probabilities(shown))
         for step in range(n_steps + 1):
             yield step, shown
-            visible = np.where(free, stream.bernoulli(shown), held)
-            hidden = stream.bernoulli(self.model.hidden_probabilities(visible))
-            shown = np.where(free, self.model.visible_probabilities(hidden), held)
+            shown = np.where(free, model.visible_probabilities(hidden), held)
+            hidden = model.gibbs(hidden, stream).hidden
 
     def story(self) -> Story:
-        first = []
+        first, self.held = [], self.half  # a reset wipes the pad
         for step, chains in self.chains(self.half * np.nan, KEPT[-1]):
             first.append(chains[:, 0].copy())
             if step in SHOWN:
@@ -80,21 +81,16 @@ class Dream(ImageDemo):
         # The pictures are judged, since in grey images' samples the coin tosses drown all memory.
         copies = self.model.visible_probabilities(self.model.hidden_probabilities(self.training))
         yield Frame(show, mixing(np.array(first[30:]) - copies.mean(axis=1), self.noun), LONG)
-        yield from self.completion(self.half, first=0, real=self.held_out[:, 0])
+        yield from self.trial(0, real=self.held_out[:, 0])
 
-    def trial(self, setting: int) -> Story:
-        return self.completion(self.held, first=10)
-
-    def completion(self, held: Array, first: int, real: Array | None = None) -> Story:
-        """Complete what is `held`, showing the chains and their average from step `first` on."""
-        guess = np.zeros(len(held))
-        for step, chains in self.chains(held, 100):
+    def trial(self, setting: int, **cells: Any) -> Story:
+        """Complete what is `held`. The story also passes the `real` image, to show beside it."""
+        what = f"Half of an unseen {self.noun}" if cells else "What is on the pad"
+        caption, guess = f"{what} is held fixed, and the model dreams the rest.", np.zeros(1)
+        for step, chains in self.chains(held := self.held, 100):
             guess = (step * guess + 2 * chains.mean(axis=1)) / (step + 2)  # early noise fades
-            caption = "The held pixels stay as they are, and the model dreams the rest."
-            if step == 0:
-                caption = f"Now half of an unseen {self.noun} is held fixed. The rest is unknown."
-            if step >= first and step in SHOWN:
-                show = partial(self.draw_pad, held=held, guess=guess, chains=chains, real=real)
+            if step in SHOWN and (cells or step >= 10):  # a stroke gets its answer at once
+                show = partial(self.draw_pad, held=held, chains=chains, average=guess, **cells)
                 yield Frame(show, caption, SLOW if step in (0, 100) else QUICK, 0)
 
     def paint(self, start: Array, end: Array, rubbing: bool) -> None:
@@ -105,35 +101,30 @@ class Dream(ImageDemo):
         self.held = np.where(distances <= self.radii[rubbing], np.nan if rubbing else 1, self.held)
 
     def for_sampler(self) -> dict[str, Any]:
-        return {
-            "weights": self.model.weights, "visibleBias": self.model.visible_bias,
-            "hiddenBias": self.model.hidden_bias, "held": np.nan_to_num(self.half[:, 0], nan=-1),
-            "palette": ON_OFF, "shape": self.shape, "radii": self.radii, "nChains": N_CHAINS,
-            "ink": self.ink,
-        }  # fmt: skip
+        model = dict(zip(["weights", "visibleBias", "hiddenBias"], self.model[:3], strict=True))
+        pad = {"held": np.nan_to_num(self.half[:, 0], nan=-1), "radii": self.radii}
+        pictures = {"palette": ON_OFF, "shape": self.shape, "nChains": N_CHAINS, "ink": self.ink}
+        return model | pad | pictures
 
-    def tile(self, panel: Panel, pixels: Array, x: int, y: int, side: int, id: str = "") -> None:
-        """Draw one image (p,) in a square."""
-        panel.image(fitted(self.shape, x, y, side, side), pixels.reshape(self.shape), id=id)
+    def grid(self, panel: Panel, title: str, cells: dict[str, Any]) -> None:
+        """Draw up to twelve images (p,), each over its name. None leaves a place empty."""
+        panel.text(240, 16, title, "bold", size=24)
+        for number, (name, pixels) in enumerate(cells.items()):
+            x, y = 10 + 120 * (number % 4), 36 + 129 * (number // 4)
+            panel.text(x + 50, y + 113, name, fill=GREY)
+            panel.box(box := fitted(self.shape, x, y, 100, 100), "none", PALE)
+            if pixels is not None:
+                panel.image(box, pixels.reshape(self.shape), id=name.replace(" ", ""))
 
     def draw_chains(self, left: Panel, right: Panel, chains: Array, first: list[Array]) -> None:
         """Draw the ten chains now, and the first of them at each kept step so far."""
-        left.text(240, 16, f"Ten chains at step {len(first) - 1:,}", "bold", size=24)
-        left.box((0, 36, 122, 122), AMBER)
-        for number, pixels in enumerate(chains.T):
-            self.tile(left, pixels, 7 + 120 * (number % 4), 43 + 124 * (number // 4), 108)
-        right.text(240, 16, "The framed chain, step by step", "bold", size=24)
-        for number, step in enumerate(KEPT):
-            x, y = 12 + 120 * (number % 4), 38 + 129 * (number // 4)
-            right.text(x + 48, y + 110, f"{step:,}", fill=GREY)
-            right.box((x, y, 96, 96), "none", PALE)
-            if step < len(first):
-                self.tile(right, first[step], x, y, 96)
+        cells = dict(zip(NAMES, chains.T, strict=True))
+        self.grid(left, f"Ten chains at step {len(first) - 1:,}", cells)
+        strip = {f"{step:,}": first[step] if step < len(first) else None for step in KEPT}
+        self.grid(right, "Chain 1, step by step", strip)
 
-    def draw_pad(
-        self, left: Panel, right: Panel, held: Array, guess: Array, chains: Array, real: Any
-    ) -> None:
-        """Draw what is held, the ten chains, their average and any `real` image."""
+    def draw_pad(self, left: Panel, right: Panel, held: Array, chains: Array, **cells: Any) -> None:
+        """Draw what is held, and then `cells` and the ten chains."""
         x, y, width, height = box = self.control.box
         left.text(172, 16, self.control.name, "bold", size=24)
         left.box(box, CREAM, GREY)
@@ -141,12 +132,4 @@ class Dream(ImageDemo):
             left.line([stripe, stripe], [y + 2, y + height - 2], AMBER, 1.5)
         left.image(box, held.reshape(self.shape), id="held")
         left.text(172, 396, "Stripes are unknown", fill=GREY)
-        middle = 240 if real is None else 122
-        right.text(middle, 16, "The average", "bold", size=24)
-        self.tile(right, guess, middle - 80, 36, 160, "guess")
-        if real is not None:
-            right.text(358, 16, f"The real {self.noun}", "bold", size=24)
-            self.tile(right, real, 278, 36, 160)
-        right.text(240, 217, "Ten chains, each with its own answer")
-        for n, pixels in enumerate(chains.T):
-            self.tile(right, pixels, 4 + 96 * (n % 5), 237 + 94 * (n // 5), 88, f"chain{n}")
+        self.grid(right, "The model's answers", cells | dict(zip(NAMES, chains.T, strict=True)))

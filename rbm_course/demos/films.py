@@ -7,8 +7,8 @@ import numpy as np
 from rbm_course.checks import Array
 from rbm_course.demos.demo import LONG, QUICK, SLOW, Control, Demo, Frame, Story
 from rbm_course.demos.panel import AMBER, BLUE, CREAM, GREY, INK, PALE, PAPER, Panel, signed
-from rbm_course.demos.trainer import trained
 from rbm_course.model import Model
+from rbm_course.model.completion import completed
 
 FILMS = ["Harry Potter", "Avatar", "LOTR 3", "Gladiator", "Titanic", "Glitter"]
 _LIKES = ["111000", "101000", "111000", "001110", "001100", "001110"]
@@ -17,15 +17,12 @@ TASTES = {(1, 1, 1, 0, 0, 0): "fantasy", (0, 0, 0, 1, 1, 1): "Oscar winners"}
 TICKS = Control("ticks", "A new viewer likes", 1, (0, 95, 480, 365), FILMS)
 LIKED = np.arange(64)[:, None] >> np.arange(6) & 1 == 1  # for each setting; the rest are unrated
 NEWCOMER, OPPOSITE = 0b010100, 0b000110
-RATE, WEIGHT_DECAY, UPDATES = 0.2, 0.005, [*range(0, 1000, 100), *range(1000, 3001, 500)]
+UPDATES = [1, *range(100, 1000, 100), *range(1000, 3001, 500)]
 
 
-def beliefs(model: Model, liked: Array) -> Array:
-    """Return the exact probabilities (8,) of the two hidden units, then of liking each film."""
-    states = np.array([[0.0, 1, 0, 1], [0, 0, 1, 1]])
-    on = model.visible_probabilities(states)
-    odds = np.exp(model.hidden_bias @ states) * on[liked].prod(axis=0) / (1 - on).prod(axis=0)
-    return np.vstack([states, on]) @ odds / odds.sum()
+def tastes(model: Model) -> list[str]:
+    """Name each hidden unit after the group of viewers that turns it on."""
+    return [TASTES.get(tuple(on), "mixed") for on in model.hidden_probabilities(VIEWERS) > 0.5]
 
 
 class Films(Demo):
@@ -33,31 +30,21 @@ class Films(Demo):
     title = "Two hidden units, two tastes"
     question = "What will this viewer like?"
     hint = "Tick your films"
-    alt_text = (
-        "A table of which of six films six viewers like, the weights from two hidden units to "
-        "each film, and a new viewer's ticks, with the chance of liking each of the other films."
-    )
+    alt_text = "Six viewers' films, two hidden units' weights, and what a new viewer may like."
     heights, control, n_settings = (340, 460), TICKS, len(LIKED)
 
     @cached_property
     def models(self) -> list[Model]:
         """The model after each number of `UPDATES`."""
-        return list(trained(2, VIEWERS, RATE, UPDATES, self.seed, weight_decay=WEIGHT_DECAY))
-
-    @cached_property
-    def names(self) -> list[str]:
-        """Each hidden unit's name, after the group of viewers that turns it on."""
-        on = self.models[-1].hidden_probabilities(VIEWERS) > 0.5
-        return [TASTES.get(tuple(viewers), "mixed") for viewers in on]
+        return self.trained(VIEWERS, UPDATES, n_components=2, learning_rate=0.2, weight_decay=0.005)
 
     def story(self) -> Story:
         for update, model in zip(UPDATES, self.models, strict=True):
+            show = partial(draw, model=model, setting=0, chances=None, best=None)
             caption = f"Update {update:,}. A positive weight means that the unit likes the film."
-            if update == 0:
-                caption = "Edwin Chen's six viewers and the films they like. No one names a genre."
-            yield Frame(partial(draw, model=model), caption, QUICK if update else SLOW, 0)
-        show = partial(draw, model=model, names=self.names)
-        yield Frame(show, "We might call unit 1 “{}” and unit 2 “{}”.".format(*self.names), SLOW, 0)
+            opening = "Edwin Chen's six viewers and the films they like. No one names a genre."
+            yield Frame(show, caption, QUICK, 0) if update > 1 else Frame(show, opening, SLOW, 0)
+        yield Frame(show, "Call unit 1 “{}” and unit 2 “{}”.".format(*tastes(model)), SLOW, 0)
         caption = "A new viewer likes LOTR 3 and Titanic, and has not rated the rest."
         yield Frame(partial(show, setting=NEWCOMER), caption, setting=NEWCOMER, asks=True)
         yield from self.trial(NEWCOMER)
@@ -67,7 +54,8 @@ class Films(Demo):
     def trial(self, setting: int) -> Story:
         """Recommend the likely film that these ticks lift most, and not one that everyone likes."""
         model, liked = self.models[-1], LIKED[setting]
-        chances, usual = beliefs(model, liked), beliefs(model, LIKED[0])
+        films, units, _ = completed(model, np.where(LIKED[[setting, 0]].T, 1, np.nan))
+        chances, usual = np.vstack([units, films]).T  # of the two units, then of the six films
         lifts = np.where(liked | (chances[2:] < 0.5), 0, (chances - usual)[2:])
         best = int(lifts.argmax()) if lifts.max() > 0.1 else None
         caption = "No film stands out for this viewer, though LOTR 3 pleases everyone."
@@ -75,42 +63,31 @@ class Films(Demo):
             caption = "No film is ticked, so these are anyone's chances. Tick the ones you like."
         elif best is not None:
             caption = (
-                f"We recommend {FILMS[best]}: the “{self.names[chances[:2].argmax()]}” unit turns "
-                f"on, and lifts it from {usual[2 + best]:.0%} to {chances[2 + best]:.0%}."
+                f"We recommend {FILMS[best]}: the “{tastes(model)[chances[:2].argmax()]}” unit "
+                f"turns on, and lifts it from {usual[2 + best]:.0%} to {chances[2 + best]:.0%}."
             )
-        show = partial(draw, model=model, names=self.names, setting=setting)
-        yield Frame(partial(show, chances=chances, best=best), caption, LONG, setting)
+        show = partial(draw, model=model, setting=setting, chances=chances, best=best)
+        yield Frame(show, caption, LONG, setting)
 
 
 def draw(
-    left: Panel, right: Panel, model: Model, names: list[str] | None = None, setting: int = 0,
-    chances: Array | None = None, best: int | None = None,
-) -> None:  # fmt: skip
+    left: Panel, right: Panel, model: Model, setting: int, chances: Array | None, best: int | None
+) -> None:
     """Draw the six viewers and the weights, and then a new viewer's ticks and chances."""
-
-    def draw_chance(y: float, number: int, colour: str) -> None:
-        right.box((292, y - 10, 104, 20), PALE)
-        right.box((292, y - 10, 0 if chances is None else 104 * chances[number], 20), colour)
-        right.text(470, y, "?" if chances is None else f"{chances[number]:.0%}", "bold right")
-
     left.text(228, 44, "Six viewers", "bold")
     left.text(398, 16, "Weights", "bold")
     right.text(4, 82, TICKS.name, "left", fill=GREY)
-    for unit in range(2):
+    for unit, name in enumerate(tastes(model)):
         left.text(358 + 81 * unit, 44, f"unit {unit + 1}", fill=GREY)
-        label = f"Unit {unit + 1}: {names[unit] if names else '?'}"
-        right.text(4, 14 + 32 * unit, label, "bold left", fill=BLUE)
-        draw_chance(14 + 32 * unit, unit, BLUE)
+        right.text(4, 14 + 32 * unit, f"Unit {unit + 1}: {name}", "bold left", fill=BLUE)
     for film, title in enumerate(FILMS):
         y = 84 + 46 * film
-        left.box((0, y - 23, 316, 46), PAPER if film % 2 else "#eef1f6")
         left.text(4, y, title, "left")
         for viewer, likes in enumerate(VIEWERS[film]):
             left.disc(162 + 27 * viewer, y, 10 if likes else 3, INK, stroke="none")
         for x, weight in zip([358, 439], model.weights[:, film], strict=True):
-            left.box(
-                (x - 38, y - 21, 76, 42), BLUE if weight > 1 else CREAM if weight < -1 else PALE
-            )
+            fill = BLUE if weight > 1 else CREAM if weight < -1 else PALE
+            left.box((x - 38, y - 21, 76, 42), fill)
             left.text(x, y, signed(weight, 1), "bold", fill=PAPER if weight > 1 else INK)
 
         y = 126 + 61 * film
@@ -118,5 +95,8 @@ def draw(
         right.box((14, y - 16, 32, 32), INK if LIKED[setting, film] else PAPER, INK)
         right.line([21, 28, 39], [y, y + 8, y - 8], PAPER, 4)  # white, so seen only in a full box
         right.text(60, y, title, "bold left" if film == best else "left", size=24)
-        if not LIKED[setting, film]:
-            draw_chance(y, 2 + film, AMBER)
+    for number in np.flatnonzero([True, True, *~LIKED[setting]]):
+        y, share = [14, 46, *range(126, 460, 61)][number], 0 if chances is None else chances[number]
+        right.box((292, y - 10, 104, 20), PALE)
+        right.box((292, y - 10, 104 * share, 20), BLUE if number < 2 else AMBER)
+        right.text(470, y, "?" if chances is None else f"{share:.0%}", "bold right")

@@ -8,10 +8,9 @@ import numpy as np
 from rbm_course import core
 from rbm_course.checks import Array
 from rbm_course.demos.demo import QUICK, SLOW, Control, Frame, ImageDemo, Story, ever_longer_steps
-from rbm_course.demos.panel import AMBER, BLUE, Panel, fitted
-from rbm_course.demos.parts import Chart, draw_scale, draw_slider
-from rbm_course.demos.trainer import reconstruction_error
+from rbm_course.demos.panel import AMBER, BLUE, Panel, fitted, signed
 from rbm_course.model import Model
+from rbm_course.model.measures import reconstruction_errors
 from rbm_course.plots import tile_images
 
 N_HIDDEN, N_UPDATES, WEIGHT_LIMIT = 30, 1000, 2
@@ -25,10 +24,7 @@ class Learn(ImageDemo):
     title = "Filters emerge from noise"
     question = "What if the rate were ten times higher?"
     hint = "Pick a rate"
-    alt_text = (
-        "The weights of 30 hidden units as small images, dark where positive and light where "
-        "negative, and a curve of the reconstruction error on held-out cases during training."
-    )
+    alt_text = "The weights of 30 hidden units as small images, and a curve of the held-out error."
     heights, control, n_settings = (435, 400), SLIDER, len(RATES)
     usual: Sequence[float] = ()  # the errors of a whole run at the usual rate
 
@@ -56,7 +52,7 @@ class Learn(ImageDemo):
                 if setting != USUAL and not self.usual:
                     list(self.trial(USUAL))
             model = Model(kept[update], np.zeros(p), np.zeros(N_HIDDEN))
-            errors.append(reconstruction_error(model, self.held_out))
+            errors.append(reconstruction_errors(model, self.held_out).mean())
             caption = f"Update {update:,} at rate {rate}. The held-out error is {errors[-1]:.3f}."
             if update == 0:
                 caption = f"Each tile is one hidden unit's weights: very faint noise. Rate {rate}."
@@ -84,15 +80,15 @@ class Learn(ImageDemo):
         """Draw the filters, and the errors so far over those at the usual rate."""
         mosaic = tile_images(rbm_w.T, self.shape, 1 if self.shape[0] == 1 else 6)
         left.image(fitted(mosaic.shape, 0, 0, 480, 399), mosaic, WEIGHT_LIMIT)
-        draw_scale(left, 420, "weight", WEIGHT_LIMIT)
+        left.image((200, 410, 190, 20), [np.linspace(-1, 1, 21)], limit=1)
+        left.text(190, 420, f"weight {signed(-WEIGHT_LIMIT)}", "right")
+        left.text(400, 420, signed(WEIGHT_LIMIT), "left")
 
-        chart = Chart(right, 66, 260, self.updates, 0, 1.15 * max([*errors, *self.usual]))
-        levels = np.arange(0, chart.high, 0.1 if chart.high > 0.15 else 0.02)
-        chart.grid({level: f"{level:.2f}" for level in levels}, [0, 10, 100, 1000])
         right.text(240, 14, "Held-out reconstruction error", "bold", size=24)
-        runs = {USUAL: self.usual, setting: errors}
-        for (shown, values), x, colour in zip(runs.items(), [96, 274], [BLUE, AMBER], strict=False):
-            chart.curve(values or errors, colour)  # until the usual run is known: their one start
+        runs = {BLUE: errors} if setting == USUAL else {BLUE: self.usual, AMBER: errors}
+        for colour, x, shown in zip(runs, [96, 274], [USUAL, setting], strict=False):
             right.line([x, x + 28], [46, 46], colour, 6)
             right.text(x + 40, 46, f"rate {RATES[shown]}", "left")
-        draw_slider(right, SLIDER, setting)
+        levels = np.arange(5) * np.ceil(25 * max([*errors, *self.usual])) / 100
+        right.chart(76, 260, self.updates, {level: f"{level:.2f}" for level in levels}, runs)
+        SLIDER.draw_slider(right, setting)

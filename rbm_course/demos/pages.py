@@ -3,7 +3,6 @@
 import json
 from collections.abc import Sequence
 from html import escape
-from importlib.resources import files
 from itertools import islice
 from pathlib import Path
 from string import Template
@@ -14,7 +13,8 @@ from rbm_course.demos.demo import KEYS, Demo, Frame
 from rbm_course.demos.panel import Panel
 from rbm_course.files import PathLike, refuse_to_overwrite, whole_file
 
-_CARD = "name", "title", "question", "heights", "cover_panel"  # the index needs only these
+_FIELDS = "name", "title", "question", "heights", "alt_text", "hint", "source", "seed"
+_WEB = Path(__file__).with_name("web")
 
 
 def save_pages(demos: Sequence[Demo], folder: PathLike, *, overwrite: bool = False) -> list[Path]:
@@ -29,7 +29,7 @@ def save_pages(demos: Sequence[Demo], folder: PathLike, *, overwrite: bool = Fal
     known = [name for name in [*DEMOS, "index"] if name in there]
     lecture = known if len(known) > len(names) else names
     decks = [_deck(demo) for demo in demos]
-    cards = [{field: deck[field] for field in (*_CARD, "cover")} for deck in decks]
+    cards = [{field: deck[field] for field in (*_FIELDS, "cover")} for deck in decks]
     index = {"name": "index", "title": "Restricted Boltzmann Machines", "cards": cards}
     for path, deck in zip(paths, [*decks, index], strict=False):
         with whole_file(path, overwrite=overwrite) as draft:
@@ -57,11 +57,9 @@ def _deck(demo: Demo) -> dict[str, Any]:
     story, live = [*map(packed, demo.story())], demo.for_sampler()
     trials = (islice(demo.trial(n), 1 if live else None) for n in range(demo.n_settings))
     deck = {"story": story, "trials": [[*map(packed, trial)] for trial in trials], "live": live}
+    deck |= {field: getattr(demo, field) for field in _FIELDS}
     svgs, asking = list(shapes), next((frame for frame in story if frame["asks"]), story[0])
-    deck |= {
-        field: getattr(demo, field) for field in (*_CARD, "alt_text", "hint", "source", "seed")
-    }
-    deck["cover"] = "".join(svgs[number] for number in asking["draw"][demo.cover_panel])
+    deck["cover"] = "".join(svgs[number] for number in asking["draw"][0])
     return deck | {"shapes": svgs, "control": demo.control and demo.control._asdict()}
 
 
@@ -72,9 +70,7 @@ def _svg(tag: str, words: str = "", **attributes: Any) -> str:
 
 def _page(deck: dict[str, Any], lecture: list[str]) -> str:
     names = "page.html", "style.css", "gibbs.js", "controls.js", "samplers.js", "player.js"
-    page, style, *scripts = (
-        files(__package__).joinpath("web", n).read_text("utf-8") for n in names
-    )
+    page, style, *scripts = ((_WEB / name).read_text("utf-8") for name in names)
     data = json.dumps([deck, lecture, KEYS], default=lambda array: array.round(3).tolist())
     data = data.replace("<", "\\u003c")  # nothing else could end a script element early
     return Template(page).substitute(style=style, data=data, script="\n".join(scripts))

@@ -1,6 +1,7 @@
 """What a demo draws on: two panels of SVG shapes, which a phone shows one above the other."""
 
 from base64 import b64encode
+from functools import partial
 from io import BytesIO
 from typing import Any
 
@@ -24,22 +25,20 @@ class Panel:
     """480 units wide, with y running down. Text of size 22 is 16 pixels high on a phone."""
 
     def __init__(self) -> None:
-        self.shapes: list[tuple[str, dict[str, Any]]] = []  # tags and attributes, the last on top
-
-    def add(self, tag: str, **attributes: Any) -> None:
-        """Add a shape. The methods below pass on an `id`, by which a page's script can find it."""
-        self.shapes.append((tag, attributes))
+        # SVG tags and attributes, the last on top. A page's script finds a shape by any `id`.
+        self.shapes: list[tuple[str, dict[str, Any]]] = []
 
     def text(self, x: float, y: float, words: str, look: str = "", **more: Any) -> None:
         """Write at (x, y). `look` may hold "bold", "left" or "right"; `more`, a size or a fill."""
-        style = {"class": look, "font-size": (size := more.pop("size", 22)), "fill": INK} | more
-        self.add("text", x=round(x), y=round(y + 0.36 * size), words=words, **style)
+        size = more.pop("size", 22)
+        style = {"words": words, "class": look, "font-size": size, "fill": INK} | more
+        self.shapes.append(("text", dict(x=round(x), y=round(y + 0.36 * size), **style)))
 
     def line(self, xs: Any, ys: Any, stroke: str = INK, width: float = 2.5, **more: Any) -> None:
         """Join the points."""
         points = " ".join(f"{x:.4g} {y:.4g}" for x, y in zip(xs, ys, strict=True))
         style = {"fill": "none", "stroke": stroke, "stroke-width": width} | more
-        self.add("polyline", points=points, **style)
+        self.shapes.append(("polyline", dict(points=points, **style)))
 
     def box(self, box: Box, fill: str, stroke: str = "none", **more: Any) -> None:
         """Draw a rectangle, clockwise from its top left corner."""
@@ -47,10 +46,10 @@ class Panel:
         xs, ys = [x, x + width, x + width, x, x], [y, y, y + height, y + height, y]
         self.line(xs, ys, stroke, fill=fill, **more)
 
-    def disc(self, x: float, y: float, r: float, fill: str, **more: Any) -> None:
+    def disc(self, x: float, y: float, r: float, fill: str, stroke: str = INK, **more: Any) -> None:
         """Draw a circle about its centre."""
-        style = {"fill": fill, "stroke": INK, "stroke-width": 2.5} | more
-        self.add("circle", cx=round(x, 1), cy=round(y, 1), r=r, **style)
+        turn = np.linspace(0, 2 * np.pi, 33)
+        self.line(x + r * np.cos(turn), y + r * np.sin(turn), stroke, fill=fill, **more)
 
     def image(self, box: Box, pixels: Any, limit: float = 0, **more: Any) -> None:
         """Fill a rectangle with values in 0..1 or, given a `limit`, in -limit..limit."""
@@ -60,7 +59,22 @@ class Panel:
         image.save(png := BytesIO(), "PNG")
         href = "data:image/png;base64," + b64encode(png.getvalue()).decode()
         place = dict(zip(["x", "y", "width", "height"], box, strict=True))
-        self.add("image", href=href, preserveAspectRatio="none", **place, **more)
+        self.shapes.append(("image", dict(href=href, preserveAspectRatio="none", **place, **more)))
+
+    def chart(self, top: int, bottom: int, updates: list[int], levels: dict, curves: dict) -> Any:
+        """Plot `curves`, by colour, between labelled `levels`. Return where each update lies."""
+        x = partial(np.interp, xp=np.log1p([updates[0], updates[-1]]), fp=[116, 445])
+        y = partial(np.interp, xp=[min(levels), max(levels)], fp=[bottom, top])
+        for level, label in levels.items():
+            self.line([116, 445], y([level, level]), PALE)
+            self.text(108, y(level), label, "right", fill=GREY)
+        self.text(42, bottom + 28, "update", fill=GREY)
+        for n in updates[0], *(n for n in (10, 100, 1000, 10_000) if updates[0] < n <= updates[-1]):
+            self.text(x(np.log1p(n)), bottom + 28, f"{n:,}", fill=GREY)
+        xs: Any = x(np.log1p(updates))
+        for colour, values in curves.items():
+            self.line(xs[: len(values)], y(values), colour, 6)
+        return xs
 
 
 def signed(value: float, digits: int = 0) -> str:

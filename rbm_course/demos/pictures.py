@@ -18,7 +18,7 @@ from rbm_course.demos.panel import AMBER, CREAM, GREY, PAPER, Panel
 from rbm_course.files import PathLike, whole_file
 from rbm_course.plots import new_figure
 
-INCHES, DPI = (8, 6), 128  # 1024 x 768
+INCHES, DPI, _FONT = (8, 6), 128, "DejaVu Sans"  # 1024 x 768, in the font that matplotlib brings
 
 
 def place(figure: Figure, demo: Demo, panel: int) -> Transform:
@@ -30,12 +30,10 @@ def place(figure: Figure, demo: Demo, panel: int) -> Transform:
 def draw_slide(figure: Figure, demo: Demo, frame: Frame, footer: str = "") -> None:
     """Draw a frame under the demo's title and seed, and over its caption and question."""
     frame.draw(left := Panel(), right := Panel())
-    words, lines = Panel(), textwrap.wrap(frame.caption, 72)
-    source = demo.source if len(demo.source) <= 24 else demo.source[:23] + "…"
+    words = Panel()
     words.text(24, 40, demo.title, "bold left", size=36)
-    words.text(1000, 40, f"{source}  seed {demo.seed}", "right", fill=GREY)
-    for number, line in enumerate(lines):
-        words.text(512, 632 + 32 * (number - len(lines) / 2), line, size=26)
+    words.text(1000, 40, f"{demo.source:.24}  seed {demo.seed}", "right", fill=GREY)
+    words.text(512, 636, textwrap.fill(frame.caption, 72), size=26)
     words.box((0, 672, 1024, 60), AMBER if frame.asks else CREAM)
     words.text(512, 702, demo.question, "bold", size=30)
     words.text(512, 750, footer, size=18, fill=GREY)
@@ -60,16 +58,12 @@ def _artist(tag: str, shape: dict[str, Any], transform: Transform, points: float
         picture.set_data(np.asarray(png))
         return picture
     if tag == "text":
-        return text.Text(
-            shape["x"], shape["y"], shape["words"], color=shape["fill"], transform=transform,
-            ha=shape["class"].removeprefix("bold").strip() or "center", family="DejaVu Sans",
-            weight="bold" if "bold" in shape["class"] else "normal",
-            size=shape["font-size"] * points, parse_math=False, usetex=False,
-        )  # fmt: skip
+        style = {"color": shape["fill"], "size": shape["font-size"] * points, "usetex": False}
+        style |= {"weight": "bold" if "bold" in shape["class"] else "normal", "parse_math": False}
+        style |= {"ha": shape["class"].removeprefix("bold").strip() or "center", "family": _FONT}
+        return text.Text(shape["x"], shape["y"], shape["words"], transform=transform, **style)
     style = {"fc": shape["fill"], "ec": shape["stroke"], "lw": shape["stroke-width"] * points}
     style |= {"capstyle": "round", "joinstyle": "round", "transform": transform}
-    if tag == "circle":
-        return patches.Circle((shape["cx"], shape["cy"]), shape["r"], **style)
     corners = np.array(shape["points"].split(), float).reshape(-1, 2)
     return patches.PathPatch(path.Path(corners), **style)
 
@@ -102,7 +96,6 @@ def save_gif(demo: Demo, path: PathLike, *, overwrite: bool = False) -> Path:
             figure.savefig(png := BytesIO(), format="png", dpi=DPI)
             images.append(Image.open(png).convert("RGB").quantize(method=Image.Quantize.FASTOCTREE))
             times.append(round(1000 * (LONG if frame.asks else frame.seconds)))
-        images[0].save(
-            draft, "GIF", save_all=True, append_images=images[1:], duration=times, loop=0
-        )
+        first, *rest = images
+        first.save(draft, "GIF", save_all=True, append_images=rest, duration=times, loop=0)
     return Path(path)

@@ -5,13 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from rbm_course import core
 from rbm_course.checks import Array
 from rbm_course.demos.demo import LONG, QUICK, Control, Demo, Frame, Story, ever_longer_steps
 from rbm_course.demos.panel import AMBER, BLUE, CREAM, GREY, INK, PALE, PAPER, Panel, signed
-from rbm_course.demos.parts import draw_slider
-from rbm_course.model.likelihood import log_partition
-from rbm_course.streams import RStream
+from rbm_course.model import Model
+from rbm_course.streams import FastStream
 
 UNITS = {"A": (150, 205), "B": (400, 205), "X": (150, 40), "Y": (400, 40)}
 PLACE_VALUES = np.array([8, 2, 4, 1])  # A and X count most, so that the bars which rise adjoin
@@ -21,15 +19,11 @@ _LABELS = [signed(weight, 2) for weight in MODELS[:, 0, 0]]
 SLIDER = Control("slider", "A\N{EN DASH}X weight", 0, (10, 286, 460, 62), _LABELS)
 ZERO, RAISED, N_SAMPLES = 8, 14, 10_000
 _FLOOR, _FULL_HEIGHT, _TALLEST = 345, 1200, 0.225
+_OUTLINES = "Each outline is the exact probability of a state. Dark dots are the units that are on."
 _REASON = (
-    "The four with A and X both on {}: only their goodness includes this weight. "
-    "The total, Z, {} with them, so all the others {}."
+    "The four with A and X both on {0}: only their goodness includes this weight. "
+    "The total, Z, {0}s with them, so all the others {1}."
 )
-OPENINGS = {
-    0: "Each outline is the exact probability of one state. Dark dots are the units that are on.",
-    1: _REASON.format("rise", "grows", "fall"),
-    -1: _REASON.format("fall", "shrinks", "rise"),
-}
 
 
 class Tiny(Demo):
@@ -37,11 +31,8 @@ class Tiny(Demo):
     title = "A model small enough to count"
     question = "Which bars rise with this weight?"
     hint = "Drag the weight"
-    alt_text = (
-        "Visible units A and B joined to hidden units X and Y, and a bar for each of their 16 "
-        "states. Outlines are exact probabilities, and the bars inside are shares of Gibbs samples."
-    )
-    heights, cover_panel, control, n_settings = (350, 460), 1, SLIDER, len(MODELS)
+    alt_text = "Four units, and a bar for each of their 16 states: exact, and from Gibbs samples."
+    heights, control, n_settings = (350, 460), SLIDER, len(MODELS)
 
     def story(self) -> Story:
         for frame in self.trial(ZERO):
@@ -52,37 +43,29 @@ class Tiny(Demo):
 
     def trial(self, setting: int) -> Story:
         """Show the exact probabilities at this weight, then one chain's growing histogram."""
-        rbm_w, rng, counts = MODELS[setting], RStream(self.seed), np.zeros(16)
-        goodness = [core.configuration_goodness(rbm_w, state[:2], state[2:]) for state in STATES.T]
-        exact = np.exp(np.array(goodness) - log_partition(rbm_w))
-        show = partial(draw, setting=setting, exact=exact, shares=counts.copy(), state=0)
-        yield Frame(show, OPENINGS[np.sign(setting - ZERO)], LONG, setting)
+        model, stream = Model(MODELS[setting], np.zeros(2), np.zeros(2)), FastStream(self.seed)
+        odds = np.exp((STATES[2:] * model.hidden_input(STATES[:2])).sum(axis=0))
+        exact, counts = odds / odds.sum(), np.zeros(16)
+        show = partial(draw, setting=setting, exact=exact, shares=counts.copy())
+        ways = ("rise", "fall") if setting > ZERO else ("fall", "rise")
+        yield Frame(show, _OUTLINES if setting == ZERO else _REASON.format(*ways), LONG, setting)
 
-        visible, shown = np.zeros(2), ever_longer_steps(N_SAMPLES, 17)
+        hidden, shown = np.zeros((2, 1)), ever_longer_steps(N_SAMPLES, 17)
         for n in range(1, N_SAMPLES + 1):
-            up = core.visible_state_to_hidden_probabilities(rbm_w, visible)
-            hidden = core.sample_bernoulli(up, rng=rng)
-            down = core.hidden_state_to_visible_probabilities(rbm_w, hidden)
-            visible = core.sample_bernoulli(down, rng=rng)
-            state = int(PLACE_VALUES @ np.append(visible, hidden))
-            counts[state] += 1
+            visible, hidden, *_ = model.gibbs(hidden, stream)
+            counts[int(PLACE_VALUES @ np.append(visible, hidden))] += 1
             if n in shown:
                 gap = 100 * np.abs(counts / n - exact).max()
                 caption = f"Gibbs sample {n:,}. The worst bar is {gap:.1f} points from its outline."
-                yield Frame(partial(show, shares=counts / n, state=state), caption, QUICK, setting)
+                yield Frame(partial(show, shares=counts / n), caption, QUICK, setting)
 
     def for_sampler(self) -> dict[str, Any]:
         axis = {"floor": _FLOOR, "fullHeight": _FULL_HEIGHT, "tallest": _TALLEST}
-        return {"models": MODELS, "placeValues": PLACE_VALUES, "colours": [PAPER, INK], **axis}
+        return {"models": MODELS, "placeValues": PLACE_VALUES, **axis}
 
 
-def draw(left: Panel, right: Panel, setting: int, exact: Array, shares: Array, state: int) -> None:
-    """Draw the network in its present `state`, and the 16 bars."""
-    _draw_network(left, setting, state)
-    _draw_bars(right, setting, exact, shares)
-
-
-def _draw_network(left: Panel, setting: int, state: int) -> None:
+def draw(left: Panel, right: Panel, setting: int, exact: Array, shares: Array) -> None:
+    """Draw the network, and the 16 bars."""
     for (hidden, visible), weight in np.ndenumerate(MODELS[setting]):
         ends, chosen = np.array([UNITS["AB"[visible]], UNITS["XY"[hidden]]]), hidden == visible == 0
         colour, width = (AMBER, 12) if chosen else (GREY, 2)
@@ -90,32 +73,26 @@ def _draw_network(left: Panel, setting: int, state: int) -> None:
         x, y = ends[0] + (ends[1] - ends[0]) * (0.5 if hidden == visible else 0.3)
         left.box((x - 40, y - 14, 80, 28), CREAM if chosen else PAPER)
         left.text(x, y, signed(weight, 2 if chosen else 1))
-    for unit, (name, (x, y)) in enumerate(UNITS.items()):
-        fill, letter = (INK, PAPER) if STATES[unit, state] else (PAPER, INK)
-        left.disc(x, y, 34, fill, id=f"unit{unit}")
-        left.text(x, y, name, "bold", size=34, fill=letter, id=f"name{unit}")
+    for name, (x, y) in UNITS.items():
+        left.disc(x, y, 34, PAPER)
+        left.text(x, y, name, "bold", size=34)
     left.text(52, 40, "hidden", fill=GREY)
     left.text(52, 205, "visible", fill=GREY)
-    draw_slider(left, SLIDER, setting)
+    SLIDER.draw_slider(left, setting)
 
-
-def _draw_bars(right: Panel, setting: int, exact: Array, shares: Array) -> None:
     if setting != ZERO:
         right.box((370, 2, 104, 458), CREAM)
         right.text(422, 18, "rise" if setting > ZERO else "fall", "bold")
-    right.text(0, 18, "□ exact", "left")
-    right.text(102, 18, "■ sampled", "left", fill=BLUE)
-    right.text(238, 18, "↑ off scale", "left")
+    right.text(0, 18, "□ exact\N{EN SPACE} ■ sampled\N{EN SPACE} ↑ off scale", "left")
     for level in 0, 0.1, 0.2:
         right.line([58, 474], [_FLOOR - _FULL_HEIGHT * level] * 2, PALE)
         right.text(53, _FLOOR - _FULL_HEIGHT * level, f"{level:.0%}", "right", fill=GREY)
-    rows = {unit: _FLOOR + 22 + 26 * row for row, unit in enumerate([0, 2, 1, 3])}
-    for unit, y in rows.items():
-        right.text(42, y, "ABXY"[unit], "bold")
+    for row, name in enumerate("AXBY"):
+        right.text(42, _FLOOR + 22 + 26 * row, name, "bold")
     for number, share in enumerate(shares):
         x, height = 71 + 26 * number, _FULL_HEIGHT * min(share, _TALLEST)
         right.box((x - 7, _FLOOR - height, 14, height), BLUE, id=f"bar{number}")
         right.text(x, 58, "↑" if share > _TALLEST else "", "bold", size=30, id=f"cut{number}")
         right.box((x - 11, _FLOOR, 22, -_FULL_HEIGHT * exact[number]), "none", INK)
-        for unit, y in rows.items():
-            right.disc(x, y, 9, INK if STATES[unit, number] else PAPER)
+        for row, bit in enumerate(f"{number:04b}"):
+            right.disc(x, _FLOOR + 22 + 26 * row, 9, INK if bit == "1" else PAPER)

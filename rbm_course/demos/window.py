@@ -12,7 +12,8 @@ from rbm_course.demos.demo import KEYS, Demo, Story
 from rbm_course.demos.dream import Dream
 from rbm_course.demos.pictures import INCHES, draw_slide, place
 
-_TICK_MILLISECONDS, _IDLE_SECONDS, _RIGHT_BUTTON = 25, 0.5, 3
+_TICK_MILLISECONDS, _RIGHT_BUTTON = 25, 3
+_REPEAT_GAP = 0.02  # a held key repeats with no release, or within so many seconds of one
 _DPI = 120  # 960 x 720, which leaves room for a title bar on a small projector
 _HELP = "space: play or pause    ← →: step    b: blank    r: reset    f: full screen    q: quit    "
 
@@ -21,12 +22,12 @@ class Player:
     """Answers a figure's keys and mouse. It keeps the frames it has shown, to go back through."""
 
     def __init__(self, demo: Demo, figure: Figure) -> None:
-        self.demo, self.figure, self.blanked = demo, figure, False
+        self.demo, self.figure, self.blanked, self.held_until = demo, figure, False, 0.0
         self.canvas: Any = figure.canvas
         self.mouse: Any = None  # during a drag, its last place within the control
-        self.left: Any = None  # during a trial, the story that was left, its frames and its index
         self.timer = self.canvas.new_timer(_TICK_MILLISECONDS, [(self.tick, (), {})])
         self.canvas.mpl_connect("key_press_event", self.on_key)
+        self.canvas.mpl_connect("key_release_event", self.on_key)
         for name in "button_press_event", "motion_notify_event", "button_release_event":
             self.canvas.mpl_connect(name, self.on_mouse)
         self.canvas.mpl_connect("resize_event", lambda event: self.show(self.index, self.playing))
@@ -38,20 +39,6 @@ class Player:
         """Pause on the first frame of `story`."""
         self.story, self.frames = story, [next(story)]
         self.show(0)
-
-    def try_out(self, setting: int) -> None:
-        """Begin the trial of a setting, and keep the place in the story."""
-        self.left = self.left or (self.story, self.frames, self.index)
-        self.begin(self.demo.trial(setting))
-
-    def move(self, way: int, playing: bool = False) -> None:
-        """Go one frame on or back. Off either end of a trial lies the story, where it was left."""
-        index = self.index + way
-        if index < 0 or (way > 0 and not self.has_next()):
-            index = 0 if playing else self.index
-            if self.left:
-                (self.story, self.frames, index), self.left = self.left, None
-        self.show(index, playing)
 
     def has_next(self) -> bool:
         """Tell whether a frame follows this one, computing it if need be."""
@@ -74,31 +61,32 @@ class Player:
         self.shown_at = monotonic()
 
     def tick(self) -> None:
-        """Once a frame has had its time, play on or, if paused, get the next one ready."""
-        waited = monotonic() - self.shown_at
-        if self.playing and waited >= self.frames[self.index].seconds:
-            more = self.has_next()
-            self.show(self.index + more, more)
-        elif waited >= _IDLE_SECONDS and self.mouse is None:
-            self.has_next()  # this may train a model, which is best done while the lecturer speaks
+        """Play on, once a frame has had its time."""
+        if self.playing and monotonic() - self.shown_at >= self.frames[self.index].seconds:
+            self.show(self.index + self.has_next(), playing=self.has_next())
 
     def on_key(self, event: Any) -> None:
+        """Do what a key asks, except that one which is held down does not pass the question."""
+        pressed, now = event.name == "key_press_event", monotonic()
+        held, self.held_until = now < self.held_until, now + (np.inf if pressed else _REPEAT_GAP)
         key = (event.key or "").lower().removeprefix("shift+")  # some clickers send Shift+F5
         action = KEYS.get(key)
+        if not pressed or (held and action == "step" and self.frames[self.index].asks):
+            return
         if key == "q":
             pyplot.close(self.figure)
         elif action == "blank" or (action and self.blanked):  # any key brings the picture back
             self.blanked = not self.blanked
             self.show(self.index)
         elif action == "play" or (action == "toggle" and not self.playing):
-            self.move(1, playing=True)
+            self.show(self.index + 1 if self.has_next() else 0, playing=True)
         elif action == "reset":
-            self.left = None
             self.begin(self.demo.story())
         elif action == "fullscreen":
             self.canvas.manager.full_screen_toggle()
         elif action:
-            self.move({"step": 1, "back": -1}.get(action, 0))
+            way = int(self.has_next()) if action == "step" else -(action == "back")
+            self.show(max(self.index + way, 0))
 
     def on_mouse(self, event: Any) -> None:
         """Work the demo's control. A drag must begin on it, but a pad is reached from anywhere."""
@@ -108,41 +96,33 @@ class Player:
         point = place(self.figure, demo, control.panel).inverted().transform((event.x, event.y))
         now, n_labels = (point - control.box[:2]) / control.box[2:], len(control.labels)
         column, row = np.clip(now * n_labels, 0, n_labels - 1).astype(int).tolist()
+        inside = (abs(now - 0.5) <= 0.5).all()
         if event.name == "button_release_event":
             self.mouse = None
             self.show(self.index + self.has_next(), playing=True)
         elif isinstance(demo, Dream):
-            if pressed:
-                demo.held = demo.held if self.left else demo.half
-                self.rubbing = event.button == _RIGHT_BUTTON or "shift" in event.modifiers
-            demo.paint(now if pressed else self.mouse, now, self.rubbing)
+            rubbing = event.button == _RIGHT_BUTTON or "shift" in event.modifiers
+            demo.paint(now if pressed else self.mouse, now, rubbing)
             self.mouse = now
-            self.try_out(0)
-        elif pressed and (abs(now - 0.5) > 0.5).any():
-            return
-        elif control.kind == "ticks":
-            self.try_out((self.frames[self.index].setting or 0) ^ 1 << row)
-        else:
+            self.begin(demo.trial(0))
+        elif control.kind == "ticks" and inside:
+            self.begin(demo.trial((self.frames[self.index].setting or 0) ^ 1 << row))
+        elif inside or not pressed:
             self.mouse = now
-            self.try_out(column)
+            self.begin(demo.trial(column))
 
 
 def open_window(demo: Demo) -> bool:
     """Show a demo until its window is closed. Return False at once if there is no display."""
-    with pyplot.rc_context({"toolbar": "none"}):
-        try:
-            figure = pyplot.figure(figsize=INCHES, dpi=_DPI)
-        except ImportError:  # the settings name a backend that cannot run here
-            return False
-    canvas: Any = figure.canvas
     try:
-        if not canvas.required_interactive_framework:
-            return False
+        with pyplot.rc_context({"toolbar": "none"}):
+            canvas: Any = pyplot.figure(figsize=INCHES, dpi=_DPI).canvas
+    except ImportError:  # the settings name a backend that cannot run here
+        return False
+    if opens := bool(canvas.required_interactive_framework):
         # matplotlib's own keys would save, zoom or change the axes in mid-lecture.
         canvas.mpl_disconnect(canvas.manager.key_press_handler_id)
-        player = Player(demo, figure)  # the canvas holds it only weakly
+        Player(demo, canvas.figure)
         pyplot.show(block=True)
-        player.timer.stop()
-        return True
-    finally:
-        pyplot.close(figure)
+    pyplot.close(canvas.figure)
+    return opens

@@ -283,7 +283,7 @@ def test_painting_and_rubbing_out(visit, hand):
     page.reload()
     page.wait_for_selector("#pad")
     assert (ink(page, "held")[2:14, 8] == 1).all() and np.isnan(ink(page, "held")[:, :6]).all()
-    assert (ink(page, "chain9")[2:14, 8] == 1).all() and np.isfinite(ink(page, "guess")).all()
+    assert (ink(page, "chain10")[2:14, 8] == 1).all() and np.isfinite(ink(page, "average")).all()
     use(page, hand, page.get_by_text("Rub out"))
     if hand == "keyboard":
         page.locator("#pad").press(" ")
@@ -313,7 +313,7 @@ def test_the_script_has_pythons_numbers(visit):
     page.evaluate("pick(0); while (sampler) runSampler()")
     biases = {"visible_bias": model.visible_bias, "hidden_bias": model.hidden_bias}
     expected = fill_in(model.weights, demo.half, seed=1, **biases).reshape(16, 16)
-    assert np.abs(ink(page, "guess") - expected)[8:].mean() < 0.05
+    assert np.abs(ink(page, "average") - expected)[8:].mean() < 0.05
 
 
 # What is wrong with the frame on screen: too small to read or touch, cut off, or overlapping.
@@ -381,4 +381,4 @@ def test_own_data_and_its_name_stay_data(visit, tmp_path):
     assert page.text_content("#source") == name
     page.click("#hint")
     drag(page, "mouse", "#pad", (0.93, 0.5))
-    assert ink(page, "guess")[0, 6] == 1
+    assert ink(page, "average")[0, 6] == 1

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rbm_course import Dataset, cd1, fill_in
+from rbm_course import Dataset, cd1
 from rbm_course.demos import films, learn, make_demo, mislead, tiny
 from rbm_course.demos.cd1 import stages
 from rbm_course.demos.dream import mixing
@@ -65,10 +65,9 @@ def test_a_viewers_chances_are_exact(setting, seed):
     liked, states = films.LIKED[setting], np.array([*product([0, 1], repeat=8)])
     h, v = states[:, :2], states[:, 2:]
     odds = np.exp((h @ weights * v).sum(axis=1) + v @ a + h @ b) * v[:, liked].all(axis=1)
-    chances = films.beliefs(films.Model(weights, a, b), liked)
-    assert chances[:2] == pytest.approx(odds @ h / odds.sum())
-    filled = fill_in(weights, np.where(liked, 1, np.nan), visible_bias=a, hidden_bias=b)
-    assert chances[2:][~liked] == pytest.approx(filled[~liked])
+    demo = make_demo("films")
+    demo.models = [films.Model(weights, a, b)]
+    assert shown(next(demo.trial(setting)))["chances"] == pytest.approx(odds @ states / odds.sum())
 
 
 @pytest.mark.parametrize("setting", range(17))
@@ -175,7 +174,7 @@ def test_the_dream_answers_and_completes_a_digit(seed):
     for case in demo.held_out.T[:20]:
         demo.held = np.r_[case[:128], [np.nan] * 128][:, None]
         *_, last = demo.trial(0)
-        ours += np.square(shown(last)["guess"] - case)[128:].sum()
+        ours += np.square(shown(last)["average"] - case)[128:].sum()
         blind += np.square(mean - case)[128:].sum()
     assert ours < blind
 

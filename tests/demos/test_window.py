@@ -29,7 +29,9 @@ def figure():
 
 def press(player, *keys):
     for key in keys:
-        player.on_key(KeyEvent("key_press_event", player.canvas, key))
+        for name in "key_press_event", "key_release_event":
+            player.on_key(KeyEvent(name, player.canvas, key))
+        player.held_until -= 1  # a finger takes its time
 
 
 def drag(player, *places):
@@ -43,12 +45,10 @@ def drag(player, *places):
 
 def test_keys_and_a_clock_that_waits_at_the_question(figure):
     player = Player(make_demo("cd1"), figure)
-    for key, index, playing in [
-        ("pageup", 0, False), ("pagedown", 1, False), ("right", 2, False), ("up", 1, False),
-        ("shift+f5", 2, True), ("escape", 2, False), ("home", 0, False), (" ", 1, True),
-    ]:  # fmt: skip
+    keys = "pageup", "pagedown", "right", "up", "shift+f5", "escape", "home", " "
+    for key, index in zip(keys, [0, 1, 2, 1, 2, 2, 0, 1], strict=True):
         press(player, key)
-        assert (player.index, player.playing) == (index, playing), key
+        assert (player.index, player.playing) == (index, key in ("shift+f5", " ")), key
     player.tick()
     assert player.index == 1
     for stop in 8, 12:
@@ -82,17 +82,15 @@ def test_ticking_films(figure):
     assert "recommend Gladiator" in drag(player, (560, 460))
 
 
-@pytest.mark.parametrize(("key", "playing"), [("pagedown", False), ("pageup", False), (" ", True)])
-def test_the_story_goes_on_after_a_change(figure, key, playing):
-    player = Player(make_demo("films"), figure)
-    press(player, "right", "right")
-    left = player.frames[2]
-    drag(player, (560, 277))
-    drag(player, (560, 460))
-    press(player, key)
-    assert player.frames[player.index] is left and player.playing == playing
-    press(player, "right")
-    assert "Update 300" in player.frames[player.index].caption
+@pytest.mark.parametrize("repeat", [["press"], ["release", "press"]], ids=["Windows", "X11"])
+def test_a_held_key_stops_at_the_question(figure, repeat):
+    player = Player(make_demo("cd1"), figure)
+    for name in [*repeat * 12, "release"]:
+        player.on_key(KeyEvent(f"key_{name}_event", player.canvas, "pagedown"))
+    assert player.frames[player.index].asks
+    time.sleep(0.03)
+    press(player, "pagedown")
+    assert player.frames[player.index - 1].asks
 
 
 def test_paint_stays_out_of_the_story(figure):
@@ -101,7 +99,7 @@ def test_paint_stays_out_of_the_story(figure):
     press(player, "right")
     drag(player, (60, 440))
     assert np.nanmax(demo.held) == 1
-    press(player, "left", "left")
+    press(player, "r", "right")
     assert "Gibbs step 1:" in player.frames[player.index].caption
     *_, last = player.story
     assert np.nanmax(last.draw.keywords["held"]) == 0
@@ -156,6 +154,9 @@ def test_a_clicker_and_a_slider_in_a_real_window(display, xdotool, tmp_path):
         for play, pause in ("F5", "Escape"), ("space", "space"):
             send(f"key {play}", "frame [0-9]+, playing")
             send(f"key {pause}", "frame [0-9]+, paused")
+        send("key r keydown Next", "frame 18, paused")  # the question
+        send("sleep 0.5 keyup Next", "frame 18, paused")
+        send("sleep 0.5 key Next", "frame 19, paused")
         send("key r Next b", "frame 2, paused")
         eventually(lambda: colour_at(display, 5, 700).max() == 0)
         send("key period", "frame 2, paused")
@@ -167,6 +168,6 @@ def test_painting_and_rubbing_out_in_a_real_window(display, xdotool, tmp_path):
     with window("dream", display, xdotool, tmp_path) as send:
         stroke = "mousemove 30 450 mousedown {0} mousemove 120 450 mouseup {0}"
         send(stroke.format(1), "frame [2-9], .*")
-        eventually(lambda: colour_at(display, 690, 292).max() < 80)  # ink in the model's guess
+        eventually(lambda: colour_at(display, 549, 236).max() < 80)  # ink in the model's guess
         send(stroke.format(3), "frame [2-9], .*")
         eventually(lambda: colour_at(display, 70, 450)[0] > 240)  # the pad is striped again

@@ -85,8 +85,8 @@ function move(way) {
   else after();
 }
 
-const card = ({ name, title, question, heights, cover_panel, cover }) => `<a href="#${name}">
-  <svg viewBox="0 0 480 ${heights[cover_panel]}" aria-hidden="true">${cover}</svg>
+const card = ({ name, title, question, heights, cover }) => `<a href="#${name}">
+  <svg viewBox="0 0 480 ${heights[0]}" aria-hidden="true">${cover}</svg>
   <h2>${title}</h2><p>${question}</p></a>`;
 
 function openDeck(newDeck, newPlace) {

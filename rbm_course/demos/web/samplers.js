@@ -1,7 +1,7 @@
 // The demos that sample in the page. Each starts its chains and returns a function that runs them
 // a little, redraws the shapes that Python named, and tells how far it has got.
 const samplers = {
-  tiny({ models, placeValues, floor, fullHeight, tallest, colours }) {
+  tiny({ models, placeValues, floor, fullHeight, tallest }) {
     const model = { weights: models[place.setting] };
     const counts = Array(16).fill(0);
     let [visible, hidden, n] = [[0, 0], [0, 0], 0];
@@ -15,10 +15,6 @@ const samplers = {
         const top = floor - fullHeight * Math.min(count / n, tallest);
         for (const corner of [0, 1, 4]) byId(`bar${state}`).points[corner].y = top;
         byId(`cut${state}`).textContent = count / n > tallest ? "↑" : "";
-      });
-      [...visible, ...hidden].forEach((on, unit) => {
-        byId(`unit${unit}`).setAttribute("fill", colours[on]);
-        byId(`name${unit}`).setAttribute("fill", colours[1 - on]);
       });
       return { count: `${n.toLocaleString("en")} samples`, done: n >= 100000 };
     };
@@ -53,8 +49,8 @@ const samplers = {
         const mean = (i) => chains.reduce((sum, pixels) => sum + pixels[i], 0) / nChains;
         guess = guess.map((old, i) => (n * old + 2 * mean(i)) / (n + 2));
       } while (++n < 10 && performance.now() < deadline);
-      draw("guess", guess);
-      chains.forEach((pixels, number) => draw(`chain${number}`, pixels));
+      draw("average", guess);
+      chains.forEach((pixels, number) => draw(`chain${number + 1}`, pixels));
       return { count: `step ${n}`, done: n >= 200 };
     };
   },
