@@ -4,9 +4,9 @@ from functools import partial
 
 import numpy as np
 
+import rbm_course
 from rbm_course.demos.demo import LONG, SLOW, Demo, Frame, Story, ever_longer_steps
 from rbm_course.demos.panel import AMBER, BLUE, GREY, INK, Panel, signed
-from rbm_course.model.likelihood import log_probabilities
 from rbm_course.model.measures import reconstruction_errors
 from rbm_course.plots import tile_images
 
@@ -28,7 +28,7 @@ class Mislead(Demo):
         yield Frame(show, f"CD-1 will train {N_HIDDEN} hidden units on these images.", SLOW)
         run = self.trained(DATA, UPDATES, n_components=N_HIDDEN, learning_rate=0.3, weight_decay=0)
         errors = [reconstruction_errors(model, DATA).mean() for model in run]
-        exact = [log_probabilities(model, DATA).mean() for model in run]
+        exact = [rbm_course.RBM.from_weights(*model.parameters).score(DATA.T) for model in run]
         for n, update in enumerate(UPDATES):
             size = np.format_float_positional(errors[n], 2, fractional=False)
             show = partial(show, errors=errors[: n + 1])
