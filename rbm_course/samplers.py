@@ -117,9 +117,7 @@ class SimulatedAnnealing:
     def __post_init__(self) -> None:
         self.n_steps = checks.count(self.n_steps, "n_steps")
         self.end_temperature = checks.number(self.end_temperature, "end_temperature", 1e-9)
-        self.start_temperature = checks.number(
-            self.start_temperature, "start_temperature", self.end_temperature
-        )
+        checks.number(self.start_temperature, "start_temperature", self.end_temperature)
         if self.n_chains is not None:
             self.n_chains = checks.count(self.n_chains, "n_chains")
 
@@ -129,7 +127,7 @@ class SimulatedAnnealing:
         hidden = stream.bernoulli(0 * chains + 0.5)
         factor = (self.start_temperature / self.end_temperature) ** (1 / max(self.n_steps - 1, 1))
         for steps_left in reversed(range(self.n_steps)):
-            beta = 1 / (self.end_temperature * factor**steps_left)
+            beta = float(1 / (self.end_temperature * factor**steps_left))
             visible, hidden, _, _ = model.gibbs(hidden, stream, beta)
         return Draw(visible, hidden, chains)
 

@@ -227,11 +227,12 @@ def test_history_callback_and_progress(capsys):
     seen = []
     rbm = fitted(
         batch_size=100, n_iter=2, learning_rate=0.4, verbose=1,
-        callback=lambda epoch, rbm: seen.append((epoch, rbm.components_.copy())),
+        callback=lambda epoch, rbm: seen.append((epoch, rbm.components_)),
     )  # fmt: skip
     assert "2/2" in capsys.readouterr().err
     assert [epoch for epoch, _ in seen] == [1, 2]
     assert_array_equal(seen[1][1], rbm.components_)
+    assert (seen[0][1] != seen[1][1]).any()
     history = rbm.partial_fit(DIGITS).history_
     assert list(history.updates) == [2, 4, 6]
     assert_allclose(history.learning_rate, [0.3, 0.1, 0.4])

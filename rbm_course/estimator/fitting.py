@@ -3,9 +3,8 @@
 import math
 import multiprocessing
 import os
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.utils import check_random_state
@@ -28,19 +27,18 @@ HISTORY_COLUMNS = [
     *("mean_weight", "largest_weight", "mean_bias", "largest_bias"),
     *("pseudo_likelihood", "validation_pseudo_likelihood"),
 ]
-MONITORED_CASES = 100
+_MONITORED_CASES = 100
 _MOSTLY_UNKNOWN = 0.4  # below this share of known entries, imputing the rest mixes too slowly
 _FIRST_PROCESS = os.getpid()
 
 
-@dataclass
-class State:
+class State(NamedTuple):
     """What lets training go on where it stopped. `owner` names the sampler that made the chains."""
 
     memory: Memory
-    chains: Array
+    chains: Array = np.zeros((0, 0))
     owner: str = ""
-    history: list[tuple[float, ...]] = field(default_factory=list)
+    history: Sequence[tuple[float, ...]] = ()
 
 
 def new_stream(random_state: Any) -> FastStream:
@@ -61,7 +59,7 @@ def first_model(cases: Cases, plan: Plan, stream: FastStream) -> tuple[Model, St
     leaves_out = known_share < _MOSTLY_UNKNOWN
     means *= known_share if leaves_out else 1
     model, memory = starting_point(n_hidden, means, plan.rule.centering, stream, cases.units)
-    return model._replace(leaves_out=leaves_out).astype(dtype), State(memory, np.zeros((0, 0)))
+    return model._replace(leaves_out=leaves_out).astype(dtype), State(memory)
 
 
 class Run:
@@ -69,17 +67,17 @@ class Run:
 
     def __init__(self, model: Model, state: State, cases: Cases, plan: Plan, stream: FastStream):
         self.cases, self.plan, self.source, xp = cases, plan, stream, plan.xp
-        self.dtype, self.history = model.weights.dtype, state.history
+        self.dtype, self.history = model.weights.dtype, [*state.history]
         rule, chains = plan.rule_for(model, cases), state.chains
-        self.owner = type(plan.sampler_for(model)).__name__
-        if not chains.size or state.owner != self.owner:
+        self.owner = type(getattr(rule.sampler, "sampler", rule.sampler)).__name__
+        if state.owner != self.owner:
             n_chains = min(plan.batch_size, max(cases.X.shape[0], 100))
             chains = np.zeros((len(model.weights), n_chains))
         reuse_freed_memory(8 * plan.batch_size * sum(model.weights.shape))
         self.trainer = Trainer(model, state.memory, chains, rule, stream, xp)
         self.update = xp.repeating(self.trainer.update, self.trainer.stream)
         self.n_updates, self.rate = int(self.history[-1][1]) if self.history else 0, 0.0
-        self.watched = cases.states(cases.evenly_spaced(MONITORED_CASES), self.dtype)
+        self.watched = cases.states(cases.evenly_spaced(_MONITORED_CASES), self.dtype)
         self.watched_there, self.whole = xp.put(self.watched, self.dtype), None
         if xp is not NUMBA:  # the device holds all the data
             pieces = (cases.states(rows, np.float32) for rows in cases.pieces(1024))
@@ -101,10 +99,13 @@ class Run:
                 raise checks.diverged(self.n_updates)
 
     def passes(
-        self, n_iter: int, rate: float, validation: Array | None, stops: Callable[["Run"], bool]
+        self, n_iter: int, rate: float, held: Cases | None, stops: Callable[["Run"], bool]
     ) -> None:
         """Make shuffled passes at a rate that falls from `rate`, until `stops` says so."""
-        n_cases = self.cases.X.shape[0]
+        n_cases, validation = self.cases.X.shape[0], None
+        if held:
+            rows = held.evenly_spaced(_MONITORED_CASES)
+            validation = held.as_kind(self.cases.units).states(rows, float)
         rates = self.plan.falling_rates(rate, n_iter * -(-n_cases // self.plan.batch_size))
         for _ in counting_from_one(n_iter, "epoch", self.plan.quiet):
             self.train(self.batches(self.source.generator.permutation(n_cases)), rates)
@@ -149,7 +150,8 @@ class Run:
         """Return the model, the state and the last gradient."""
         memory, chains = map(self._fetched, self.trainer.memory), self._fetched(self.trainer.chains)
         state = State(Memory(*memory), chains, self.owner, self.history)
-        return self.model(), state, self._fetched(self.trainer.gradient)
+        gradient = self._fetched(self.trainer.gradient).copy()  # a callback may keep what it sees
+        return self.model().astype(self.dtype), state, gradient
 
     def _fetched(self, array: Array) -> Array:
         return np.asarray(self.plan.xp.get(array), self.dtype)

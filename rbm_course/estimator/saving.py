@@ -4,7 +4,7 @@ import json
 import zlib
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
@@ -20,41 +20,22 @@ from rbm_course.scaling import Scaling
 from rbm_course.streams import FastStream
 
 FORMAT_VERSION = 2
-_OF_A_GAUSSIAN = "centre", "spread", "variance"
-# Fitted attributes that a model may lack, under their names in the file.
-OPTIONAL = {
-    "gradient": "gradient_",
-    "feature_names": "feature_names_in_",
-    "n_iter": "n_iter_",
-    "learning_rate": "learning_rate_",
-}
+_OF_A_GAUSSIAN = {"centre", "spread", "variance"}
+_OPTIONAL = {"gradient", "n_iter", "learning_rate"}  # fitted attributes, without their underscore
 
 
-class Saved(NamedTuple):
-    """All that a file holds. `attributes` has those of `OPTIONAL`."""
-
-    settings: dict[str, Any]
-    model: Model
-    state: State | None
-    stream: FastStream
-    attributes: dict[str, Any]
-
-
-def write(saved: Saved, path: PathLike, overwrite: bool) -> None:
+def write(
+    rbm: Any, state: State | None, stream: FastStream, path: PathLike, overwrite: bool
+) -> None:
     """Save all but code: a callback is dropped, and of an outside sampler only its name is kept."""
-    settings, model, state, stream, attributes = saved
-    settings = settings | {"callback": None, "sampler": _described(settings["sampler"])}
-    settings["device"] = settings["device"] and str(settings["device"])
-    if not isinstance(settings["random_state"], int | float | np.integer):
+    model, settings = rbm.model_, rbm.get_params(deep=False) | {"callback": None}
+    settings |= {"sampler": _described(rbm.sampler), "device": rbm.device and str(rbm.device)}
+    if not isinstance(rbm.random_state, int | float | np.integer):
         settings["random_state"] = None  # the stream itself is saved
     arrays: dict[str, Any] = {
         **dict(zip(Model._fields, model.parameters, strict=False)),
-        **{key: attributes[name] for key, name in OPTIONAL.items() if name in attributes},
-        **{
-            key: getattr(model.visible, key)
-            for key in _OF_A_GAUSSIAN
-            if hasattr(model.visible, key)
-        },
+        **{key: getattr(rbm, f"{key}_") for key in _OPTIONAL if hasattr(rbm, f"{key}_")},
+        **{key: value for key, value in vars(model.visible).items() if key in _OF_A_GAUSSIAN},
         "estimator_format_version": FORMAT_VERSION,
         "settings": json.dumps(settings, default=np.generic.item),
         "visible": model.visible.name,
@@ -63,8 +44,8 @@ def write(saved: Saved, path: PathLike, overwrite: bool) -> None:
         "stream_words": stream.words,
         "stream_state": json.dumps(stream.generator.bit_generator.state),
     }
-    if "feature_names" in arrays:
-        arrays["feature_names"] = arrays["feature_names"].astype(str)
+    if hasattr(rbm, "feature_names_in_"):
+        arrays["feature_names"] = rbm.feature_names_in_.astype(str)
     if state:
         arrays |= state.memory._asdict()
         arrays |= {"chains": state.chains, "chains_owner": state.owner, "history": state.history}
@@ -79,14 +60,14 @@ def _described(sampler: Any) -> Any:
     return sampler if isinstance(sampler, str) else type(sampler).__name__
 
 
-def read(path: PathLike) -> Saved:
-    """Return what a file of any released format holds."""
+def read(rbm: Any, path: PathLike) -> tuple[Model, State | None, FastStream]:
+    """Give a new estimator a file's settings and plain attributes, and return the rest."""
     try:
         with Path(path).expanduser().open("rb") as file:
             arrays = dict(np.lib.npyio.NpzFile(file))
         version = int(arrays["estimator_format_version"])
         if version <= FORMAT_VERSION:
-            return _restored(_from_format_1(arrays) if version == 1 else arrays)
+            return _restored(rbm, _from_format_1(arrays) if version == 1 else arrays)
     except (KeyError, ValueError, TypeError, EOFError, BadZipFile, zlib.error) as error:
         raise ValueError(
             f"{path} is not a whole file from RBM.save ({type(error).__name__}: {error}). "
@@ -115,10 +96,11 @@ def _from_format_1(arrays: dict[str, Array]) -> dict[str, Array]:
     return arrays | {key: np.asarray(value) for key, value in added.items()}
 
 
-def _restored(arrays: dict[str, Any]) -> Saved:
+def _restored(rbm: Any, arrays: dict[str, Any]) -> tuple[Model, State | None, FastStream]:
     settings = json.loads(arrays["settings"].item())
     if isinstance(sampler := settings["sampler"], dict):
         settings["sampler"] = SAMPLERS[sampler.pop("name")](**sampler)
+    rbm.set_params(**settings)
     extras = {key: arrays[key] for key in _OF_A_GAUSSIAN if key in arrays}
     units = KINDS[arrays["visible"].item()](Scaling(*arrays["data_range"].tolist()), **extras)
     parameters = arrays["weights"], arrays["visible_bias"], arrays["hidden_bias"]
@@ -133,6 +115,7 @@ def _restored(arrays: dict[str, Any]) -> Saved:
         history = [*map(tuple, arrays["history"].tolist())]
         state = State(memory, arrays["chains"], arrays["chains_owner"].item(), history)
     if "feature_names" in arrays:
-        arrays["feature_names"] = arrays["feature_names"].astype(object)
-    attributes = {name: arrays[key][()] for key, name in OPTIONAL.items() if key in arrays}
-    return Saved(settings, model, state, stream, attributes)
+        rbm.feature_names_in_ = arrays["feature_names"].astype(object)
+    for key in _OPTIONAL & arrays.keys():
+        setattr(rbm, f"{key}_", arrays[key][()])
+    return model, state, stream

@@ -33,7 +33,7 @@ def schedule(
         budget = _FEWEST_UPDATES
     distance = whole = budget * rate / 2
     if rate and n_cases > (10 if model.visible.name == "gaussian" else _LEARNT_BY_HEART):
-        trial = Run(model, State(state.memory, state.chains), cases, plan, stream)
+        trial = Run(model, state, cases, plan, stream)
         distance = _best_distance(trial, np.linspace(0, rate, budget // 4)) or whole
     if plan.rate is None:  # a shorter way is better gone in shorter steps, which are less noisy
         rate *= math.sqrt(distance / whole)

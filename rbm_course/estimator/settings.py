@@ -4,19 +4,13 @@ import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from rbm_course import checks
+from rbm_course import checks, samplers
 from rbm_course.estimator.inputs import Cases
 from rbm_course.ising import IsingSampler, is_solver
 from rbm_course.model import Model
 from rbm_course.model.arrays import NUMBA, arrays_on
 from rbm_course.model.training import Rule
-from rbm_course.samplers import (
-    SAMPLERS,
-    CheckedSampler,
-    ContrastiveDivergence,
-    ParallelTempering,
-    Sampler,
-)
+from rbm_course.samplers import SAMPLERS, CheckedSampler, ContrastiveDivergence
 
 
 class Plan(NamedTuple):
@@ -31,15 +25,11 @@ class Plan(NamedTuple):
     xp: Any
     quiet: bool
 
-    def sampler_for(self, model: Model) -> Any:
-        if self.rule.sampler:
-            return self.rule.sampler
-        if model.leaves_out:
-            return ContrastiveDivergence()
-        return ParallelTempering(n_chains=max(self.batch_size // 8, 8))
-
     def rule_for(self, model: Model, cases: Cases) -> Rule:
-        sampler, kind = self.sampler_for(model), model.visible.name
+        """Return the rule of an update, once the model and the data are known."""
+        tempering = samplers.ParallelTempering(n_chains=max(self.batch_size // 8, 8))
+        sampler = self.rule.sampler or (ContrastiveDivergence() if model.leaves_out else tempering)
+        kind = model.visible.name
         if isinstance(sampler, IsingSampler) and kind != "binary":
             raise ValueError(f"An Ising solver needs binary units, but these are {kind}.")
         if model.leaves_out and not isinstance(sampler, ContrastiveDivergence):
@@ -53,10 +43,8 @@ class Plan(NamedTuple):
             sampler = CheckedSampler(sampler)
         pieces = (cases.states(rows, model.weights.dtype) for rows in cases.pieces())
         is_grey = kind == "binary" and any(((part > 0) & (part < 1)).any() for part in pieces)
-        sample_data = self.rule.sample_data and is_grey
-        return self.rule._replace(
-            sampler=sampler, sample_data=sample_data, has_unknown=cases.has_unknown
-        )
+        rule = self.rule._replace(sampler=sampler, has_unknown=cases.has_unknown)
+        return rule._replace(sample_data=rule.sample_data and is_grey)
 
     def highest_rate(self, model: Model) -> float:
         """Return the rate that was given, or the highest that this kind of model trains well at."""
@@ -97,28 +85,24 @@ def checked_plan(rbm: Any) -> Plan:
     rate, final, n_iter = rbm.learning_rate, rbm.final_learning_rate, rbm.n_iter
     return Plan(
         checks.count(rbm.n_components, "n_components"),
-        None if _is_auto(rate) else checks.number(rate, "learning_rate", least=0),
+        None if rate == "auto" else checks.number(rate, "learning_rate", least=0),
         None if final is None else checks.number(final, "final_learning_rate", least=0),
         checks.count(rbm.batch_size, "batch_size"),
-        None if _is_auto(n_iter) else checks.count(n_iter, "n_iter", least=0),
+        None if n_iter == "auto" else checks.count(n_iter, "n_iter", least=0),
         rule,
         arrays_on(rbm.device),
         not rbm.verbose,
     )
 
 
-def _is_auto(value: Any) -> bool:
-    return isinstance(value, str) and value == "auto"
-
-
 def _checked_sampler(sampler: Any) -> Any:
-    if _is_auto(sampler):
+    if sampler == "auto":
         return None
     if isinstance(sampler, str) and sampler in SAMPLERS:
         return SAMPLERS[sampler]()
     if is_solver(sampler):
         return IsingSampler(sampler)
-    if isinstance(sampler, type) or not isinstance(sampler, Sampler):
+    if isinstance(sampler, type) or not isinstance(sampler, samplers.Sampler):
         raise ValueError(
             f"sampler is {sampler!r}, but must be one of 'auto', {', '.join(map(repr, SAMPLERS))}, "
             "a sampler such as PersistentCD(k=5), or an Ising solver."

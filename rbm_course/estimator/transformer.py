@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from itertools import repeat
 from typing import TYPE_CHECKING, Any, Self
 
@@ -147,10 +146,7 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         plan = checked_plan(self)
         with self._undone_on_failure(), plan.xp.working():
             cases = with_units(validated(self, X, None), self.visible)
-            held = None
-            if X_val is not None:
-                others = validated(self, X_val, cases.X.shape[1]).as_kind(cases.units)
-                held = others.states(others.evenly_spaced(fitting.MONITORED_CASES), float)
+            held = None if X_val is None else validated(self, X_val, cases.X.shape[1])
             stream = self._draws = fitting.new_stream(self.random_state)
             trial_stream = FastStream(stream.generator.integers(2**32, size=4))
             model, state = fitting.first_model(cases, plan, stream)
@@ -158,7 +154,7 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
             run = fitting.Run(model, state, cases, plan, stream)
             run.passes(self.n_iter_, self.learning_rate_, held, self._called_back)
             self._take(*run.result())
-            self.n_iter_ = len(state.history)
+            self.n_iter_ = len(run.history)
             if self.n_iter_ and (trouble := measures.diagnosis(self.model_, run.filled()[0])):
                 warnings.warn(trouble, ConvergenceWarning, stacklevel=2)
         return self
@@ -168,10 +164,9 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         plan = checked_plan(self)
         with self._undone_on_failure(), plan.xp.working():
             if self.__sklearn_is_fitted__():
-                cases, model = self._checked(X)[0].unclipped(), self.model_
-                state = self._state
+                cases, model, state = self._checked(X)[0].unclipped(), self.model_, self._state
                 if not state or state.memory.weight_speed.shape != model.weights.shape:
-                    state = fitting.State(Memory.blank(model), np.zeros((0, 0)))
+                    state = fitting.State(Memory.blank(model))
             else:
                 cases = with_units(validated(self, X, None), self.visible)
                 if cases.units.name == "gaussian" and cases.X.shape[0] < 10:
@@ -181,7 +176,6 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
                     )
                 self._draws = fitting.new_stream(self.random_state)
                 model, state = fitting.first_model(cases, plan, self._draws)
-            state = replace(state, history=[*state.history])
             run = fitting.Run(model, state, cases, plan, self._stream)
             run.train(run.batches(None), repeat(plan.steady_rate(model)))
             run.record()
@@ -191,10 +185,7 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
 
     @classmethod
     def from_weights(
-        cls,
-        weights: ArrayLike,
-        visible_bias: ArrayLike | None = None,
-        hidden_bias: ArrayLike | None = None,
+        cls, weights: ArrayLike, visible_bias: Any = None, hidden_bias: Any = None
     ) -> Self:
         """Return a fitted binary RBM, from weights (h, p) and biases (p,) and (h,), or zeros."""
         model = checked_model(weights, visible_bias, hidden_bias).astype(np.float64)
@@ -315,16 +306,14 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write the model, its settings and its training state to an `.npz` file. No pickle."""
-        parts = self.model_, self._state, self._stream, self.__dict__
-        saving.write(saving.Saved(self.get_params(deep=False), *parts), path, overwrite)
+        saving.write(self, self._state, self._stream, path, overwrite)
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
         """Read a model that `save` wrote."""
-        saved = saving.read(path)
-        rbm = cls().set_params(**saved.settings)
-        rbm._take(saved.model, saved.state)
-        rbm.__dict__.update(saved.attributes, _draws=saved.stream)
+        rbm = cls()
+        model, state, rbm._draws = saving.read(rbm, path)
+        rbm._take(model, state)
         return rbm
 
     @property

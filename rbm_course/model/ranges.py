@@ -3,7 +3,7 @@
 Values come as (features, n), with NaN where unknown. Messages name cells as the caller's user does.
 """
 
-from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -48,19 +48,16 @@ def stray_cells(values: Array) -> tuple[Array, Scaling] | None:
             continue
         strays = values[outside]
         is_far = (strays < low - width).any() or (strays > high + width).any()
-        is_few = (
-            strays.size <= n_inked / 50 or outside.any(axis=1).sum() <= (len(values) + 16) // 20
-        )
+        n_columns = outside.any(axis=1).sum()
+        is_few = strays.size <= n_inked / 50 or n_columns <= (len(values) + 16) // 20
         is_clean = (rest == low).sum() >= n_inked / 10  # a bell curve's tail is no stray
         if (is_few and (is_far or is_clean)) or (is_far and strays.min() == strays.max()):
             return outside, ends
     return None
 
 
-def refuse_other_units(
-    units: Binary, values: Array, name: str, cell: Callable[[int, int], str] | None = None
-) -> None:
-    """Raise if the values cannot be on the scale of the training data."""
+def refuse_other_units(units: Binary, values: Array, name: str, cell: Any = None) -> None:
+    """Raise unless the values are on the training data's scale. `cell(case, feature)` names one."""
     least, greatest = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
     low, high = units.range
     fitted, width = f"this RBM was fitted on {low:g}..{high:g}", high - low
@@ -89,11 +86,8 @@ def is_too_faint(fitted: Scaling, least: float, greatest: float) -> bool:
     low, high = fitted
     if least < 0 or greatest <= max(low, 0):
         return 0 <= least < low and greatest <= 1
-    return any(greatest <= top <= high / 8 for top in (1, 16)) or (low, least, greatest) == (
-        -1,
-        0,
-        1,
-    )
+    is_bits_for_spins = (low, least, greatest) == (-1, 0, 1)
+    return is_bits_for_spins or any(greatest <= top <= high / 8 for top in (1, 16))
 
 
 def _is_far_from_standard(states: Array) -> bool:
