@@ -62,4 +62,5 @@ def is_worth_skipping_zeros(right: Array) -> bool:
         n_grey += (value != 0) & (value != 1)
         if probe == 8 and not n_grey:
             break
-    return n_grey / 32 < (0.8 if step == right.itemsize else 0.6 if step < 2**15 else 0.3)
+    is_long_run = step == right.itemsize and right.size > 2**16
+    return n_grey / 32 < (0.8 if is_long_run else 0.6 if step < 2**15 else 0.3)

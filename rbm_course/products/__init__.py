@@ -17,6 +17,7 @@ from rbm_course.threads import MANY_CELLS, in_threads
 
 STORE, ADD, LOGISTIC = range(3)
 _FEWEST_COLUMNS = 256  # for a thread, since each must read all of `left`
+_FEW_CELLS = 2**15  # BLAS is slow to write a larger result column by column
 
 
 def matrix_product(left: Array, right: Array, divisor: float = 1.0) -> Array:
@@ -32,7 +33,8 @@ def matrix_product(left: Array, right: Array, divisor: float = 1.0) -> Array:
         return product(left, right, None, divisor, STORE, out)
     if is_worth_skipping_zeros(left.T):
         return product(right.T, left.T, None, divisor).T
-    return left @ right if divisor == 1 else left @ right / divisor
+    out = np.matmul(left, right, out if out.size < _FEW_CELLS else None)
+    return out if divisor == 1 else np.divide(out, divisor, out)
 
 
 def product(
