@@ -9,7 +9,7 @@ import numpy as np
 
 from rbm_course import checks
 from rbm_course.data.images import cell_array
-from rbm_course.data.refusals import Refusal
+from rbm_course.data.refusals import Refusal, check_shape
 from rbm_course.data.table import Table, Variables
 
 ENCODINGS = {4: "cp1252", 8: "utf-8"}  # by R's mark on a string; R takes Latin-1 to be cp1252
@@ -17,10 +17,11 @@ ENCODINGS = {4: "cp1252", 8: "utf-8"}  # by R's mark on a string; R takes Latin-
 
 def read_r(stream: BinaryIO) -> Variables:
     """Read every vector, matrix and data frame, and pass over everything else."""
-    from rdata.parser import parse_data
+    from rdata.parser import DEFAULT_ALTREP_MAP, parse_data
 
+    makers = {**DEFAULT_ALTREP_MAP, b"compact_intseq": _sequence, b"compact_realseq": _sequence}
     try:
-        top = parse_data(contents := stream.read())
+        top = parse_data(contents := stream.read(), altrep_constructor_dict=makers)
     except (NotImplementedError, RecursionError, KeyError) as error:
         fix = 'Save the data alone, with saveRDS(x, "data.rds").'
         raise Refusal(f"It holds an R object that cannot be read ({error}). {fix}") from error
@@ -29,6 +30,12 @@ def read_r(stream: BinaryIO) -> Variables:
         if not name.startswith("."):  # such as .Random.seed
             variables |= _flatten(name, node, top.extra.encoding or "utf-8")
     return variables
+
+
+def _sequence(state: Any) -> tuple[Any, np.ndarray]:
+    length, start, step = state.value  # R stores 1:1e9 in a few bytes
+    check_shape((int(length),))
+    return state.info, start + step * np.arange(length)
 
 
 def _flatten(name: str, node: Any, native: str) -> Variables:

@@ -16,6 +16,7 @@ from rbm_course.data.formats import read_variables
 from rbm_course.data.refusals import Refusal, naming_the_file
 from rbm_course.data.table import Table
 from rbm_course.files import PathLike, whole_file
+from rbm_course.fitted import Fitted
 
 FORMAT_VERSION = 1
 SUFFIXES = (".npz", ".csv", ".rds", ".mat")
@@ -43,6 +44,8 @@ def save_weights(
     """
     if (suffix := Path(path).suffix.lower()) not in SUFFIXES:
         raise ValueError(f"Cannot tell the format of {path}. End it in {', '.join(SUFFIXES)}.")
+    if isinstance(weights, Fitted):
+        raise ValueError("weights is a model with biases. Use its save, or pass its components_.")
     matrix = checks.finite(checks.numbers(weights, "weights"), "weights")
     if matrix.ndim != 2 or matrix.size == 0:
         raise ValueError(f"weights has shape {matrix.shape}. Give a hidden x visible matrix.")

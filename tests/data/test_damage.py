@@ -55,6 +55,14 @@ def test_small_file_that_declares_a_huge_array(write, tmp_path):
             read_data(write(contents))
 
 
+def test_huge_r_sequence_is_refused_before_it_is_expanded(write):
+    start = b"X\n" + struct.pack(">4i", 3, 0x40300, 0x30500, 5) + b"UTF-8"
+    kind = struct.pack(">5i", 238, 2, 1, 0x40009, 15) + b"compact_realseq"
+    package = struct.pack(">4i", 2, 1, 0x40009, 4) + b"base" + struct.pack(">5i", 2, 13, 1, 14, 254)
+    with pytest.raises(ValueError, match="too large"):  # saveRDS(1:1e15)
+        read_data(write(start + kind + package + struct.pack(">2i3di", 14, 3, 1e15, 1, 1, 254)))
+
+
 def test_blank_lines_do_not_count_towards_the_limit(write, monkeypatch):
     monkeypatch.setattr(refusals, "MAX_VALUES", 300)
     text = "0,1,1\n" * 100 + "\n" * 1000

@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from rbm_course.data import load_weights, save_weights
+from rbm_course.fitted import Fitted
 
 
 @pytest.mark.parametrize("suffix", ["npz", "csv", "rds", "mat", "NPZ", "MAT"])
@@ -47,6 +48,7 @@ def test_existing_file_is_kept(write):
         ("w.txt", [[1]], r"\.npz"),
         ("w.csv", [1], "hidden x visible"),
         ("w.csv", [[np.nan]], "is nan"),
+        ("w.npz", Fitted(), "model with biases"),
     ],
 )
 def test_refusals(name, weights, message, tmp_path):
