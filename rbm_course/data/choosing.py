@@ -27,10 +27,9 @@ def choose_matrix(
         names = [name for name in names if name.endswith("training.inputs")] or names
     listed = ", ".join(f"{one or 'unnamed'} ({size_of(sizes[one])})" for one in sizes)
     listed = listed if len(listed) < 300 else f"{listed:.300}..."
-    if not tables and not names:
-        raise Refusal("It holds no matrix of numbers. Check that it is the file you meant.")
     if not names:
-        raise Refusal(f"It has no matrix called {wanted!r}. It has {listed}.", variable=None)
+        lacking = f"called {wanted!r}. It has {listed}" if tables else "of numbers. Check the file"
+        raise Refusal(f"It has no matrix {lacking}.", variable=None)
     name = max(names, key=lambda name: (_likeliness(name), np.prod(sizes.get(name, 0))))
     if sum(re.sub(r"\d", "", one) == re.sub(r"\d", "", name) for one in names) > 4:
         fix = "Join them into one matrix or grey stack, or choose just one with --variable."

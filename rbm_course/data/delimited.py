@@ -120,9 +120,8 @@ def _any_rows(rows: dict[int, str], columns: list[int], table: Table) -> np.ndar
     for position in [one for one, dtype in enumerate(frame.dtypes) if dtype.kind not in "iuf"]:
         cells = [str(cell).strip() for cell in frame[position].fillna("").tolist()]
         frame[position] = np.array([(number_in(one) or 0) if one else np.nan for one in cells])
-        if words := {
-            lines[n]: one for n, one in enumerate(cells) if one and number_in(one) is None
-        }:
+        words = {lines[n]: one for n, one in enumerate(cells) if one and number_in(one) is None}
+        if words:
             table.text.setdefault(columns[position], {}).update(words)
     return _narrowed(frame.to_numpy())
 

@@ -17,7 +17,7 @@ from rbm_course.data.images import read_folder
 from rbm_course.data.matlab import read_matlab, read_octave_text
 from rbm_course.data.r_files import read_r
 from rbm_course.data.ratings import ratings_refusal
-from rbm_course.data.refusals import Refusal, check_bytes, check_shape, naming_the_file
+from rbm_course.data.refusals import MAX_BYTES, Refusal, check_bytes, check_shape, naming_the_file
 from rbm_course.data.table import Table, Variables
 from rbm_course.files import PathLike
 
@@ -43,7 +43,6 @@ def read_variables(path: PathLike, header: bool | None = None, shape: Any = None
     if not path.is_file():
         found = "is not a regular file" if path.exists() else "does not exist"
         raise FileNotFoundError(f"{path} {found}. Give a folder of images or a file of {FORMATS}.")
-    check_bytes(path.stat().st_size)
     with path.open("rb") as file:
         head = file.read(8)
     opener = next((one.open for magic, one in UNPACKERS.items() if re.match(magic, head)), open)
@@ -71,8 +70,7 @@ def _read_stream(stream: BinaryIO, path: Path, header: bool | None) -> Variables
             raise Refusal(advice)
     if re.match(rb"\d+::\d+::\d", head):
         raise ratings_refusal(f'pd.read_csv({str(path)!r}, sep="::", header=None, engine="python")')
-    while stream.read(2**20):  # an oversized archive stops here, before it takes memory
-        check_bytes(stream.tell())
+    check_bytes(stream.seek(MAX_BYTES) + len(stream.read(1)))  # this unpacks, but keeps nothing
     stream.seek(0)
     if head.startswith(b"\x93NUMPY"):
         return {"": _read_npy(stream)}
@@ -90,9 +88,8 @@ def _read_stream(stream: BinaryIO, path: Path, header: bool | None) -> Variables
         values = np.frombuffer(stream.read(), IDX_TYPES[head[2]]).reshape(shape)
         return {"labels" if values.ndim == 1 else "images": Table(values)}
     if b"\0" not in head:
-        if re.search(rb"^[#%] name: .*\n[#%] type: ", head, re.MULTILINE):
-            return read_octave_text(stream)
-        return {"": read_text(stream, header)}
+        is_octave = re.search(rb"^[#%] name: .*\n[#%] type: ", head, re.MULTILINE)
+        return read_octave_text(stream) if is_octave else {"": read_text(stream, header)}
     if head[126:128] in (b"IM", b"MI") or path.suffix.lower() == ".mat":  # v4 has no signature
         return read_matlab(stream)
     raise Refusal(f"Its format is not one that can be read. Unpack it, or save it as {FORMATS}.")

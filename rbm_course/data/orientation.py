@@ -98,7 +98,6 @@ def _one_hot_width(cases: np.ndarray) -> int:
     """Count the leading columns that are one-hot. Fewer than 8 cases could be so by chance."""
     totals = cases[:200, :1000].cumsum(axis=1)
     ends = np.flatnonzero((totals == 1).all(axis=0) & (len(cases) >= 8)) + 1
-    sizes = [
-        int(n) for n in ends if is_one_hot(cases[:, :n]) and cases[:, :n].any(axis=0).sum() > 1
-    ]
+    one_hot = (int(n) for n in ends if is_one_hot(cases[:, :n]))
+    sizes = [n for n in one_hot if cases[:, :n].any(axis=0).sum() > 1]
     return max(sizes, key=lambda n: is_square(len(cases.T) - n), default=0)

@@ -18,6 +18,15 @@ from rbm_course.data.table import Table, Variables, is_label_name, is_square, is
 from rbm_course.files import PathLike
 from rbm_course.scaling import Scaling
 
+OPTION_RULES: dict[str, Any] = {
+    "cases": (lambda way: way in ("rows", "columns"), '"rows" or "columns"'),
+    "pixel_order": (lambda way: way in ("rows", "columns"), '"rows" or "columns"'),
+    "header": (lambda answer: answer in (True, False), "True or False"),
+    "label_column": (lambda one: np.asarray(one).dtype.kind in "iuU", "a name or a position"),
+    "shape": (lambda pair: np.shape(pair) == (2,), "a height and a width, such as (28, 28)"),
+    "value_range": (lambda x: np.shape(x) == (2,) and x[0] != x[1], "two different values"),
+}
+
 
 def read_data(
     path: PathLike,
@@ -59,21 +68,16 @@ def read_data(
     Dataset
         `inputs` of shape (p, n) in 0..1, `labels` of shape (n,) or None, `shape` and `notes`.
     """
-    for name, way in (("cases", cases), ("pixel_order", pixel_order)):
-        if way not in (None, "rows", "columns"):
-            raise ValueError(f'{name} is {way!r}. Give "rows" or "columns".')
-    if header not in (None, True, False):
-        raise ValueError(f"header is {header!r}. Give True or False.")
-    if label_column is not None and np.asarray(label_column).dtype.kind not in "iuU":
-        raise ValueError(f"label_column is {label_column!r}. Give a name or a position.")
-    shape = _pair(shape, "shape", count, "a height and a width, such as (28, 28)")
-    value_range = _pair(value_range, "value_range", number, "two numbers")
-    if value_range and value_range[0] == value_range[1]:
-        raise ValueError(f"value_range is {value_range}. Give two different numbers.")
     given: dict[str, Any] = {"variable": variable, "header": header, "label_column": label_column}
     given.update(cases=cases, shape=shape, value_range=value_range, pixel_order=pixel_order)
+    for name, (is_right, wanted) in OPTION_RULES.items():
+        if given[name] is not None and not is_right(given[name]):
+            raise ValueError(f"{name} is {given[name]!r}. Give {wanted}.")
+    for name, check in (("shape", count), ("value_range", number)):
+        if given[name] is not None:
+            given[name] = tuple(check(one, f"A number in {name}") for one in given[name])
     with naming_the_file(path):
-        return _read(cache(partial(read_variables, path)), given, str(path))
+        return _read(str(path), given)
 
 
 def read_course_sets(path: PathLike) -> dict[str, Dataset]:
@@ -86,27 +90,19 @@ def read_course_sets(path: PathLike) -> dict[str, Dataset]:
         return sets
 
 
-def _pair(value: Any, name: str, check: Any, wanted: str) -> Any:
-    if value is not None and np.shape(value) != (2,):
-        raise ValueError(f"{name} is {value!r}. Give {wanted}.")
-    return None if value is None else tuple(check(one, f"A number in {name}") for one in value)
-
-
-def _read(read: Any, given: dict[str, Any], path: str) -> Dataset:
+def _read(path: str, options: dict[str, Any]) -> Dataset:
     """Answer each refusal with its own guess, so as to name them all and a command that works."""
-    problems: list[str] = []
-    guesses: dict[str, Any] = {}
+    read = cache(partial(read_variables, path))
+    problems: dict[str, dict[str, Any]] = {}  # each message, with its guesses
     while True:
-        options = given | guesses
         try:
             data = _to_dataset(read(options["header"], options["shape"]), path, options)
             break
         except Refusal as refusal:
             if not refusal.guesses or str(refusal) in problems:
-                raise Refusal("\n".join(dict.fromkeys([*problems, str(refusal)]))) from None
-            problems.append(str(refusal))
-            guesses |= refusal.guesses
-    if not problems:
+                raise Refusal("\n".join(problems | {str(refusal): {}})) from None
+            problems[str(refusal)], options = refusal.guesses, options | refusal.guesses
+    if not (guesses := {name: options[name] for one in problems.values() for name in one}):
         return data
     if "skip" in guesses:  # columns to delete, which no option can do
         raise Refusal("\n".join(problems))

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from scipy.io import savemat
 from scipy.sparse import csc_matrix
 
-from rbm_course.data import read_data, refusals
+from rbm_course.data import formats, read_data, refusals
 
 IDX = struct.pack(">2xBB3I", 8, 3, 3, 2, 2) + bytes(range(244, 256))
 PIECES = [b"", b",", b";", b" ", b"\n", b"\r", b'"', b"#", b"-", b"9", b"\0", b"\xff", b"label"]
@@ -72,7 +72,8 @@ def test_blank_lines_do_not_count_towards_the_limit(write, monkeypatch):
 
 
 def test_small_file_that_unpacks_past_the_limit(write, tmp_path, monkeypatch):
-    monkeypatch.setattr(refusals, "MAX_BYTES", 50_000)
+    for module in (formats, refusals):
+        monkeypatch.setattr(module, "MAX_BYTES", 50_000)
     zeros = np.zeros((100, 100))
     np.savez_compressed(tmp_path / "a.npz", zeros)
     savemat(tmp_path / "a.mat", {"data": {"inputs": zeros}}, do_compression=True)
