@@ -12,11 +12,11 @@ from typing import IO, Any, BinaryIO
 import numpy as np
 from numpy.lib import format as npy
 
+from rbm_course.data.columns import ratings_refusal
 from rbm_course.data.delimited import read_excel, read_text
 from rbm_course.data.images import read_folder
 from rbm_course.data.matlab import read_matlab, read_octave_text
 from rbm_course.data.r_files import read_r
-from rbm_course.data.ratings import ratings_refusal
 from rbm_course.data.refusals import MAX_BYTES, Refusal, check_bytes, check_shape, naming_the_file
 from rbm_course.data.table import Table, Variables
 from rbm_course.files import PathLike

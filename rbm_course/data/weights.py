@@ -49,13 +49,14 @@ def save_weights(
     matrix = checks.finite(checks.numbers(weights, "weights"), "weights")
     if matrix.ndim != 2 or matrix.size == 0:
         raise ValueError(f"weights has shape {matrix.shape}. Give a hidden x visible matrix.")
+    as_json = json.JSONEncoder(default=lambda x: x.tolist() if hasattr(x, "tolist") else str(x))
     with whole_file(path, overwrite=overwrite) as draft:
         if suffix == ".npz":
             arrays: Any = {"format_version": FORMAT_VERSION, "weights": matrix}
             if seed is not None:  # NumPy would pickle a huge one
                 arrays["seed"] = seed if abs(seed) < 2**63 else str(seed)
             with draft.open("wb") as file:  # given a name, NumPy adds ".npz" to ".NPZ"
-                np.savez(file, settings=json.dumps(dict(settings or {}), default=_plain), **arrays)
+                np.savez(file, settings=as_json.encode(dict(settings or {})), **arrays)
         elif suffix == ".csv":
             np.savetxt(draft, matrix, fmt="%.17e", delimiter=",")
         elif suffix == ".rds":
@@ -66,10 +67,6 @@ def save_weights(
             from scipy.io import savemat
 
             savemat(draft, {"rbm_w": matrix}, appendmat=False)
-
-
-def _plain(value: Any) -> Any:
-    return value.tolist() if isinstance(value, np.generic | np.ndarray) else str(value)
 
 
 def load_weights(path: PathLike, *, variable: str | None = None) -> np.ndarray:
