@@ -1,10 +1,7 @@
 """R's `runif`, `rnorm` and `sample`, with the results of R 3.6 and later."""
 
 from collections.abc import Iterator
-from functools import cmp_to_key
-from heapq import heapify, heappop
 from statistics import NormalDist
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -44,17 +41,12 @@ def rnorm(n: int, mean: ArrayLike = 0, sd: ArrayLike = 1, *, rng: Rng = None) ->
 
 
 def sample(
-    x: ArrayLike,
-    size: int | None = None,
-    replace: bool = False,
-    prob: ArrayLike | None = None,
-    *,
-    rng: Rng = None,
+    x: ArrayLike, size: int | None = None, replace: bool = False, *, rng: Rng = None
 ) -> Array:
     """Return `size` elements of `x` at random, as R does. By default, shuffle them all.
 
     A single number n stands for 1, 2, ..., n, so subtract 1 to use the result as Python indices.
-    `replace` allows repeats, and `prob` holds a weight for each element.
+    `replace` allows repeats. R's `prob` is left out: use `numpy.random.Generator.choice`.
 
     Examples
     --------
@@ -69,32 +61,16 @@ def sample(
     size = checks.count(n if size is None else size, "size", least=0)
     if size > n and not (replace and n):
         raise ValueError(f"size is {size}, but x has {n} elements. Take fewer, or replace=True.")
-    if prob is None:
-        picks = _evenly(n, size, replace, rng)
-    else:
-        weights, needed = _vector(prob, "prob"), 1 if replace else size
-        if len(weights) != n or weights.min() < 0 or np.count_nonzero(weights) < needed:
-            raise ValueError(
-                f"prob has {len(weights)} weights, {(weights > 0).sum()} of them positive. It "
-                f"needs {n}, one for each element, none negative and at least {needed} positive."
-            )
-        chances = weights / weights.cumsum()[-1]
-        are_many = replace and (n * chances > 0.1).sum() > 200
-        picks = _aliased(chances, size, rng) if are_many else _weighted(chances, size, replace, rng)
-    places = np.fromiter(picks, np.int64)
+    places = np.fromiter(_places(n, size, replace, rng), np.int64)
     return places + 1 if is_count else items[places]
 
 
-def _vector(values: ArrayLike, name: str) -> Array:
-    return checks.finite(checks.matrix(np.ravel(values, order="F"), name)[:, 0], name)
-
-
 def _recycled(values: ArrayLike, name: str, n: int) -> Array:
-    vector = _vector(values, name)
+    vector = checks.finite(checks.matrix(np.ravel(values, order="F"), name)[:, 0], name)
     return vector[np.arange(checks.count(n, "n", least=0)) % len(vector)]
 
 
-def _evenly(n: int, size: int, replace: bool, rng: Stream) -> Iterator[int]:
+def _places(n: int, size: int, replace: bool, rng: Stream) -> Iterator[int]:
     spare: list[int] = []  # 16 bits from each uniform
     gaps: dict[int, int] = {}  # the last element moves into the place of each one that is taken
     redraws = n > 10**7 and size <= n / 2  # from so many, R just draws again after a repeat
@@ -109,30 +85,3 @@ def _evenly(n: int, size: int, replace: bool, rng: Stream) -> Iterator[int]:
         yield gaps.get(place, place)
         if not replace:
             gaps[place] = gaps.get(limit - 1, limit - 1)
-
-
-def _weighted(chances: Array, size: int, replace: bool, rng: Stream) -> Iterator[int]:
-    # R's results depend on how its heapsort leaves equal chances. With <= for <, heapq's does so.
-    key: Any = cmp_to_key(lambda a, b: -1 if chances[a] <= chances[b] else 1)
-    heapify(heap := [*map(key, range(len(chances)))])
-    order, mass = np.array([heappop(heap).obj for _ in chances][::-1]), 1.0
-    for uniforms in rng.uniform((size,)).reshape((1, size) if replace else (size, 1)):
-        places = chances[order[:-1]].cumsum().searchsorted(mass * uniforms)
-        yield from order[places]
-        mass, order = mass - chances[order[places]].sum(), np.delete(order, places)
-
-
-def _aliased(chances: Array, size: int, rng: Stream) -> Iterator[int]:
-    """Walker's method: each of n equal slots holds part of one element, topped up by another."""
-    n = len(chances)
-    share, alias = n * chances, np.arange(n)
-    queue = [*np.flatnonzero(share < 1), *np.flatnonzero(share >= 1)[::-1]]
-    donor = (share < 1).sum()
-    for short in queue[:-1]:
-        if 0 < donor < n:
-            alias[short] = queue[donor]
-            share[queue[donor]] += share[short] - 1
-            donor += share[queue[donor]] < 1
-    for _ in range(size):
-        (slot,) = _evenly(n, 1, True, rng)
-        yield slot if rng.uniform((1,))[0] < share[slot] else alias[slot]

@@ -29,18 +29,9 @@ CALLS = """
     sample(1e12, 50, TRUE)
     sample(c(2.5, 7, -1, 0))
     sample(c(0.5), 3, TRUE)
-    sample(c(0, 1), 1000, TRUE, c(0.5, 0.5))
-    sample(7, 1000, TRUE, c(1, 3, 3, 0, 1, 3, 2))
-    sample(150, 120, prob=sample(4, 150, TRUE))
-    sample(3000, 40, prob=sample(4, 3000, TRUE))
+    sample(c(0, 1), 1000, TRUE)
+    sample(5, 0, TRUE)
     sample(20000000, 50, TRUE)
-    sample(5, 0, TRUE, c(1, 1, 1, 1, 1))
-    sample(200, 1000, TRUE, runif(200, 1, 2))
-    sample(201, 1000, TRUE, runif(201, 1, 2))
-    sample(1000, 5000, TRUE, sample(3, 1000, TRUE))
-    sample(1000, 1, prob=runif(1000))
-    sample(1000, 1, prob=runif(1000))
-    sample(256, 500, TRUE, runif(256, 1, 1))
     runif(1)
 """.strip().splitlines()
 
@@ -73,8 +64,6 @@ def test_a_shuffle_keeps_every_element(words, seed):
     [
         (lambda: sample(3, 4), "replace=True"),
         (lambda: sample([], 1, True), "0 elements"),
-        (lambda: sample(3, prob=[1, 1]), "It needs 3"),
-        (lambda: sample(3, prob=[1, 1, 0]), "at least 3 positive"),
         (lambda: sample(3, rng=CourseTable()), "another rng"),
         (lambda: runif(1, 2, 1), "greater"),
         (lambda: rnorm(1, sd=-1), "0 or more"),
@@ -84,3 +73,10 @@ def test_a_shuffle_keeps_every_element(words, seed):
 def test_bad_arguments_are_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_weights_are_refused_and_never_taken_for_the_generator():
+    with pytest.raises(TypeError, match="prob"):
+        sample(2, prob=[1, 3])
+    with pytest.raises(TypeError, match="positional"):
+        sample(2, 1, True, [1, 3])
