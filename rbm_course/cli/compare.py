@@ -12,28 +12,19 @@ from rbm_course.comparison import compare
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the options of `compare`."""
     add_training_options(parser)
-    for flag, kind, metavar, meaning in [
-        ("--seed", int, "N", "as in R's set.seed (default: 1)"),
-        ("--script", Path, "PATH", "check your own .R, .Rmd, .py or .m file, or Octave folder"),
-        ("--weights", Path, "FILE", "check weights saved from R; needs no R"),
-        ("--timeout", float, "SECONDS", "for one call (default: 10, and more for a larger job)"),
-    ]:
-        parser.add_argument(flag, type=kind, metavar=metavar, help=meaning)
-    parser.set_defaults(seed=1)
+    add, scripts = parser.add_argument, ".R, .Rmd, .py or .m file, or Octave folder"
+    add("--seed", type=int, default=1, metavar="N", help="as in R's set.seed (default: 1)")
+    add("--script", type=Path, metavar="PATH", help=f"check your own {scripts}")
+    add("--weights", type=Path, metavar="FILE", help="check weights saved from R; needs no R")
+    limit = "for one call (default: 10, and more for a larger job)"
+    add("--timeout", type=float, metavar="SECONDS", help=limit)
 
 
 def run(options: argparse.Namespace) -> int:
     """Print the comparison, and return 1 if the two sides differ."""
     data, settings = read_training_options(options)
     print(f"Seed {options.seed}", flush=True)
-    table = compare(
-        data,
-        seed=options.seed,
-        script=options.script,
-        weights=options.weights,
-        timeout=options.timeout,
-        out=output_folder(options),
-        overwrite=options.overwrite,
-        **asdict(settings),
-    )
+    same_names = "seed", "script", "weights", "timeout", "overwrite"
+    chosen = {name: getattr(options, name) for name in same_names}
+    table = compare(data, out=output_folder(options), **chosen, **asdict(settings))
     return 0 if table["agrees"].all() else 1

@@ -9,28 +9,16 @@ from rbm_course.files import refuse_to_overwrite, whole_file
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the options of `digits`."""
-    parser.add_argument(
-        "--tutorial",
-        action="store_true",
-        help="use the tutorial's split, penalties and annealing, and show its published accuracy",
-    )
-    for flag, meaning in {
-        "--hidden": "hidden units (default: 512, or the tutorial's 128)",
-        "--epochs": "passes over the training set (default: 300, or the tutorial's 5)",
-    }.items():
-        parser.add_argument(flag, type=int, metavar="N", help=meaning)
-    parser.add_argument(
-        "--seed", type=int, default=0, metavar="N", help="of the RBM, not the split (default: 0)"
-    )
-    parser.add_argument(
-        "--format",
-        type=str.lower,
-        choices=["png", "pdf"],
-        default="png",
-        help="of the figures (default: png)",
-    )
-    parser.add_argument("--device", help="train through PyTorch, on cuda, mps or cpu")
-    parser.add_argument("--quiet", action="store_true", help="show no progress bar")
+    add, formats = parser.add_argument, ["png", "pdf"]
+    recipe = "use the tutorial's split, penalties and annealing, and show its published accuracy"
+    add("--tutorial", action="store_true", help=recipe)
+    add("--hidden", type=int, metavar="N", help="hidden units (default: 512; the tutorial's: 128)")
+    passes = "passes over the training set (default: 300; the tutorial's: 5)"
+    add("--epochs", type=int, metavar="N", help=passes)
+    add("--seed", type=int, default=0, metavar="N", help="of the RBM, not the split (default: 0)")
+    add("--format", type=str.lower, choices=formats, default="png", help="for figures; default png")
+    add("--device", help="train through PyTorch, on cuda, mps or cpu")
+    add("--quiet", action="store_true", help="show no progress bar")
     add_output_options(parser)
 
 

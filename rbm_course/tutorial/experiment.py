@@ -31,19 +31,10 @@ def tutorial_rbm(random_state: int | None = 0) -> RBM:
 
     The tutorial's penalties, 0.02 sum(W^2) and 0.05 sum(bias^2), double in the gradient.
     """
-    return RBM(
-        128,
-        learning_rate=0.1,
-        final_learning_rate=None,
-        batch_size=32,
-        n_iter=5,
-        sampler=SimulatedAnnealing(end_temperature=0.25, n_chains=1),
-        weight_decay=0.04,
-        bias_decay=0.1,
-        centering=False,
-        sample_data=False,
-        random_state=random_state,
-    )
+    annealer = SimulatedAnnealing(end_temperature=0.25, n_chains=1)
+    rbm = RBM(128, batch_size=32, n_iter=5, sampler=annealer, random_state=random_state)
+    rbm.set_params(learning_rate=0.1, final_learning_rate=None, weight_decay=0.04, bias_decay=0.1)
+    return rbm.set_params(centering=False, sample_data=False)
 
 
 def default_rbm(random_state: int | None = 0) -> RBM:

@@ -38,10 +38,8 @@ def with_shifts(X: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
     """
     X, y = np.asarray(X), np.asarray(y)
     if y.ndim != 1 or X.shape != (len(y), SIDE**2):
-        raise ValueError(
-            f"X has shape {X.shape} and y {y.shape}. Give one {SIDE} x {SIDE} image in each row of "
-            f"X, shape (n, {SIDE**2}), and its n labels as a vector."
-        )
+        cure = "Give one 8 x 8 image in each row of X, shape (n, 64), and its n labels as a vector."
+        raise ValueError(f"X has shape {X.shape} and y {y.shape}. {cure}")
     framed = np.pad(X.reshape(-1, SIDE, SIDE), ((0, 0), (1, 1), (1, 1)))
     copies = [framed[:, top : top + SIDE, left : left + SIDE] for top, left in SHIFTS.values()]
     return np.stack(copies, axis=1).reshape(-1, SIDE**2), y.repeat(len(SHIFTS))
@@ -65,9 +63,8 @@ def split_digits(*, shift_first: bool = False, random_state: int = 42) -> Split:
     X, y = load_digits(return_X_y=True)
     if shift_first:
         X, y = with_shifts(X, y)
-    X_train, X_test, y_train, y_test = train_test_split(
-        X, y, test_size=0.2, random_state=random_state
-    )
+    parts = train_test_split(X, y, test_size=0.2, random_state=random_state)
+    X_train, X_test, y_train, y_test = parts
     if not shift_first:
         X_train, y_train = with_shifts(X_train, y_train)
         X_test, y_test = with_shifts(X_test, y_test)
