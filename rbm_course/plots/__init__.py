@@ -1,8 +1,7 @@
 """Arrays to figures."""
 
 from rbm_course.plots.figures import new_figure, save_figure
-from rbm_course.plots.images import plot_images
-from rbm_course.plots.tiles import tile_images
+from rbm_course.plots.tiles import plot_images, tile_images
 from rbm_course.plots.weights import melt, plot_weights
 
 __all__ = ["melt", "new_figure", "plot_images", "plot_weights", "save_figure", "tile_images"]

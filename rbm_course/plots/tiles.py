@@ -1,9 +1,17 @@
-"""Columns of pixels as images."""
+"""Pixels as images, and images in a grid."""
 
-from math import isqrt
+from math import ceil, isqrt, sqrt
 
 import numpy as np
+from matplotlib import colormaps
+from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
+
+from rbm_course import checks
+from rbm_course.plots.figures import new_figure
+
+MOST_IMAGES = 10_000
+INK = colormaps["gray_r"].with_extremes(bad="#C6D4E1")  # NaN is the line between images
 
 
 def image_shape(n_pixels: int, shape: tuple[int, int] | None, hint: str = "") -> tuple[int, int]:
@@ -13,25 +21,20 @@ def image_shape(n_pixels: int, shape: tuple[int, int] | None, hint: str = "") ->
         if side * side == n_pixels:
             return side, side
         height = max(size for size in range(1, side + 1) if n_pixels % size == 0)
-        raise ValueError(
-            f"{n_pixels} pixels do not make a square image. Pass shape=(height, width), such as "
-            f"shape=({height}, {n_pixels // height}).{hint}"
-        )
+        cure = f"Pass shape=(height, width), such as shape=({height}, {n_pixels // height})."
+        raise ValueError(f"{n_pixels} pixels do not make a square image. {cure}{hint}")
     sides = np.asarray(shape)
     whole = sides.shape == (2,) and sides.dtype.kind in "iuf" and not (sides % 1).any()
     if not (whole and sides.min() > 0 and sides.prod() == n_pixels):
-        raise ValueError(
-            f"shape is {shape!r}, but an image has {n_pixels} pixels. Pass (height, width): "
-            f"two whole numbers whose product is {n_pixels}."
-        )
+        cure = f"Pass (height, width): two whole numbers whose product is {n_pixels}."
+        raise ValueError(f"shape is {shape!r}, but an image has {n_pixels} pixels. {cure}")
     return int(sides[0]), int(sides[1])
 
 
 def drawable_shape(n_pixels: int, shape: tuple[int, int] | None) -> tuple[int, int]:
     """Return `image_shape`, or a single row for data that need not be images at all."""
-    if shape is None and isqrt(n_pixels) ** 2 != n_pixels:
-        return 1, n_pixels
-    return image_shape(n_pixels, shape)
+    is_no_image = shape is None and isqrt(n_pixels) ** 2 != n_pixels
+    return (1, n_pixels) if is_no_image else image_shape(n_pixels, shape)
 
 
 def tile_images(columns: ArrayLike, shape: tuple[int, int] | None, n_across: int) -> np.ndarray:
@@ -51,8 +54,40 @@ def tile_images(columns: ArrayLike, shape: tuple[int, int] | None, n_across: int
     """
     images = np.asarray(columns, dtype=float).T
     height, width = image_shape(images.shape[1], shape)
-    n_down = -(-len(images) // n_across)
+    n_down = ceil(len(images) / n_across)
     cells = np.full((n_down * n_across, height + 1, width + 1), np.nan)
     cells[: len(images), :height, :width] = images.reshape(-1, height, width)
     rows = cells.reshape(n_down, n_across, height + 1, width + 1).swapaxes(1, 2)
     return rows.reshape(n_down * (height + 1), n_across * (width + 1))[:-1, :-1]
+
+
+def plot_images(
+    images: ArrayLike, *, shape: tuple[int, int] | None = None, columns: int | None = None
+) -> Figure:
+    """Draw images in a grid, with dark ink on white, all on one grey scale.
+
+    Parameters
+    ----------
+    images : array of shape (n, p) or (n, height, width)
+        One image a row, as `RBM.sample` returns them, or a stack. At most 10,000.
+    shape : (height, width), optional
+        Of one image, whose pixels run row by row. Needed for rows that are not square images.
+    columns : int, optional
+        Images across. By default 10, or enough for a square grid.
+    """
+    stack = checks.finite(np.atleast_2d(checks.numbers(images, "images")), "images")
+    if stack.ndim > 3 or not stack.size or len(stack) > MOST_IMAGES:
+        cure = f"Pass 1 to {MOST_IMAGES:,} images, as (n, pixels) or (n, height, width)."
+        raise ValueError(f"images has shape {stack.shape}. {cure}")
+    if shape is None and stack.ndim == 3:
+        shape = stack.shape[1], stack.shape[2]
+    n = len(stack)
+    across = max(10, ceil(sqrt(n))) if columns is None else checks.count(columns, "columns")
+    mosaic = tile_images(stack.reshape(n, -1).T, shape, min(across, n))
+    sides = np.array(mosaic.shape[::-1])
+    inches = np.maximum(sides / sides.max() * np.clip(sides.max() / 50, 6, 40), 0.5)
+    figure = new_figure(figsize=inches, facecolor="white", layout="none")
+    axes = figure.add_axes((0.02, 0.02, 0.96, 0.96))
+    axes.set_axis_off()
+    axes.imshow(mosaic, cmap=INK, vmin=min(stack.min(), 0), vmax=max(stack.max(), 1))
+    return figure

@@ -91,10 +91,8 @@ def plot_weights(
     matrix = checks.finite(weights_matrix(weights), "weights")
     n_hidden, n_pixels = matrix.shape
     if n_hidden > MOST_FACETS:
-        raise ValueError(
-            f"weights has {n_hidden} hidden units (rows), and a picture holds {MOST_FACETS}. "
-            "Draw some of them, such as weights[:100]."
-        )
+        cure = f"A picture holds {MOST_FACETS}. Draw some of them, such as weights[:100]."
+        raise ValueError(f"weights has {n_hidden} hidden units (rows). {cure}")
     fits_transposed = n_hidden > 1 and isqrt(n_hidden) ** 2 == n_hidden
     hint = " Weights are hidden x visible: did you mean weights.T?" * fits_transposed
     shape, limits = image_shape(n_pixels, shape, hint), _limits(matrix, centered, robust)
@@ -111,22 +109,20 @@ def plot_weights_difference(
     limits = _limits(np.vstack([theirs, ours]), centered=False, robust=bool(scale_note(ours)))
     reach = max(largest := np.abs(ours - theirs).max(), tolerance)
     caption = f"{titles[1]} - {titles[0]} (largest difference {largest:.2g})"
-    return draw_pages(
-        FacetPage(theirs, shape, None, titles[0], limits),
-        FacetPage(ours, shape, None, titles[1], limits),
-        FacetPage(ours - theirs, shape, None, caption, (-reach, reach), colorbar=True),
-    )
+    left = FacetPage(theirs, shape, None, titles[0], limits)
+    middle = FacetPage(ours, shape, None, titles[1], limits)
+    right = FacetPage(ours - theirs, shape, None, caption, (-reach, reach), colorbar=True)
+    return draw_pages(left, middle, right)
 
 
 def scale_note(matrix: Array) -> str:
     """Return what to tell the user if these weights need `robust=True`, and otherwise ""."""
     low, high = _limits(matrix, centered=False, robust=True)
-    if 3 * (high - low) >= np.ptp(matrix):
-        return ""
-    return (
+    note = (
         f"The weights run from {matrix.min():.3g} to {matrix.max():.3g}, which would wash out the "
         f"picture. Its greys span the middle 99% of them, {low:.3g} to {high:.3g}."
     )
+    return note if 3 * (high - low) < np.ptp(matrix) else ""
 
 
 def _limits(matrix: Array, centered: bool, robust: bool) -> tuple[float, float]:

@@ -79,11 +79,10 @@ class Result:
 
     def report(self) -> str:
         """Return each classifier's precision and recall for every digit, and then the table."""
-        reports = [
-            f"{name}\n{classification_report(self.split.y_test, labels, zero_division=0)}"
-            for name, labels in self.predictions.items()
-        ]
-        return "\n".join([*reports, repr(self)])
+        text = ""
+        for name, labels in self.predictions.items():
+            text += f"{name}\n{classification_report(self.split.y_test, labels, zero_division=0)}\n"
+        return text + repr(self)
 
     def __repr__(self) -> str:
         return repr(self.table)
@@ -123,10 +122,8 @@ def classify_digits(rbm: RBM | None = None, *, tutorial: bool = False) -> Result
     split = split_digits(shift_first=tutorial)
     RBM(n_iter=1, device=rbm.device).fit(split.X_train[:64])  # so that start-up is not timed
     learner = clone(rbm).set_params(callback=watch)
-    pipelines = {
-        FEATURES: Pipeline([("rbm", learner), ("logistic", logistic_regression())]),
-        PIXELS: Pipeline([("logistic", logistic_regression())]),
-    }
+    features = Pipeline([("rbm", learner), ("logistic", logistic_regression())])
+    pipelines = {FEATURES: features, PIXELS: Pipeline([("logistic", logistic_regression())])}
     models = pipelines | {CONTROL: untrained(rbm.n_components, split.X_train, rbm.random_state)}
     seconds = {name: timed_fit(model, split) for name, model in models.items()}
     learner.set_params(callback=rbm.callback)

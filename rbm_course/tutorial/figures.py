@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-from matplotlib import colormaps
 from matplotlib.colors import CenteredNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
@@ -12,13 +11,13 @@ from sklearn.metrics import ConfusionMatrixDisplay
 
 from rbm_course.checks import Array
 from rbm_course.estimator import RBM
-from rbm_course.plots import new_figure, plot_weights, tile_images
-from rbm_course.plots.weights import scale_note
+from rbm_course.plots import new_figure
+from rbm_course.plots.tiles import INK, tile_images
+from rbm_course.plots.weights import plot_weights, scale_note
 from rbm_course.tutorial.experiment import Result
 from rbm_course.tutorial.splitting import SHIFTS, SIDE, with_shifts
 
 MOST_COMPONENTS = 128
-INK = colormaps["gray_r"].with_extremes(bad="lightsteelblue")
 
 
 def plot_shifts() -> Figure:
@@ -88,10 +87,9 @@ def plot_learning_curves(result: Result) -> Figure:
 def plot_confusion_matrices(result: Result) -> Figure:
     """Draw each classifier's confusion matrix on the test images."""
     figure = new_figure(figsize=(11, 6), layout="constrained")
+    style = {"cmap": "Blues", "colorbar": False, "values_format": "d"}
     for axes, (name, labels) in zip(figure.subplots(1, 2), result.predictions.items(), strict=True):
-        ConfusionMatrixDisplay.from_predictions(
-            result.split.y_test, labels, ax=axes, cmap="Blues", colorbar=False, values_format="d"
-        )
+        ConfusionMatrixDisplay.from_predictions(result.split.y_test, labels, ax=axes, **style)
         axes.set_title(f"{name}: accuracy {result.table.accuracy[name]:.4f}")
     return figure
 
