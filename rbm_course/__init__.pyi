@@ -1,5 +1,5 @@
 from . import loops as loops
-from .comparison import compare as compare
+from .comparison.comparing import compare as compare
 from .core import cd1 as cd1
 from .core import configuration_goodness as configuration_goodness
 from .core import configuration_goodness_gradient as configuration_goodness_gradient

@@ -8,6 +8,8 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from itertools import count
+from pathlib import Path
 
 from rbm_course import __version__
 
@@ -30,9 +32,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     if any(word in os.environ.get("MPLBACKEND", "") for word in ("inline", "ipympl", "widget")):
         del os.environ["MPLBACKEND"]  # a notebook's own, which a command cannot use and may lack
-    parser = argparse.ArgumentParser(
-        prog="rbm-course", description="Teach, learn and try Restricted Boltzmann Machines."
-    )
+    purpose = "Teach, learn and try Restricted Boltzmann Machines."
+    parser = argparse.ArgumentParser(prog="rbm-course", description=purpose)
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     subparsers = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     try:
@@ -49,3 +50,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("\nrbm-course: stopped", file=sys.stderr)
         return 130
+
+
+def add_output_options(parser: argparse.ArgumentParser) -> None:
+    """Add `--out` and `--overwrite`."""
+    place = "where to write (default: a new folder in results/)"
+    parser.add_argument("--out", type=Path, metavar="DIR", help=place)
+    parser.add_argument("--overwrite", action="store_true", help="replace earlier results in DIR")
+
+
+def output_folder(options: argparse.Namespace) -> Path:
+    """Return `--out`, or the first unused one of results/COMMAND-1, results/COMMAND-2, ..."""
+    numbered = (Path("results", f"{options.command}-{number}") for number in count(1))
+    return options.out or next(folder for folder in numbered if not folder.exists())

@@ -2,7 +2,7 @@
 
 import argparse
 
-from rbm_course.cli.output_options import add_output_options, output_folder
+from rbm_course.cli import add_output_options, output_folder
 from rbm_course.grading import write_assignment
 from rbm_course.grading.rubrics import ASSIGNMENTS
 

@@ -4,9 +4,9 @@ import argparse
 from dataclasses import asdict
 from pathlib import Path
 
-from rbm_course.cli.output_options import output_folder
+from rbm_course.cli import output_folder
 from rbm_course.cli.training_options import add_training_options, read_training_options
-from rbm_course.comparison import compare
+from rbm_course.comparison.comparing import compare
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

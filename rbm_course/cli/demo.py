@@ -2,8 +2,8 @@
 
 import argparse
 
+from rbm_course.cli import add_output_options, output_folder
 from rbm_course.cli.data_options import READER_OPTIONS, add_data_options, read_chosen_data
-from rbm_course.cli.output_options import add_output_options, output_folder
 from rbm_course.demos import DEMOS, make_demo, open_window, save_gif, save_pages
 
 

@@ -3,7 +3,7 @@
 import argparse
 
 from rbm_course import checks
-from rbm_course.cli.output_options import add_output_options, output_folder
+from rbm_course.cli import add_output_options, output_folder
 from rbm_course.files import refuse_to_overwrite, whole_file
 
 

@@ -3,8 +3,8 @@
 import argparse
 import os
 
+from rbm_course.cli import add_output_options, output_folder
 from rbm_course.cli.check import add_marking_options, marking_options
-from rbm_course.cli.output_options import add_output_options, output_folder
 from rbm_course.grading import grade, write_autograder
 
 

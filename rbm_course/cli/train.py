@@ -4,7 +4,7 @@ import argparse
 import secrets
 from dataclasses import asdict
 
-from rbm_course.cli.output_options import output_folder
+from rbm_course.cli import output_folder
 from rbm_course.cli.training_options import add_training_options, read_training_options
 from rbm_course.core import rbm
 from rbm_course.data.weights import SUFFIXES, save_weights

@@ -2,27 +2,20 @@
 
 import os
 from contextlib import nullcontext
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from rbm_course import checks
-from rbm_course.comparison.answers import Answer, Pairing, our_answer, timed
-from rbm_course.comparison.calls import POST, Call, RbmSettings, seven_calls
+from rbm_course.comparison.calls import POST, Answer, Call, RbmSettings, seven_calls
 from rbm_course.comparison.examination import Examination
-from rbm_course.comparison.languages import COUNTERPART, R
-from rbm_course.comparison.program import Program
+from rbm_course.comparison.program import COUNTERPART, Program, R
 from rbm_course.comparison.report import Report
 from rbm_course.data import Dataset, read_data
 from rbm_course.data.digits import default_digits
 from rbm_course.files import PathLike, refuse_to_overwrite, whole_file
-from rbm_course.streams import RStream
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 RECORDING = Path(__file__).with_name("recorded.npz")  # of R's answers with the defaults
 
@@ -43,7 +36,7 @@ def compare(
     out: PathLike | None = None,
     overwrite: bool = False,
     quiet: bool = False,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Run the seven functions of a script and of this package on the same data and seed.
 
     It prints a report. Without R, it uses R's recorded output for the defaults. The stream of
@@ -100,34 +93,27 @@ def compare(
             Examination(program, report, timeout).run(calls)
         elif weights is not None:
             report.source = "R's side is the weights that you gave."
-            report.add(timed(partial(_against, Answer(weights_matrix(weights)), calls["rbm"])))
+            report.add_given(calls["rbm"], Answer(weights_matrix(weights)))
             if report.faults["rbm"]:
                 report.notes = ["Use the data, settings and seed of R's run, set just before rbm."]
         elif (settings, seed) == (POST, 1) and np.array_equal(inputs, default_digits().inputs):
             _replay(calls, report)
         else:
-            raise FileNotFoundError(
-                "Rscript was not found, and R's output is recorded only for the default data, "
-                "settings and seed. Install R (on Debian, r-base-core), or leave those as they are."
-            )
+            cause = "R's output is recorded only for the default data, settings and seed"
+            cure = "Install R (on Debian, r-base-core), or leave those as they are."
+            raise FileNotFoundError(f"Rscript was not found, and {cause}. {cure}")
     table = report.table()
     for picture in pictures:
         report.draw(picture, shape, overwrite)
     return table
 
 
-def _against(theirs: Answer, call: Call) -> Pairing:
-    return Pairing(call, theirs, our_answer(call, RStream(call.seed)))
-
-
 def _replay(calls: dict[str, Call], report: Report) -> None:
     with np.load(RECORDING) as file:
-        report.source = (
-            f"Rscript was not found, so R's side is output recorded with R {file['r_version']}. "
-            "Its times are from another computer."
-        )
+        recorded = f"R's side is output recorded with R {file['r_version']}"
+        report.source = f"Rscript was not found, so {recorded}. Its times are another computer's."
         for call, seconds in zip(calls.values(), file["seconds"], strict=True):
-            report.add(timed(partial(_against, Answer(file[call.name], seconds), call)))
+            report.add_given(call, Answer(file[call.name], seconds))
 
 
 def record() -> None:

@@ -4,16 +4,14 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable
 from functools import partial
-from itertools import count
+from itertools import count, groupby
 
 import numpy as np
 
 from rbm_course.checks import Array
 from rbm_course.comparison import distributions
-from rbm_course.comparison.answers import Answer, Pairing, our_answer, timed
-from rbm_course.comparison.calls import Call, probes
-from rbm_course.comparison.languages import COUNTERPART, OCTAVE
-from rbm_course.comparison.program import Program
+from rbm_course.comparison.calls import Answer, Call, Pairing, our_answer, probes, timed
+from rbm_course.comparison.program import COUNTERPART, OCTAVE, Program
 from rbm_course.comparison.report import Report
 from rbm_course.names import R_FUNCTIONS
 from rbm_course.streams import CourseTable, RStream, Stream
@@ -41,11 +39,20 @@ class Examination:
         report.missing = [name for name in calls if name not in program.parameters]
         for name in (name for name in calls if name in program.parameters):
             report.add(*self._examine(calls[name]))
-        report.note_loading(program.about["failed"], program.about["skipped"])
+        report.notes += program.about["failed"]
+        if report.missing:
+            lent = " Where they are called, ours stood in." * (report.missing != ["rbm"])
+            report.notes.append(f"Not there, so not checked: {', '.join(report.missing)}.{lent}")
+        skipped = [place.split(" ", 1) for place in dict.fromkeys(program.about["skipped"])]
+        for file, places in groupby(skipped, lambda place: place[1]):
+            lines = ", ".join(line for line, _ in places)
+            report.notes.append(f"Skipped top-level lines of {file}: {lines}.")
+        if skipped:
+            report.notes.append("The data, settings and seed were compare's, not the script's own.")
 
     def _examine(self, call: Call) -> tuple[Pairing, str]:
         name = call.name
-        probed, seconds = self._probe_rbm(call) if name == "rbm" else (self._probe(name), 0)
+        probed, seconds = self._probe(call)
         main = timed(partial(self._try, call, seconds))
         wrong = [each for each in (main, *probed) if each.differs]
         # A function that matches on a probe does spend its random numbers as ours does.
@@ -72,9 +79,6 @@ class Examination:
             ours = our_answer(call, self._stream(call, theirs))
         return Pairing(call, theirs, ours)
 
-    def _probe(self, name: str) -> list[Pairing]:
-        return [*map(self._try, probes(name))]
-
     def _judge(self, name: str, probed: list[Pairing]) -> str:
         """Return the fault of a random function whose numbers are not ours, or lend it ours."""
 
@@ -100,8 +104,10 @@ class Examination:
         note = f"Your {name} is right, but {reason}. What calls it got ours in its place."
         self.report.notes.append(note)
 
-    def _probe_rbm(self, call: Call) -> tuple[list[Pairing], float]:
+    def _probe(self, call: Call) -> tuple[list[Pairing], float]:
         """Return the probes, and the seconds that the script should take over the call itself."""
+        if call.name != "rbm":
+            return [*map(self._try, probes(call.name))], 0
         # R draws no random number for a probability of 0 or 1, so the last bit can matter.
         for name, weights in zip(R_FUNCTIONS, (EDGES, EDGES.T), strict=False):
             if self.report.faults.get(name) == "":
@@ -109,7 +115,7 @@ class Examination:
                 if not (theirs.error or np.array_equal(theirs.value % 1 == 0, ours.value % 1 == 0)):
                     self._lend(name, "rounds to 0 or 1 in other places, which shifts R's stream")
         self.program.change("watch", "cd1")
-        probed = self._probe("rbm")
+        probed = [*map(self._try, probes("rbm"))]
         if self._has_own_start(probed[0].call, probed[0].theirs):
             self.report.notes.append("Your rbm draws its own initial weights, so ours used them.")
         arguments = 3, np.random.default_rng(0).random((5, 300)), 0.15, 10, 25
@@ -141,10 +147,8 @@ class Examination:
         if not theirs.trail.size:
             hint = "\nIt never calls cd1, so it can agree only if it draws our random numbers."
         elif Pairing(call, Answer(theirs.initial), initial).differs:
-            hint = (
-                "\nThe initial weights, as rbm first hands them to cd1, already differ. They must "
-                "be uniform from -0.1 to 0.1. R's numbers fill the matrix column by column."
-            )
+            hint = "\nThe initial weights, as rbm first hands them to cd1, already differ. They"
+            hint += " must be uniform from -0.1 to 0.1. R fills the matrix column by column."
         self.report.first_update = first
         return f"\nThe first update that differs is update {first}.{hint}"
 

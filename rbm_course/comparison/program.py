@@ -15,27 +15,71 @@ columns, all as raw doubles; a plain number has the dimensions 0, 0.
 """
 
 import os
+import re
+import shutil
+import sys
 import time
 from collections import defaultdict
 from contextlib import ExitStack, suppress
+from glob import glob
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import psutil
 
-from rbm_course.comparison.answers import Answer
-from rbm_course.comparison.calls import PARAMETERS, Call
-from rbm_course.comparison.languages import COUNTERPART, language_of
+from rbm_course.comparison.calls import PARAMETERS, Answer, Call
 from rbm_course.grading.processes import kill
 from rbm_course.names import R_FUNCTIONS
 from rbm_course.streams import CourseTable
 
 SECONDS_TO_START = 60
+TOO_SLOW = "Look for an endless loop, or allow more time with --timeout (timeout= in Python)."
 SUPPLIED = ("quiet", "rng", "generator", "random_state")  # parameters that a driver fills in itself
 PARTS = Answer._fields[:4]
+COUNTERPART = Path(__file__).with_name("counterpart.R")
+INSTALLED = (  # where the Windows and macOS installers put R and Octave, off the PATH
+    "${ProgramFiles}/R/R-*/bin",
+    "${LOCALAPPDATA}/Programs/R/R-*/bin",
+    "/Library/Frameworks/R.framework/Resources/bin",
+    "${ProgramFiles}/GNU Octave/Octave-*/mingw64/bin",
+    "${LOCALAPPDATA}/Programs/GNU Octave/Octave-*/mingw64/bin",
+    "${SystemDrive}/Octave/Octave-*/mingw64/bin",
+    "/Applications/Octave*.app/Contents/Resources/usr/bin",
+    "/opt/homebrew/bin",
+)
+
+
+class Language(NamedTuple):
+    name: str
+    program: str
+    options: str
+    driver: str
+    sides: tuple[str, str]  # what a report calls the script's side, and ours
+
+    def find(self) -> str | None:
+        """Return the program on the PATH, or else the newest that is installed."""
+        places = (os.path.expandvars(f"{folder}/{self.program}*") for folder in INSTALLED)
+        found = [path for place in places for path in sorted(glob(place))]  # noqa: PTH207
+        newest = max(found, key=lambda path: [*map(int, re.findall(r"\d+", path))], default=None)
+        return shutil.which(self.program) or newest
+
+
+R = Language("R", "Rscript", "--no-init-file", "driver.R", ("R", "Python"))
+OCTAVE = Language("Octave", "octave-cli", "-q --norc -H", "driver.m", ("Octave", "Python"))
+PYTHON = Language("Python", sys.executable, "-P", "driver.py", ("your Python", "rbm_course"))
+
+
+def language_of(script: Path) -> Language:
+    """Return the language of a file, by its suffix. A folder holds Octave's functions."""
+    if not script.exists():
+        raise FileNotFoundError(f"There is no file {script}. Give the path of your script.")
+    suffix = ".m" if script.is_dir() else script.suffix.lower()
+    if suffix == ".ipynb" or (script.is_dir() and not any(script.glob("*.m"))):
+        raise ValueError(f"{script} is not an .R, .Rmd, .py or .m file, or a folder of .m files.")
+    return {".m": OCTAVE, ".py": PYTHON}.get(suffix, R)
 
 
 class Program(ExitStack):
@@ -45,10 +89,9 @@ class Program(ExitStack):
         super().__init__()
         self.script, self.language = script, (language := language_of(script))
         if not (executable := language.find()):
-            raise FileNotFoundError(
-                f"The script needs {language.name}, but {language.program} was not found. Install "
-                "it (Debian has r-base-core and octave), or put it on the PATH."
-            )
+            lack = f"The script needs {language.name}, but {language.program} was not found."
+            cure = "Install it (Debian has r-base-core and octave), or put it on the PATH."
+            raise FileNotFoundError(f"{lack} {cure}")
         root = Path(self.enter_context(TemporaryDirectory(ignore_cleanup_errors=True)))
         self._folder, self._ending = root / "0", ""
         self._folder.mkdir()
@@ -144,10 +187,7 @@ class Program(ExitStack):
                 self._ending = f"it quit early, with status {status}. {last_words}"
             elif (waited := time.monotonic() - start) > limit:
                 kill(self._process)
-                self._ending = (
-                    f"it was stopped after {limit:.3g} s. Look for an endless loop, "
-                    "or allow more time with --timeout (timeout= in Python)."
-                )
+                self._ending = f"it was stopped after {limit:.3g} s. {TOO_SLOW}"
             else:
                 time.sleep(min(0.0002 + waited / 20, 0.02))
         error = self._folder / "error"

@@ -1,16 +1,13 @@
 """What a comparison found, as text, a table and a picture."""
 
 from dataclasses import dataclass, field
-from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
-from rbm_course.comparison.answers import Pairing
-
-if TYPE_CHECKING:
-    import pandas as pd
+from rbm_course.comparison.calls import Answer, Call, Pairing, our_answer, timed
+from rbm_course.streams import RStream
 
 COLUMNS = ["r_value", "python_value", "largest_difference", "r_seconds", "python_seconds"]
 
@@ -30,46 +27,35 @@ class Report:
         if not self.quiet:
             print(text)
 
-    def add(self, pairing: Pairing, fault: str | None = None) -> None:
+    def add(self, pairing: Pairing, fault: str) -> None:
         self.pairings[pairing.call.name] = pairing
-        self.faults[pairing.call.name] = pairing.mismatch(*self.sides) if fault is None else fault
+        self.faults[pairing.call.name] = fault
 
-    def note_loading(self, failed: list[str], skipped: list[str]) -> None:
-        """Tell of the parts of a script that were not run, given as its driver wrote them."""
-        self.notes += failed
-        if self.missing:
-            self.notes.append(f"Not there, so not checked: {', '.join(self.missing)}.")
-            self.notes[-1] += " Where they are called, ours stood in." * (self.missing != ["rbm"])
-        for file, places in groupby(dict.fromkeys(skipped), lambda place: place.split(" ", 1)[1]):
-            lines = ", ".join(place.split()[0] for place in places)
-            self.notes.append(f"Skipped top-level lines of {file}: {lines}.")
-        if skipped:
-            self.notes.append("The data, settings and seed were compare's, not the script's own.")
+    def add_given(self, call: Call, theirs: Answer) -> None:
+        """Add an answer that R gave earlier, beside ours."""
+        pairing = timed(lambda: Pairing(call, theirs, our_answer(call, RStream(call.seed))))
+        self.add(pairing, pairing.mismatch(*self.sides))
 
-    def table(self) -> "pd.DataFrame":
+    def table(self) -> pd.DataFrame:
         """Print the report, and return it as `compare` does."""
-        import pandas as pd
-
         they, we = self.sides
         verdict = f"{they[0].upper()}{they[1:]} and {we} agree"
         verdict += " on the functions that are there." if self.missing else "."
         if first := next(filter(self.faults.get, self.faults), None):
             verdict = f"The first function that differs is {first}.\n{self.faults[first]}"
         verdict = "\n".join([verdict, *self.notes])
-        rows = [
-            (theirs.value.mean(), ours.value.mean(), pairing.distance, theirs.seconds, ours.seconds)
-            for pairing in self.pairings.values()
-            for _, theirs, ours in [pairing]
-        ]
+        rows = []
+        for pairing in self.pairings.values():
+            _, theirs, ours = pairing
+            means = theirs.value.mean(), ours.value.mean()
+            rows.append((*means, pairing.distance, theirs.seconds, ours.seconds))
         table = pd.DataFrame(rows, [*self.pairings], COLUMNS)
         table["agrees"] = [not fault for fault in self.faults.values()]
         value, time = "{:.9f}".format, lambda seconds: f"{1000 * seconds:.3f}"
         they, we = self.sides if we == "Python" else ("your", "our")
-        text = table.to_string(
-            header=f"{they} mean,{we} mean,largest diff,{they} ms,{we} ms,agrees".split(","),
-            formatters=[value, value, "{:.1e}".format, time, time, {True: "yes", False: "NO"}.get],
-            na_rep="-",
-        )
+        header = f"{they} mean,{we} mean,largest diff,{they} ms,{we} ms,agrees".split(",")
+        formats: list = [value, value, "{:.1e}".format, time, time, {True: "yes", False: "NO"}.get]
+        text = table.to_string(header=header, formatters=formats, na_rep="-")
         self.say(f"{self.source}\n\n{text}\n\n{verdict}")
         table.index.name = "function"
         table.attrs = {"source": self.source, "verdict": verdict, "missing": self.missing}

@@ -7,7 +7,7 @@ from rbm_course import compare
 from rbm_course.cli import main
 from rbm_course.comparison import comparing, program
 from rbm_course.comparison.calls import POST, RbmSettings, seven_calls
-from rbm_course.comparison.languages import COUNTERPART, Language
+from rbm_course.comparison.program import COUNTERPART, Language
 from rbm_course.data.digits import default_digits
 from rbm_course.names import R_FUNCTIONS
 
