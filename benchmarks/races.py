@@ -54,10 +54,10 @@ def whole_process(data):
 
 
 def default_fitting(data):
-    return fitting(data, {})
+    return fitting(data, {}, "Default `RBM.fit`")
 
 
-def fitting(data, rule=PLAIN):
+def fitting(data, rule=PLAIN, job="`RBM.fit`"):
     def race(name, X, n_hidden, batch_size, n_iter):
         X = np.ascontiguousarray(X, np.float32)
         settings = {"batch_size": batch_size, "n_iter": n_iter, "random_state": 0}
@@ -68,7 +68,7 @@ def fitting(data, rule=PLAIN):
             ),
             "PyTorch": [partial(torch, n_threads) for n_threads in THREAD_COUNTS],
         }
-        work = f"{name.capitalize()}, {X.shape[1]} x {n_hidden}, batch {batch_size}"
+        work = f"{job}, {name}, {X.shape[1]} x {n_hidden}, batch {batch_size}"
         return Race(work, partial(ours.RBM(n_hidden, **settings, **rule).fit, X), rivals)
 
     yield race("digits", a4_init(data.course).data_sets.training.inputs.T, 30, 100, 200)
