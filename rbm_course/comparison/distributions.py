@@ -8,7 +8,7 @@ import numpy as np
 from rbm_course.checks import Array
 from rbm_course.grading import judge
 from rbm_course.grading.rubrics import tasks_of
-from rbm_course.grading.sampling import every_path
+from rbm_course.grading.rubrics.plain_rbm import every_path
 
 Draw = Callable[..., Array]  # draw(times, *arguments) stacks the results of so many calls
 TINY_WEIGHTS = np.array([[2.1, -1.7, 1.2], [-2.3, 1.9, 0.8]])

@@ -6,9 +6,8 @@ import unicodedata
 import zipfile
 from pathlib import Path
 
-from rbm_course.grading.gradebook import Entry, Gradebook
+from rbm_course.grading.gradebook import Entry, Gradebook, Sheet, number_in
 from rbm_course.grading.handouts import notebook
-from rbm_course.grading.sheets import Sheet, number_in
 from rbm_course.grading.submissions import CANVAS, MOODLE
 
 

@@ -1,4 +1,4 @@
-"""A class's marks, as a spreadsheet, a summary and a table in Jupyter."""
+"""A class's marks, as a summary and as CSV files that are read and written back unharmed."""
 
 import csv
 import io
@@ -10,12 +10,47 @@ from typing import Any
 
 from rbm_course.grading.report import BORROWED, NOT_STARTED, PASS, Report, html_table, rounded
 from rbm_course.grading.rubrics.task import Task
-from rbm_course.grading.sheets import number_in
 from rbm_course.grading.submissions import Submission
 from rbm_course.grading.supervisor import FAULT
 
+BOM = "\ufeff"
 STOPPED = "The run was stopped first. Run it again with the same --out to finish."
 FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")  # and their full-width forms
+
+
+def number_in(cell: str) -> float | None:
+    """Read a number with a decimal point or a decimal comma."""
+    is_number = re.fullmatch(r"-?(\d+[.,]?\d*|[.,]\d+)", cell.strip())
+    return float(cell.replace(",", ".")) if is_number else None
+
+
+class Sheet:
+    def __init__(self, path: Path) -> None:
+        text = path.read_bytes().decode("utf-8", "surrogateescape")  # so any byte can be put back
+        if "\0" in text:
+            raise ValueError(f"{path.name} is not a CSV file. Export or save it as CSV UTF-8.")
+        self.start, self.line_end = BOM * text.startswith(BOM), "\r" * ("\r\n" in text) + "\n"
+        self.separator = max(",;\t", key=text.lstrip().partition("\n")[0].count)
+        csv.field_size_limit(max(len(text), csv.field_size_limit()))  # Moodle puts essays in cells
+        lines = io.StringIO(text.removeprefix(BOM), newline="")
+        self.lines = list(csv.reader(lines, delimiter=self.separator))
+        self.header, *self.rows = [row for row in self.lines if "".join(row).strip()] or [[]]
+        width = max(map(len, [[], *self.lines]))
+        for row in [self.header, *self.rows]:
+            row += [""] * (width - len(row))
+
+    def records(self) -> list[dict[str, str]]:
+        names = [cell.strip() or f"column {n}" for n, cell in enumerate(self.header, 1)]
+        used = [
+            n for n, cells in enumerate(zip(self.header, *self.rows, strict=True)) if any(cells)
+        ]
+        return [{names[n]: row[n].strip() for n in used} for row in self.rows]
+
+    def to_bytes(self) -> bytes:
+        text = io.StringIO()
+        writer = csv.writer(text, delimiter=self.separator, lineterminator=self.line_end)
+        writer.writerows(self.lines)
+        return (self.start + text.getvalue()).encode("utf-8", "surrogateescape")
 
 
 def one_line(text: str) -> str:

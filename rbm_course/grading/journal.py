@@ -11,8 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from rbm_course.files import refuse_to_overwrite, whole_file
-from rbm_course.grading.gradebook import Gradebook, is_written, maximum_of
-from rbm_course.grading.sheets import Sheet, number_in
+from rbm_course.grading.gradebook import Gradebook, Sheet, is_written, maximum_of, number_in
 
 # SQLite's lock is portable, and dies with its holder.
 OPENING = """PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = OFF; BEGIN EXCLUSIVE;

@@ -18,10 +18,16 @@ from rbm_course.grading.exports import Export
 from rbm_course.grading.gradebook import Entry, Gradebook
 from rbm_course.grading.job import TIME_LIMIT, Rules, checked_rules, job_for_file
 from rbm_course.grading.journal import Journal, digest, keep_typed_cells
-from rbm_course.grading.likeness import functions_in, likenesses
 from rbm_course.grading.report import Report, Verdict
 from rbm_course.grading.rubrics import file_of, tasks_of
-from rbm_course.grading.submissions import Submission, files_in, find_submissions, solution_file
+from rbm_course.grading.submissions import (
+    Submission,
+    files_in,
+    find_submissions,
+    functions_in,
+    likenesses,
+    solution_file,
+)
 from rbm_course.grading.supervisor import FAULT, Supervisor
 
 MOST_AT_ONCE = 8  # each may take a gigabyte

@@ -1,15 +1,17 @@
-"""Find each student's files in a folder or a zip, plain or as Canvas and Moodle name them."""
+"""Find each student's work in a folder or a zip, as sites name it, and the work that is alike."""
 
+import ast
 import re
 import shutil
 import zipfile
 import zlib
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 
-from rbm_course.grading.job import CODE_SUFFIXES, read_cells
-from rbm_course.grading.likeness import functions_in
-from rbm_course.grading.rubrics import tasks_of
+from rbm_course.grading.job import CODE_SUFFIXES, UNREADABLE, WRITEFILE, as_python, read_cells
+from rbm_course.grading.rubrics import ASSIGNMENTS, PACKAGE, file_of, tasks_of
 
 MOST_UNPACKED = 1_000_000_000  # bytes, from a class's archive
 MOST_UNPACKED_EACH = 100_000_000  # from all the archives of one student
@@ -155,3 +157,34 @@ def solution_file(submission: Submission, assignment: str, scratch: Path) -> Pat
         names = ", ".join(path.as_posix() for path in work if work[path])
         raise ValueError(f"More than one file could be the solution: {names}. Keep just one.")
     return scratch / fullest
+
+
+def functions_in(cells: Iterable[str]) -> dict[str, str]:
+    """Return each function that is begun, without its comments, docstring or spacing."""
+    functions = {}
+    for cell in cells:
+        try:
+            for node in ast.parse(as_python(WRITEFILE.sub("", cell))).body:
+                if isinstance(node, ast.FunctionDef):
+                    node.body = node.body[bool(ast.get_docstring(node)) :]
+                    functions[node.name] = ast.unparse(node)
+        except UNREADABLE:
+            functions |= dict.fromkeys(re.findall(r"\bdef\s+(\w+)", cell), cell)
+    return {name: f for name, f in functions.items() if not f.endswith("NotImplementedError")}
+
+
+def likenesses(work: dict[str, dict[str, str]], assignment: str) -> list[str]:
+    """Given each student's functions, describe those who are alike."""
+    tasks, ours = tasks_of(assignment), {}
+    for path in [*PACKAGE.rglob("*.py"), *map(file_of, dict.fromkeys([*ASSIGNMENTS, assignment]))]:
+        if any(f"def {name}(" in (text := path.read_text("utf-8", "replace")) for name in tasks):
+            ours[f"{path.parent.name}/{path.name}"] = functions_in([text]).items()
+    copies, groups = [], defaultdict(list)
+    for student, functions in work.items():
+        own = frozenset(item for item in functions.items() if item[0] in tasks)
+        groups[own].append(student)
+        for file, items in ours.items():
+            if (count := len(items & own)) > len(tasks) / 2:
+                copies.append(f"{student}: {count} of {len(tasks)} functions are as in {file}")
+    same = [group for own, group in groups.items() if own and len(group) > 1]
+    return [f"Identical functions: {', '.join(group)}" for group in same] + copies

@@ -1,13 +1,17 @@
-"""Send jobs to the marking process, `child/__main__.py`, which keeps the limits."""
+"""Send jobs to the marking process, `child/__main__.py`, and measure or end a student's process."""
 
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import threading
+from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, suppress
 from tempfile import TemporaryFile
+
+import psutil
 
 from rbm_course.grading.job import Job
 from rbm_course.grading.report import Report
@@ -58,3 +62,27 @@ class Supervisor(ExitStack):
         self.process = None
         self.errors.seek(0)
         raise ChildProcessError(FAULT + self.errors.read()[-3000:].decode(errors="replace"))
+
+
+def family(process: psutil.Process) -> Iterator[psutil.Process]:
+    with suppress(psutil.Error):
+        yield from [process, *process.children(recursive=True)]
+
+
+def usage(process: psutil.Process) -> tuple[float, int]:
+    """Return the processor seconds that it and its descendants have used, and the bytes held."""
+    seconds, memory = 0.0, 0
+    for member in family(process):
+        with suppress(psutil.Error):
+            seconds += sum(member.cpu_times()[:2])
+            memory += member.memory_info().rss
+    return seconds, memory
+
+
+def kill(process: psutil.Process) -> None:
+    for member in family(process):
+        with suppress(psutil.Error):
+            member.kill()
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.killpg(process.pid, signal.SIGKILL)  # which reaches orphans too

@@ -17,8 +17,8 @@ import psutil
 
 from rbm_course.grading.child.running import prepare, run
 from rbm_course.grading.job import Job
-from rbm_course.grading.processes import kill, usage
 from rbm_course.grading.report import FAIL, Report, Verdict
+from rbm_course.grading.supervisor import kill, usage
 
 MOST_NOTES = 10
 WAITING_FACTOR = 5  # code that sleeps uses no processor time, so the clock has a limit too

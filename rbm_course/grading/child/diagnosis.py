@@ -1,29 +1,119 @@
-"""Name a mistake when a wrong version gives the same results, or else show a failing case."""
+"""Name a mistake from a function's results, from its code, or by undoing it. Or show a case."""
 
+import ast
+import dis
 import inspect
 import math
+import os
 import re
+import textwrap
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import reduce
 from itertools import combinations, product
+from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
-from rbm_course.grading.child.clues import own_code, whole_numbers
 from rbm_course.grading.child.loading import Student
-from rbm_course.grading.child.mending import mended_copies
-from rbm_course.grading.child.probes import (
-    Probe,
-    Trial,
-    are_right,
-    is_random,
-    probes_for,
-    trials_of,
-)
+from rbm_course.grading.child.probes import Probe, Trial, are_right, is_random, trials_of
+from rbm_course.grading.child.statements import codes_in
+from rbm_course.grading.judge import DRAWS, PROBABILITIES, sampler_fault
+from rbm_course.grading.rubrics import PACKAGE
 from rbm_course.grading.rubrics.task import Function, Size, Task
 
+HOMES = (PACKAGE, Path(inspect.__file__).parent, Path(np.__file__).parents[1])
+LIBRARIES = tuple(f"{home}{os.sep}" for home in HOMES)
+LIBRARY_LOOPS = {"@", "@=", "sum", "dot", "matmul", "einsum", "tensordot", "vdot", "inner"}
 WEIGHTS_NAME = re.compile(r"(.*_)?(w|weights?)(_.*)?", re.IGNORECASE)
 FREE_SIZES = [Size(3, 5, 4), Size(4, 2, 3), Size(2, 4, 5)]
+MOST_PLACES, MOST_EDITS = 10, 3
+BRACKETS = reduce(lambda inner, _: rf"[(\[](?:[^()\[\]]|{inner})*[)\]]", range(4), "(?!)")
+ARGUMENT = rf"((?:[^,()\[\]]|{BRACKETS})+)"
+DOT = rf"(dot|matmul)\({ARGUMENT}, {ARGUMENT}\)"
+AXES = (r"(shape\[|axis=)", r"((?:sum|mean)\((?:.*?, )?)")
+CURES = {  # each a pattern in the source, as `ast.unparse` spaces it, and what to put there
+    "elementwise-product": [(r" \* ", " @ "), (r"\bmultiply\b", "matmul")],
+    "wrong-axis": [
+        *((rf"{start}{axis}(?=[,)\]])", rf"\g<1>{1 - axis}") for start in AXES for axis in (0, 1)),
+        (rf"\blen\({ARGUMENT}\)", r"len((\1).T)"),
+        (r"(\w+), (\w+)(?=\)? = .*\.shape\n)", r"\2, \1"),
+    ],
+    "transposed": [
+        ("return (.+)", r"return (\1).T"),
+        (rf"(?<= - )(?:[\w.]| [@*/] |{BRACKETS})+", r"(\g<0>).T"),
+        (" @ ", ".T @ "),
+        (rf"(?<= @ )(?:[\w.]|{BRACKETS})+", r"(\g<0>).T"),
+        *((DOT, rf"\1({pair})") for pair in (r"(\2).T, \3", r"\2, (\3).T", r"\3, \2")),
+    ],
+    "wrong-sign": [(r"-(?![\d>])", "+"), (r" \+", " -"), ("argmax", "argmin")],
+}
+
+
+def own_code(value: Any) -> list[CodeType]:
+    """Return the code of a student's function, compiled or not, and of those written inside it."""
+    plain = inspect.unwrap(value) if callable(value) else None
+    code = plain.__code__ if isinstance(plain, FunctionType) else None
+    return codes_in(code) if code and not code.co_filename.startswith(LIBRARIES) else []
+
+
+def reachable(function: Function) -> list[Any]:
+    """Return the function and all that it names, at first hand or through the student's helpers."""
+    found = {id(function): function}
+    for value in (queue := [function]):
+        if codes := own_code(value):
+            plain, names = inspect.unwrap(value), sorted({n for c in codes for n in c.co_names})
+            named = [plain.__globals__.get(name) for name in names]
+            named += [vars(m).get(n) for m in named if isinstance(m, ModuleType) for n in names]
+            named += [*inspect.getclosurevars(plain).nonlocals.values()]
+            named += plain.__defaults__ or ()
+            queue += [found.setdefault(id(one), one) for one in named if id(one) not in found]
+    return [value for value in found.values() if value is not None]
+
+
+def all_code(function: Function) -> list[CodeType]:
+    return [code for value in reachable(function) for code in own_code(value)]
+
+
+def loop_fault(function: Function) -> list[str]:
+    """Say what a function that is right lacks, to be a compiled loop."""
+    steps = [step for code in all_code(function) for step in dis.get_instructions(code)]
+    used = {step.argval for step in steps if step.opname in ("LOAD_ATTR", "LOAD_METHOD")}
+    used |= {step.argrepr for step in steps if step.opname == "BINARY_OP"}
+    if used & LIBRARY_LOOPS or not any(map(has_loop, all_code(function))):
+        return ["no-loops"]
+    compiled = [one for one in reachable(function) if getattr(one, "nopython_signatures", None)]
+    return [] if any(has_loop(c) for one in compiled for c in all_code(one)) else ["not-compiled"]
+
+
+def has_loop(code: CodeType) -> bool:
+    """Whether a jump leads back over a step that picks out, or fills in, part of an array."""
+    steps = list(dis.get_instructions(code))
+    picks = [step.offset for step in steps if re.search("SUBSCR|UNPACK_SEQ", step.opname)]
+    jumps = [step for step in steps if "JUMP_BACKWARD" in step.opname]
+    return any(jump.argval < pick < jump.offset for jump in jumps for pick in picks)
+
+
+def own_sampler_fault(function: Function, task: Task) -> str:
+    """Judge each helper that turns probabilities into zeros and ones."""
+    for helper in filter(own_code, reachable(function)[1:] if is_random(task) else []):
+        with suppress(Exception, SystemExit):
+            if np.isin(helper(PROBABILITIES.copy()), (0, 1)).all():
+                draws = [np.asarray(helper(PROBABILITIES.copy())) for _ in range(DRAWS)]
+                if fault := sampler_fault(draws):
+                    return f"Your {helper.__name__} {fault}."
+    return ""
+
+
+def whole_numbers(function: Function) -> Iterator[int]:
+    """Yield each whole n that a function or its globals hold, as n or as 1 / n."""
+    for value in reachable(function) + [one for c in all_code(function) for one in c.co_consts]:
+        several = value if isinstance(value, tuple) else getattr(value, "shape", [value])
+        for number in several if isinstance(several, tuple | list) else []:
+            if isinstance(number, int | float) and 0 < number < 10**6:
+                yield from (int(n) for n in (number, 1 / number) if n % 1 == 0)
 
 
 def wrong_versions(task: Task, size: Size) -> Iterator[tuple[str, Function]]:
@@ -66,16 +156,16 @@ def overflowed(trial: Trial) -> bool:
     return raised or not np.isfinite(trial.result.numbers).all()
 
 
-def names_from_code(task: Task, function: Function, seed: int) -> list[str]:
+def names_from_code(function: Function, probes: list[Probe], seed: int) -> list[str]:
     if not own_code(function):
         return []
-    plain = inspect.unwrap(function)
+    task, plain = probes[0].task, inspect.unwrap(function)
     names = {*inspect.signature(plain).parameters, *plain.__code__.co_names}
     if task.name == "configuration_goodness_gradient" and any(map(WEIGHTS_NAME.fullmatch, names)):
         return ["weights-in-gradient"]
     if works_at_a_size_it_names(task, plain, seed):
         return ["hard-coded-size"]
-    probes = [probe for probe in probes_for(task, seed) if not probe.is_large]
+    probes = [probe for probe in probes if not probe.is_large]
     cures = (name for name, mended in mended_copies(plain) if are_right(trials_of(mended, probes)))
     return next(cures, "").split()
 
@@ -134,3 +224,24 @@ def spelled(value: Any) -> str:
         return f"an array of shape {value.shape}"
     shape = f", of shape {value.shape}" if value.ndim else ""
     return f"{np.round(value + 0.0, 6).tolist()}{shape}"
+
+
+def edited(source: str, mistake: str) -> list[str]:
+    return [
+        (source[: match.start()] + match.expand(cure) + source[match.end() :]).replace(".T.T", "")
+        for pattern, cure in CURES[mistake]
+        for match in re.finditer(pattern, source)
+    ][:MOST_PLACES]
+
+
+def mended_copies(function: FunctionType) -> Iterator[tuple[str, FunctionType]]:
+    """Yield edited copies of the function, each with the mistake that its edits would undo."""
+    with suppress(OSError, SyntaxError, IndexError):  # the source is lost, or is no whole function
+        source = ast.unparse(ast.parse(textwrap.dedent(inspect.getsource(function))))
+        latest = [(mistake, re.sub(r'(?s)""".*?"""', "''", source)) for mistake in CURES]
+        for _ in range(MOST_EDITS):
+            latest = [*{(name, new): 0 for name, old in latest for new in edited(old, name)}]
+            for mistake, text in latest:
+                constants = compile(text, "mended", "exec").co_consts
+                code = [value for value in constants if isinstance(value, CodeType)][-1]
+                yield mistake, FunctionType(code, function.__globals__, None, function.__defaults__)

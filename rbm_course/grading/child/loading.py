@@ -19,8 +19,7 @@ from typing import Any
 from rbm_course.grading.child.borrowing import Borrowed, watching
 from rbm_course.grading.child.statements import Statement, needed, statements
 from rbm_course.grading.job import WRITEFILE, Job, as_python
-from rbm_course.grading.rubrics.plain_rbm import STAND_INS
-from rbm_course.grading.sampling import sample_bernoulli, seed_everything
+from rbm_course.grading.rubrics.plain_rbm import STAND_INS, sample_bernoulli, seed_everything
 
 READING = "Reading the code"
 

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rbm_course.grading import sampling
 from rbm_course.grading.judge import Distribution, agree
+from rbm_course.grading.rubrics import plain_rbm
 from rbm_course.grading.rubrics.task import RANDOM_SIZES, SIZES, Array, Function, Size, Task
 
 LARGE = 1000  # weights scaled by this overflow a bare exp
@@ -68,7 +68,7 @@ class Probe:
             tidy = np.squeeze if np.isscalar(self.example) else self.task.tidy
             parts = [tidy(part.astype(float)) for part in parts]
             return Result([part.shape for part in parts], parts, copies)
-        except sampling.TooManyPaths:
+        except plain_rbm.TooManyPaths:
             raise
         except BaseException as error:
             return Result(None, [], copies, error)
@@ -96,8 +96,8 @@ class Trial:
     @cached_property
     def distribution(self) -> Distribution:
         call, paths = partial(self.probe.call, self.function), []
-        with suppress(sampling.TooManyPaths):
-            paths = sampling.every_path(call, MOST_COINS) if self.can_enumerate else []
+        with suppress(plain_rbm.TooManyPaths):
+            paths = plain_rbm.every_path(call, MOST_COINS) if self.can_enumerate else []
         results = paths or [(call(), 1 / self.draws) for _ in range(self.draws)]
         unlike = np.full_like(self.result.numbers, np.nan)
         rows = [one.numbers if one.form == self.result.form else unlike for one, _ in results]
@@ -128,11 +128,11 @@ def is_random(task: Task) -> bool:
 
 def draws_only_with_ours(function: Function, task: Task) -> bool:
     """Whether seeding our sampler alone makes the function repeat itself."""
-    results, generator = [], sampling.generator
+    results, generator = [], plain_rbm.generator
     for _ in range(4):
-        sampling.restart(0)
+        plain_rbm.restart(0)
         results.append(large_probe(task).call(function))
-    sampling.generator = generator
+    plain_rbm.generator = generator
     return all(map(results[0].matches, results))
 
 
@@ -140,7 +140,7 @@ def draws_only_with_ours(function: Function, task: Task) -> bool:
 def probes_for(task: Task, seed: int) -> list[Probe]:
     """Return a task's probes, smallest first, with the right answers worked out."""
     sizes = task.sizes or (RANDOM_SIZES if is_random(task) else SIZES)
-    sampling.seed_everything(seed + 1)  # not the student's seed, so that the draws are independent
+    plain_rbm.seed_everything(seed + 1)  # not the student's seed, so that the draws are independent
     scales = [False, True] if task.must_not_overflow else [False]
     probes = [Probe(task, seed, size, is_large) for is_large in scales for size in sizes]
     for right in (right for probe in probes for right in probe.rights):
