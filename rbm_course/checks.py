@@ -16,6 +16,12 @@ SLACK = 1e-6  # how far outside 0..1 a scaler's rounding can push a value, even 
 MOST_WEIGHTS = 250_000_000  # 2 GB a copy
 
 
+class Fitted:
+    """The base of `RBM`, by which lower layers know one without importing the estimator."""
+
+    model_: Any  # its weights, biases and kind of unit, as a `rbm_course.model.Model`
+
+
 def size_of(array: Array | tuple[int, ...]) -> str:
     """Spell a shape, or that of an array, as in '256 x 1000'."""
     return " x ".join(map(str, array if isinstance(array, tuple) else array.shape))

@@ -1,4 +1,5 @@
 import os
+import random
 import shutil
 from pathlib import Path
 
@@ -15,6 +16,13 @@ SHARED = Path(__file__).parents[2] / "shared"
 
 def program(name):
     return shutil.which(name) or pytest.skip(f"{name} is not installed")
+
+
+@pytest.fixture(autouse=True)
+def real_entropy(monkeypatch):
+    """Marking fixes the system's random bytes in a student's process, and some tests mark here."""
+    monkeypatch.setattr(os, "urandom", os.urandom)
+    monkeypatch.setattr(random, "_urandom", random._urandom)
 
 
 @pytest.fixture(scope="session")

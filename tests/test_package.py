@@ -12,7 +12,7 @@ from rbm_course.files import whole_file
 
 PACKAGE = Path(rbm_course.__file__).parent
 LAYERS = [
-    "__init__ checks files fitted names progress",
+    "__init__ checks files names progress",
     "loops threads",
     "arithmetic",
     "draws products scaling streams",

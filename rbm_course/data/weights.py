@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rbm_course import checks
+from rbm_course.checks import Fitted
 from rbm_course.data.choosing import choose_matrix
 from rbm_course.data.columns import value_columns
 from rbm_course.data.formats import read_variables
 from rbm_course.data.refusals import Refusal, naming_the_file
 from rbm_course.data.table import Table
 from rbm_course.files import PathLike, whole_file
-from rbm_course.fitted import Fitted
 
 FORMAT_VERSION = 1
 SUFFIXES = (".npz", ".csv", ".rds", ".mat")

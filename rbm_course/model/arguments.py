@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rbm_course import checks
-from rbm_course.checks import Array
-from rbm_course.fitted import Fitted
+from rbm_course.checks import Array, Fitted
 from rbm_course.model.machine import Model
 from rbm_course.model.ranges import refuse_other_units
 from rbm_course.model.units import BINARY

@@ -69,7 +69,7 @@ def plot_reconstructions(result: Result) -> Figure:
 def plot_learning_curves(result: Result) -> Figure:
     """Draw the reconstruction error and pseudo-likelihood of 500 training and 500 test images."""
     measures: dict[str, Callable[[RBM, Array], float]] = {
-        "Reconstruction error a pixel": RBM.reconstruction_error,
+        "Mean squared reconstruction error": RBM.reconstruction_error,
         "Pseudo-likelihood of rounded images": lambda rbm, X: rbm.score_samples(X.round()).mean(),
     }
     X_train, X_test, _, _ = result.split

@@ -8,6 +8,7 @@ from sklearn.datasets import load_breast_cancer, load_wine
 from sklearn.model_selection import GridSearchCV, train_test_split
 
 from rbm_course import RBM
+from rbm_course.model import completion
 
 
 def clusters(n_cases, n_features=30, noise=0.1, seed=0):
@@ -67,7 +68,7 @@ def test_unknown_entries_cost_little(visible, device):
 
 
 @pytest.mark.parametrize("visible", ["categorical", "auto"])
-def test_sparse_ratings_beat_the_films_means(visible, device):
+def test_sparse_ratings_beat_the_films_means(visible, device, monkeypatch):
     rng = np.random.default_rng(0)
     taste = rng.normal(0, 0.8, (500, 2)) @ rng.normal(size=(2, 100))
     stars = (3 + taste + rng.normal(0, 0.5, taste.shape)).round().clip(1, 5)
@@ -77,6 +78,7 @@ def test_sparse_ratings_beat_the_films_means(visible, device):
         np.std((guess - stars)[np.isnan(X)]) for guess in (rbm.fill_in(X), np.nanmean(X, 0))
     )
     assert ours < 0.8 * means
+    monkeypatch.setattr(completion, "_MOST_RUNS", 32)
     assert rbm.score(X[:4]) > np.log(1 / 5) * np.isfinite(X[:4]).sum() / 4  # per known rating
     with pytest.raises(ValueError, match="sampler='auto' or 'cd'"):
         rbm.set_params(sampler="pcd").fit(X)
