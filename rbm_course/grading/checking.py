@@ -43,30 +43,27 @@ def check(
     Report
         It prints as text, and shows as a table in Jupyter.
     """
-    rules = checked_rules(assignment, seed, time_limit)
-    if task and task not in rules.task_names:
-        raise ValueError(f"There is no task {task!r}. Choose one of {', '.join(rules.task_names)}.")
-    rules = rules._replace(only=task)
+    rules = checked_rules(assignment, seed, time_limit)._replace(only=task)
+    tasks = tasks_of(rules.assignment)
+    if task and task not in tasks:
+        raise ValueError(f"There is no task {task!r}. Choose one of {', '.join(tasks)}.")
     if len(work) == 1 and isinstance(work[0], str | os.PathLike):
         job = job_for_file(Path(work[0]).expanduser(), rules)
     else:
         folders = [str(Path(folder).absolute()) for folder in ["", *sys.path]]
-        job = Job(rules, folders, functions=pickled(by_name(work, rules.assignment)))
+        job = Job(rules, folders, functions=pickled(by_name(work, tasks)))
     with Supervisor() as supervisor:
         return supervisor.mark(job)
 
 
-def by_name(work: tuple[Any, ...], assignment: str) -> dict[str, Any]:
-    tasks = tasks_of(assignment)
+def by_name(work: tuple[Any, ...], tasks: Mapping[str, Any]) -> dict[str, Any]:
     if len(work) == 1 and isinstance(work[0], Mapping):
         return {name: work[0][name] for name in tasks if name in work[0]}
     functions = {getattr(function, "__name__", repr(function)): function for function in work}
     if not functions or functions.keys() - tasks:
         found = ", ".join(functions.keys() - tasks)[:200] or "nothing"
-        raise ValueError(
-            f"check was given {found}. Give it one file, or globals(), or functions with "
-            f"these names: {', '.join(tasks)}."
-        )
+        wanted = f"one file, or globals(), or functions with these names: {', '.join(tasks)}"
+        raise ValueError(f"check was given {found}. Give it {wanted}.")
     return functions
 
 
@@ -86,10 +83,8 @@ def pickled(functions: dict[str, Any]) -> bytes:
     try:
         return cloudpickle.dumps((functions, sources))
     except (TypeError, pickle.PicklingError) as error:
-        raise ValueError(
-            f"The functions use something that cannot be sent to another process ({error}). "
-            "Remove it from them, or check the saved file."
-        ) from None
+        found = f"The functions use something that cannot be sent to another process ({error})"
+        raise ValueError(f"{found}. Remove it from them, or check the saved file.") from None
     finally:
         for module in modules:
             cloudpickle.unregister_pickle_by_value(module)

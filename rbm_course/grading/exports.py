@@ -42,15 +42,11 @@ class Export:
         wanted = re.compile(rf"(?<!\w){re.escape(column or title)}(?!\w)", re.IGNORECASE)
         named = [n for n in places if wanted.search(header[n])]
         if len(found := named if column or named else places) > 1 or (places and not found):
-            raise ValueError(
-                f"Which column of {path.name} is for {title}? Name it with --column. The "
-                f"assignments there are: {', '.join(header[n] for n in places)}."
-            )
+            cure = f"Name it with --column, from: {', '.join(header[n] for n in places)}."
+            raise ValueError(f"Which column of {path.name} is for {title}? {cure}")
         if not (found and number_in(maxima[found[0]])):
-            raise ValueError(
-                f"{path.name} gives no maximum to scale the marks to. Give the assignment a number "
-                "of points, and export it again."
-            )
+            cure = "Give the assignment a number of points, and export it again."
+            raise ValueError(f"{path.name} gives no maximum to scale the marks to. {cure}")
         self.mark_at, self.column, self.maximum = found[0], header[found[0]], maxima[found[0]]
         self.names_end = header.index("Section") if self.is_canvas else min(self.mark_at, 4)
 

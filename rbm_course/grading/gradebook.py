@@ -41,9 +41,7 @@ class Sheet:
 
     def records(self) -> list[dict[str, str]]:
         names = [cell.strip() or f"column {n}" for n, cell in enumerate(self.header, 1)]
-        used = [
-            n for n, cells in enumerate(zip(self.header, *self.rows, strict=True)) if any(cells)
-        ]
+        used = [n for n, name in enumerate(self.header) if name or any(row[n] for row in self.rows)]
         return [{names[n]: row[n].strip() for n in used} for row in self.rows]
 
     def to_bytes(self) -> bytes:
@@ -124,6 +122,18 @@ class Entry(Submission):
         return one_line(" ".join([flag, *self.report.notes]) if self.report else self.problem)
 
 
+def blank_entries(students: list[Submission], folder: Path) -> list[Entry]:
+    """Give each student a feedback file whose name is safe, and distinct in any letter case."""
+    entries, taken = [], set()
+    for student in students:
+        stem = re.sub(r"[^\w-]+", "_", f"{student.name[:50]} {student.id[:20]}").strip("_-") or "_"
+        while stem.casefold() in taken:
+            stem += "_"
+        taken.add(stem.casefold())
+        entries.append(Entry(**vars(student), feedback=folder / f"{stem}.txt"))
+    return entries
+
+
 @dataclass(repr=False)
 class Gradebook:
     """An `Entry` for each student. It prints as the summary, and shows as a table in Jupyter."""
@@ -146,14 +156,13 @@ class Gradebook:
     @property
     def rows(self) -> list[dict[str, Any]]:
         """The rows of marks.csv, ready for `pandas.DataFrame`. A missing mark is None."""
-        out_of = self.out_of
-        return [self.row_of(entry, out_of) for entry in self.entries]
-
-    def row_of(self, entry: Entry, out_of: float | None) -> dict[str, Any]:
-        row = {"name": one_line(entry.name), "id": entry.id, "total": entry.total, "out_of": out_of}
-        row |= {t: entry.report.verdicts[t].score if entry.report else None for t in self.tasks}
-        row |= {**entry.typed, **entry.written, "status": entry.status, "late": "late" * entry.late}
-        return row | {"mistakes": " ".join(dict(entry.mistakes)), "remarks": entry.remarks}
+        rows, out_of = [], self.out_of
+        for one in self.entries:
+            row = {"name": one_line(one.name), "id": one.id, "total": one.total, "out_of": out_of}
+            row |= {t: one.report.verdicts[t].score if one.report else None for t in self.tasks}
+            row |= {**one.typed, **one.written, "status": one.status, "late": "late" * one.late}
+            rows.append(row | {"mistakes": " ".join(dict(one.mistakes)), "remarks": one.remarks})
+        return rows
 
     def to_csv(self) -> bytes:
         rows, writer = self.rows, csv.writer(text := io.StringIO(), quoting=csv.QUOTE_NONNUMERIC)
@@ -174,19 +183,16 @@ class Gradebook:
         makers = Counter(tag for entry in self.entries for tag in dict(entry.mistakes))
         places = Counter(pair for entry in self.entries for pair in entry.mistakes).most_common()
         has_written = any(entry.written for entry in self.entries)
+        unwritten = [entry.label for entry in self.entries if has_written and not entry.written]
+        by_urgency = sorted(self.entries, key=lambda entry: entry.status == "marked")
+        remarks = [f"{one.status}: {one.label}: {one.remarks}" for one in by_urgency if one.remarks]
         sections = {
             "Commonest mistakes, with the number of students": [
                 f"{tag}: {count} ({', '.join(f'{t} {n}' for (one, t), n in places if one == tag)})"
                 for tag, count in makers.most_common()
             ],
-            "For you to look at": [
-                f"{entry.status}: {entry.label}: {entry.remarks}"
-                for entry in sorted(self.entries, key=lambda entry: entry.status == "marked")
-                if entry.remarks
-            ],
-            "No written mark yet, so the total is for the code alone": [
-                entry.label for entry in self.entries if has_written and not entry.written
-            ],
+            "For you to look at": remarks,
+            "No written mark yet, so the total is for the code alone": unwritten,
         }
         for title, items in (sections | self.lists).items():
             lines += ["", title, *(f"  {one_line(item)}" for item in items)] if items else []

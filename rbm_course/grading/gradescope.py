@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from rbm_course.files import PathLike, whole_file
 from rbm_course.grading.job import TIME_LIMIT, Rules, checked_rules, job_for_file
-from rbm_course.grading.report import HINTS, PASS, Report, Verdict
+from rbm_course.grading.report import HINTS, PASS, Report
 from rbm_course.grading.rubrics import ASSIGNMENTS, PACKAGE, file_of
 from rbm_course.grading.submissions import Submission, files_in, solution_file
 from rbm_course.grading.supervisor import Supervisor
@@ -77,12 +77,9 @@ def discreet_report(path: Path, rules: Rules) -> Report:
     with Supervisor() as supervisor:
         public = supervisor.mark(job_for_file(path, rules._replace(seed=0)))
         secret = supervisor.mark(job_for_file(path, rules)) if rules.seed else public
-
-    def told(shown: Verdict, hidden: Verdict) -> Verdict:
-        if hidden.status == shown.status:
-            return shown
-        detail = "" if hidden.status == PASS else "It fails on inputs that check does not try."
-        return replace(hidden, tags=[tag for tag in hidden.tags if tag in HINTS], detail=detail)
-
-    verdicts = {name: told(one, secret.verdicts[name]) for name, one in public.verdicts.items()}
-    return Report(verdicts, public.notes)
+    for name, hidden in secret.verdicts.items():
+        if hidden.status != public.verdicts[name].status:
+            tags = [tag for tag in hidden.tags if tag in HINTS]
+            detail = "" if hidden.status == PASS else "It fails on inputs that check does not try."
+            public.verdicts[name] = replace(hidden, tags=tags, detail=detail)
+    return public

@@ -2,9 +2,9 @@
 
 import ast
 import json
-import os
 import re
 import textwrap
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -58,8 +58,8 @@ class Job:
 
 
 def checked_rules(assignment: PathLike, seed: int, time_limit: float) -> Rules:
-    name = os.fspath(assignment)
-    tasks_of(name := str(Path(name).expanduser().resolve()) if Path(name).suffix else name)
+    path = Path(assignment)
+    tasks_of(name := str(path.expanduser().resolve() if path.suffix else assignment))
     seconds = checks.number(time_limit, "The time limit", least=0.1, below=3601)
     return Rules(name, checks.count(seed, "The seed", least=0), seconds)
 
@@ -112,3 +112,17 @@ def as_python(cell: str) -> str:
         for pattern, python in LINE_MAGICS.items():
             cell = re.sub(rf"^([ \t]*){pattern}", python, cell, flags=re.MULTILINE)
     return cell
+
+
+def functions_in(cells: Iterable[str]) -> dict[str, str]:
+    """Return each function that is begun, without its comments, docstring or spacing."""
+    functions = {}
+    for cell in cells:
+        try:
+            for node in ast.parse(as_python(WRITEFILE.sub("", cell))).body:
+                if isinstance(node, ast.FunctionDef):
+                    node.body = node.body[bool(ast.get_docstring(node)) :]
+                    functions[node.name] = ast.unparse(node)
+        except UNREADABLE:
+            functions |= dict.fromkeys(re.findall(r"\bdef\s+(\w+)", cell), cell)
+    return {name: f for name, f in functions.items() if not f.endswith("NotImplementedError")}

@@ -38,10 +38,8 @@ class Journal:
             self.facts = {key: json.loads(value) for key, value in rows}
         except sqlite3.DatabaseError as error:
             self.store.close()
-            raise OSError(
-                f"Another run seems to be writing in {out} ({error}). Wait for it to end, or "
-                "choose another --out."
-            ) from None
+            cure = "Wait for it to end, or choose another --out."
+            raise OSError(f"Another run seems to be writing in {out} ({error}). {cure}") from None
 
     def record(self, key: str, value: Any) -> None:
         with self.lock, self.store:
@@ -69,10 +67,8 @@ def closed(path: Path) -> Path:
         if path.is_file():
             path.open("r+b").close()
     except PermissionError:
-        raise PermissionError(
-            f"{path} cannot be written. If it is open in Excel or another program, close it and "
-            "run this again. Finished marks are kept."
-        ) from None
+        cure = "If it is open in Excel or another program, close it and run this again."
+        raise PermissionError(f"{path} cannot be written. {cure} No marks are lost.") from None
     return path
 
 
@@ -111,10 +107,9 @@ def keep_typed_cells(marks: Path, book: Gradebook, journal: Journal) -> None:
         for header in filter(is_written, typed):
             mark, most = number_in(typed[header]), maximum_of(header)
             if typed[header] and (mark is None or (most and mark > most)):
-                raise ValueError(
-                    f"{marks} has {row[header]!r} for {row.get('name')} under {header!r}. Type a "
-                    f"number there{f', at most {most:g}' if most else ''}, or leave it empty."
-                )
+                found = f"{marks} has {row[header]!r} for {row.get('name')} under {header!r}"
+                limit = f", at most {most:g}" if most else ""
+                raise ValueError(f"{found}. Type a number there{limit}, or leave it empty.")
         if entry := entry_of(row):
             entry.typed = typed
         parts = [number_in(row[h]) or 0 for h in row if h in book.tasks or is_written(h)]

@@ -1,10 +1,9 @@
 """Mark a whole class."""
 
 import os
-import re
 import threading
 import traceback
-from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -15,19 +14,12 @@ from tqdm import tqdm
 from rbm_course import __version__
 from rbm_course.files import PathLike
 from rbm_course.grading.exports import Export
-from rbm_course.grading.gradebook import Entry, Gradebook
-from rbm_course.grading.job import TIME_LIMIT, Rules, checked_rules, job_for_file
+from rbm_course.grading.gradebook import Entry, Gradebook, blank_entries
+from rbm_course.grading.job import TIME_LIMIT, Rules, checked_rules, functions_in, job_for_file
 from rbm_course.grading.journal import Journal, digest, keep_typed_cells
 from rbm_course.grading.report import Report, Verdict
 from rbm_course.grading.rubrics import file_of, tasks_of
-from rbm_course.grading.submissions import (
-    Submission,
-    files_in,
-    find_submissions,
-    functions_in,
-    likenesses,
-    solution_file,
-)
+from rbm_course.grading.submissions import files_in, find_submissions, likenesses, solution_file
 from rbm_course.grading.supervisor import FAULT, Supervisor
 
 MOST_AT_ONCE = 8  # each may take a gigabyte
@@ -84,10 +76,8 @@ def grade(
         wanted = [*(entry.feedback for entry in entries), *(to_upload if export else [])]
         journal.protect([marks, summary, *wanted])
         if export and book.out_of is None:
-            raise ValueError(
-                f"The written marks in {marks} have no maximum, so the totals cannot be scaled. "
-                "Put it in that column's header, as in written/5."
-            )
+            cure = "Put it in that column's header, as in written/5."
+            raise ValueError(f"The written marks in {marks} have no maximum to scale by. {cure}")
         try:
             mark_all(rules, journal, entries)
             work = {entry.label: entry.functions for entry in entries}
@@ -106,18 +96,6 @@ def grade(
     return book
 
 
-def blank_entries(students: list[Submission], folder: Path) -> list[Entry]:
-    """Give each student a feedback file whose name is safe, and distinct in any letter case."""
-    entries, taken = [], set()
-    for student in students:
-        stem = re.sub(r"[^\w-]+", "_", f"{student.name[:50]} {student.id[:20]}").strip("_-") or "_"
-        while stem.casefold() in taken:
-            stem += "_"
-        taken.add(stem.casefold())
-        entries.append(Entry(**vars(student), feedback=folder / f"{stem}.txt"))
-    return entries
-
-
 def mark_all(rules: Rules, journal: Journal, entries: list[Entry]) -> None:
     """Fill in each student's entry, and write their feedback."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
@@ -127,7 +105,7 @@ def mark_all(rules: Rules, journal: Journal, entries: list[Entry]) -> None:
     def work() -> None:
         with Supervisor(cancelled) as supervisor:
             for entry in waiting:
-                with suppress(CancelledError):
+                with suppress(KeyboardInterrupt):
                     mark_one(rules, journal, supervisor, entry)
                     text = f"{entry.label}: {Path(rules.assignment).stem}\n\n{entry.feedback_text}"
                     journal.write(entry.feedback, text.encode(errors="replace"))
@@ -154,8 +132,6 @@ def mark_one(rules: Rules, journal: Journal, supervisor: Supervisor, entry: Entr
         try:
             if journal.overwrite or work not in journal.facts:
                 journal.record(work, asdict(supervisor.mark(job)))
-        except CancelledError:
-            raise
         except Exception as error:  # it must neither stop the class nor count against the student
             entry.problem = str(error) if FAULT in str(error) else FAULT + traceback.format_exc()
             return

@@ -1,16 +1,18 @@
 """Find each student's work in a folder or a zip, as sites name it, and the work that is alike."""
 
-import ast
 import re
 import shutil
 import zipfile
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 
-from rbm_course.grading.job import CODE_SUFFIXES, UNREADABLE, WRITEFILE, as_python, read_cells
+from rbm_course.grading.job import (
+    CODE_SUFFIXES,
+    functions_in,
+    read_cells,
+)
 from rbm_course.grading.rubrics import ASSIGNMENTS, PACKAGE, file_of, tasks_of
 
 MOST_UNPACKED = 1_000_000_000  # bytes, from a class's archive
@@ -43,23 +45,19 @@ def files_in(folder: Path) -> list[Path]:
 
 def unpack(archive: Path, folder: Path, limit: int) -> int:
     """Unpack a zip into the folder, unless it is too large or leads outside. Return its size."""
+    limits = f"The limit is {limit / 1e6:,.0f} MB and {MOST_ENTRIES:,} files"
     try:
         with zipfile.ZipFile(archive) as opened:
             entries = opened.infolist()
             size = sum(entry.file_size for entry in entries)  # zipfile writes no more than this
             if size > limit or len(entries) > MOST_ENTRIES:
-                raise ValueError(
-                    f"{archive.name} unpacks to {size / 1e6:,.0f} MB in {len(entries):,} files. "
-                    f"The limit is {limit / 1e6:,.0f} MB and {MOST_ENTRIES:,} files: leave out "
-                    "what is not code."
-                )
+                found = f"{archive.name} unpacks to {size / 1e6:,.0f} MB in {len(entries):,} files"
+                raise ValueError(f"{found}. {limits}: leave out what is not code.")
             for entry in entries:
                 path = PureWindowsPath(entry.filename)  # which takes both kinds of slash
                 if path.root or ".." in path.parts:
-                    raise ValueError(
-                        f"{archive.name} holds {entry.filename!r}, which leads outside its "
-                        "folder. Remove that entry."
-                    )
+                    found = f"{archive.name} holds {entry.filename!r}"
+                    raise ValueError(f"{found}, which leads outside its folder. Remove that entry.")
                 entry.filename = entry.filename.replace("\\", "/")
             opened.extractall(folder, entries)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
@@ -119,10 +117,8 @@ def find_submissions(source: Path, scratch: Path, out: Path) -> tuple[list[Submi
             own_name = path
         student.files[own_name] = folder / path
     if not students:
-        raise ValueError(
-            f"{source} holds no submissions. Give a folder or a zip with a .py file, a notebook "
-            "or a folder for each student, and an --out that is not that folder."
-        )
+        wanted = "a folder or a zip with a .py file, a notebook or a folder for each student"
+        raise ValueError(f"{source} holds no submissions. Give {wanted}, and a separate --out.")
     return [students[key] for key in sorted(students, key=lambda k: (k[0].lower(), k))], strays
 
 
@@ -157,20 +153,6 @@ def solution_file(submission: Submission, assignment: str, scratch: Path) -> Pat
         names = ", ".join(path.as_posix() for path in work if work[path])
         raise ValueError(f"More than one file could be the solution: {names}. Keep just one.")
     return scratch / fullest
-
-
-def functions_in(cells: Iterable[str]) -> dict[str, str]:
-    """Return each function that is begun, without its comments, docstring or spacing."""
-    functions = {}
-    for cell in cells:
-        try:
-            for node in ast.parse(as_python(WRITEFILE.sub("", cell))).body:
-                if isinstance(node, ast.FunctionDef):
-                    node.body = node.body[bool(ast.get_docstring(node)) :]
-                    functions[node.name] = ast.unparse(node)
-        except UNREADABLE:
-            functions |= dict.fromkeys(re.findall(r"\bdef\s+(\w+)", cell), cell)
-    return {name: f for name, f in functions.items() if not f.endswith("NotImplementedError")}
 
 
 def likenesses(work: dict[str, dict[str, str]], assignment: str) -> list[str]:

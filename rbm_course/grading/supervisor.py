@@ -7,7 +7,6 @@ import subprocess
 import sys
 import threading
 from collections.abc import Iterator
-from concurrent.futures import CancelledError
 from contextlib import ExitStack, suppress
 from tempfile import TemporaryFile
 
@@ -57,7 +56,7 @@ class Supervisor(ExitStack):
             while not self.cancelled.is_set():
                 if report := pickle.load(self.process.stdout):
                     return report
-            raise CancelledError
+            raise KeyboardInterrupt  # Ctrl-C, passed on to this thread
         self.process.communicate()
         self.process = None
         self.errors.seek(0)

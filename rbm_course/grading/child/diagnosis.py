@@ -207,12 +207,11 @@ def failing_case(trials: list[Trial], student: Student) -> str:
 
 def spread(trial: Trial) -> str:
     values, shares, _ = trial.distribution
-    if len(values) == 1:
-        return f"the same numbers at every call, {values[0].round(3).tolist()[:20]}"
     mean = shares @ values
     deviation = np.sqrt(shares @ (values - mean) ** 2)
     means, deviations = (one.round(3).tolist()[:20] for one in (mean, deviation))
-    return f"random numbers with means {means} and standard deviations {deviations}"
+    kind = "random numbers" if len(values) > 1 else "the same numbers at every call,"
+    return f"{kind} with means {means} and standard deviations {deviations}"
 
 
 def spelled(value: Any) -> str:

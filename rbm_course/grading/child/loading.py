@@ -106,10 +106,8 @@ class Student:
         for name, old in before.items():
             if inspect.isfunction(old) and not callable(self.namespace.get(name)):
                 self.namespace[name] = old
-                return (
-                    f"{statement.place} replaces the function {name} with something else, which "
-                    "marking ignores. Use another name there."
-                )
+                found = f"{statement.place} replaces the function {name} with something else"
+                return f"{found}, which marking ignores. Use another name there."
         return statement.problem
 
     def describe(self, error: BaseException) -> str:

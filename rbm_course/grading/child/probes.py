@@ -151,12 +151,8 @@ def probes_for(task: Task, seed: int) -> list[Probe]:
 def trials_of(function: Function, probes: list[Probe]) -> list[Trial]:
     """Try a student's function: on the tiny probes exactly if it can be, or else many times."""
     is_led = probes[0].rights[0].can_enumerate and draws_only_with_ours(function, probes[0].task)
-    return [
-        Trial(p, function, is_led, p.draws)
-        if p.size.is_tiny
-        else Trial(p, function, False, FEW_DRAWS if is_led else p.draws)
-        for p in probes
-    ]
+    draws = {p: FEW_DRAWS if is_led and not p.size.is_tiny else p.draws for p in probes}
+    return [Trial(p, function, is_led and p.size.is_tiny, draws[p]) for p in probes]
 
 
 def are_right(trials: list[Trial]) -> bool:

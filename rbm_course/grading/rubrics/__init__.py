@@ -32,10 +32,8 @@ def file_of(assignment: str) -> Path:
     if assignment in ASSIGNMENTS:
         return shared_folder() / "lecturer" / f"{assignment}_solution.py"
     if not (assignment.lower().endswith(".py") and Path(assignment).is_file()):
-        raise ValueError(
-            f"There is no assignment {assignment!r}. Choose one of {', '.join(ASSIGNMENTS)}, "
-            "or give a .py file that lists TASKS."
-        )
+        cure = f"Choose one of {', '.join(ASSIGNMENTS)}, or give a .py file that lists TASKS."
+        raise ValueError(f"There is no assignment {assignment!r}. {cure}")
     return Path(assignment)
 
 

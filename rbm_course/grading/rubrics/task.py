@@ -93,10 +93,8 @@ class Task:
     def __post_init__(self) -> None:
         checks.number(self.marks, f"marks for {self.name}", least=0)
         if unknown := set(signature(self.right).parameters) - {*INPUTS, *self.inputs}:
-            raise ValueError(
-                f"{self.name} needs inputs={{{min(unknown)!r}: lambda rng, size: ...}}. "
-                f"Only these arguments are made for you: {', '.join(INPUTS)}."
-            )
+            cure = f"{self.name} needs inputs={{{min(unknown)!r}: lambda rng, size: ...}}"
+            raise ValueError(f"{cure}. Only these arguments are made for you: {', '.join(INPUTS)}.")
 
     @property
     def name(self) -> str:
