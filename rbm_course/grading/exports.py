@@ -27,11 +27,9 @@ class Export:
         id_form = r"\d+" if self.is_canvas else r"\D+\d+"
         self.rows = [row for row in rows if re.fullmatch(id_form, row[self.id_at].strip())]
         if not self.rows:
-            raise ValueError(
-                f"{path.name} is neither a Canvas gradebook nor a Moodle grading worksheet with "
-                "students in it. Use Grades > Export in Canvas, or Download grading worksheet in "
-                "the Moodle assignment, and give that file unchanged."
-            )
+            kinds = "a Canvas gradebook nor a Moodle grading worksheet with students in it"
+            cure = "Use Grades > Export in Canvas, or Download grading worksheet in Moodle"
+            raise ValueError(f"{path.name} is neither {kinds}. {cure}, and give that unchanged.")
         if self.is_canvas:
             maxima = next((row for row in rows if "Points Possible" in row[0]), [""] * len(header))
             places = [n for n, cell in enumerate(header) if re.search(r"\(\d+\)$", cell)]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from rbm_course.grading.report import BORROWED, NOT_STARTED, PASS, Report, html_table, rounded
+from rbm_course.grading.report import BORROWED, NOT_STARTED, PASS, Report, rounded
 from rbm_course.grading.rubrics.task import Task
 from rbm_course.grading.submissions import Submission
 from rbm_course.grading.supervisor import FAULT
@@ -136,7 +136,7 @@ def blank_entries(students: list[Submission], folder: Path) -> list[Entry]:
 
 @dataclass(repr=False)
 class Gradebook:
-    """An `Entry` for each student. It prints as the summary, and shows as a table in Jupyter."""
+    """An `Entry` for each student. It prints as the summary."""
 
     title: str
     tasks: dict[str, Task]
@@ -197,7 +197,3 @@ class Gradebook:
         for title, items in (sections | self.lists).items():
             lines += ["", title, *(f"  {one_line(item)}" for item in items)] if items else []
         return "\n".join(lines)
-
-    def _repr_html_(self) -> str:
-        cells = [["" if cell is None else cell for cell in row.values()] for row in self.rows]
-        return html_table(cells, list(self.rows[0]))

@@ -52,11 +52,12 @@ def requirement() -> str:
     return "./rbm_course.zip  # from your lecturer: upload it first, in the Files panel"
 
 
-def cells_of(name: str, sheet: str, starter: str, experiment: str) -> Iterator[Cell]:
+def cells_of(name: str, sheet: str, *scripts: str) -> Iterator[Cell]:
+    starter, experiment = (text.split('"""', 2)[2].strip() for text in scripts)  # no docstrings
     sheet = re.sub(r"```text\nrbm-course .*\n```\n|from starter import \*\n", "", sheet)
     for section in re.split(r"\n(?=## )", sheet):
         if section.startswith("## Tasks"):
-            imports, *functions = without_docstring(starter).split("\n\n\n")
+            imports, *functions = starter.split("\n\n\n")
             yield "markdown", section
             yield from (("code", code) for code in (SETUP.format(requirement()), imports))
             for task, function in zip(tasks_of(name), functions, strict=True):
@@ -74,15 +75,10 @@ def cells_of(name: str, sheet: str, starter: str, experiment: str) -> Iterator[C
 
 
 def experiment_cell(script: str) -> str:
-    code = without_docstring(script).partition("\n\n\nif __name__")[0]
-    code = re.sub(r"import starter\n|\bstarter\.", "", code)
+    code = re.sub(r"import starter\n|\bstarter\.", "", script.partition("\n\n\nif __name__")[0])
     pictures = re.findall(r'savefig\(("[\w.]+")', code)
     shown = "".join(f"    display(Image({picture}))\n" for picture in pictures)
     return "from IPython.display import Image\n" * bool(pictures) + code + "\n" + RUN.format(shown)
-
-
-def without_docstring(script: str) -> str:
-    return script.split('"""', 2)[2].strip()
 
 
 def notebook(cells: Iterable[Cell]) -> str:

@@ -1,13 +1,17 @@
-"""Turn a .py file or a notebook into a job: its code as Python would run it, and the rules."""
+"""Turn a .py file, a notebook or functions into a job: code as Python would run it, and rules."""
 
 import ast
+import inspect
 import json
+import linecache
+import pickle
 import re
+import sys
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rbm_course import checks
 from rbm_course.files import PathLike
@@ -126,3 +130,40 @@ def functions_in(cells: Iterable[str]) -> dict[str, str]:
         except UNREADABLE:
             functions |= dict.fromkeys(re.findall(r"\bdef\s+(\w+)", cell), cell)
     return {name: f for name, f in functions.items() if not f.endswith("NotImplementedError")}
+
+
+def job_for_functions(work: tuple[Any, ...], rules: Rules) -> Job:
+    """Take functions that are named after their tasks, or one mapping such as `globals()`."""
+    tasks = tasks_of(rules.assignment)
+    functions = {getattr(one, "__name__", f"a {type(one).__name__}"): one for one in work}
+    if len(work) == 1 and isinstance(work[0], Mapping):
+        functions = {name: work[0][name] for name in tasks if name in work[0]}
+    elif not functions or functions.keys() - tasks:
+        found = ", ".join(functions.keys() - tasks)[:200] or "nothing"
+        wanted = f"one file, or globals(), or functions with these names: {', '.join(tasks)}"
+        raise ValueError(f"check was given {found}. Give it {wanted}.")
+    folders = [str(Path(folder).absolute()) for folder in ["", *sys.path]]
+    return Job(rules, folders, functions=pickled(functions))
+
+
+def pickled(functions: dict[str, Any]) -> bytes:
+    """Pack functions as they are now, with the globals that they use and with their source."""
+    import cloudpickle
+
+    sources, modules = {}, set()
+    for name, function in functions.items():
+        plain = inspect.unwrap(function)
+        if inspect.isfunction(plain) and not str(plain.__module__).startswith("rbm_course."):
+            file = plain.__code__.co_filename
+            sources[name] = file, linecache.getlines(file)
+            modules |= {sys.modules[one] for one in sys.modules.keys() & {plain.__module__}}
+    for module in modules:  # or the child would import it, and run all its top-level code
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        return cloudpickle.dumps((functions, sources))
+    except (TypeError, pickle.PicklingError) as error:
+        found = f"The functions use something that cannot be sent to another process ({error})"
+        raise ValueError(f"{found}. Remove it from them, or check the saved file.") from None
+    finally:
+        for module in modules:
+            cloudpickle.unregister_pickle_by_value(module)

@@ -57,7 +57,7 @@ def grade(
     Returns
     -------
     Gradebook
-        It prints as the summary, and shows as a table in Jupyter.
+        It prints as the summary, and its `rows` are those of marks.csv.
     """
     rules = checked_rules(assignment, seed, time_limit)
     source, out = Path(submissions).expanduser(), Path(out).expanduser()

@@ -55,20 +55,13 @@ class Report:
 
     def to_gradescope(self) -> dict[str, Any]:
         """Return the contents of Gradescope's results.json."""
-        tests = [
-            {
-                "name": verdict.task,
-                "score": verdict.score,
-                "max_score": verdict.max_score,
-                "status": "passed" if verdict.status == PASS else "failed",
-                "output": verdict.advice or verdict.status,
-                "output_format": "text",
-                "tags": verdict.tags,
-            }
-            for verdict in self.verdicts.values()
-        ]
-        output = "\n".join(self.notes)
-        return {"score": self.score, "output": output, "output_format": "text", "tests": tests}
+        tests, plain = [], {"output_format": "text"}
+        for name, verdict in self.verdicts.items():
+            marks = {"name": name, "score": verdict.score, "max_score": verdict.max_score}
+            status = "passed" if verdict.status == PASS else "failed"
+            advice = {"output": verdict.advice or verdict.status, **plain, "tags": verdict.tags}
+            tests.append({**marks, "status": status, **advice})
+        return {"score": self.score, "output": "\n".join(self.notes), **plain, "tests": tests}
 
     def __repr__(self) -> str:
         width = max(map(len, self.verdicts))
@@ -83,14 +76,11 @@ class Report:
         return "\n".join([*lines, *notes, f"Total: {self.score}/{self.max_score}"])
 
     def _repr_html_(self) -> str:
-        verdicts = self.verdicts.values()
-        rows = [[v.task, v.status, f"{v.score}/{v.max_score}", v.advice] for v in verdicts]
+        """Return a table in which every cell is plain text, to MathJax as well."""
+        rows = [["Task", "Result", "Marks", "Advice"]]
+        for name, verdict in self.verdicts.items():
+            rows += [[name, verdict.status, f"{verdict.score}/{verdict.max_score}", verdict.advice]]
         rows.append(["Total", "", f"{self.score}/{self.max_score}", "\n".join(self.notes)])
-        return html_table(rows, ["Task", "Result", "Marks", "Advice"])
-
-
-def html_table(rows: list, columns: list[str]) -> str:
-    """Return a table in which every cell is plain text, to MathJax as well."""
-    start = '<td style="text-align: left; vertical-align: top; white-space: pre-wrap">'
-    lines = ("".join(start + html.escape(str(cell)) for cell in row) for row in [columns, *rows])
-    return f'<table class="tex2jax_ignore mathjax_ignore"><tr>{"<tr>".join(lines)}</table>'
+        start = '<td style="text-align: left; vertical-align: top; white-space: pre-wrap">'
+        lines = ("".join(start + html.escape(cell) for cell in row) for row in rows)
+        return f'<table class="tex2jax_ignore mathjax_ignore"><tr>{"<tr>".join(lines)}</table>'

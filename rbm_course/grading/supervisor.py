@@ -1,4 +1,4 @@
-"""Send jobs to the marking process, `child/__main__.py`, and measure or end a student's process."""
+"""Check a solution in the marking process, `child/__main__.py`, and measure or end its children."""
 
 import os
 import pickle
@@ -6,19 +6,60 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, suppress
+from pathlib import Path
 from tempfile import TemporaryFile
+from typing import Any
 
 import psutil
 
-from rbm_course.grading.job import Job
+from rbm_course.files import PathLike
+from rbm_course.grading.job import TIME_LIMIT, Job, checked_rules, job_for_file, job_for_functions
 from rbm_course.grading.report import Report
-from rbm_course.grading.rubrics import PACKAGE
+from rbm_course.grading.rubrics import PACKAGE, tasks_of
 
 FAULT = "A fault in the grader, not in the submission. No mark is given.\n"
 SETTINGS = {"PYTHONHASHSEED": "0", "MPLBACKEND": "Agg", "NUMBA_DISABLE_JIT": "0"}
 SETTINGS |= {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
+
+
+def check(
+    *work: PathLike | Callable[..., Any] | Mapping[str, Any],
+    assignment: PathLike,
+    task: str | None = None,
+    seed: int = 0,
+    time_limit: float = TIME_LIMIT,
+) -> Report:
+    """Mark a solution to an assignment, running it in a child process.
+
+    Parameters
+    ----------
+    *work : path, functions or mapping
+        A .py file or a notebook; or functions named after their tasks; or `globals()`.
+    assignment : {"cd1", "likelihood", "features", "numba", "generate"} or path
+        A built-in assignment, or a lecturer's .py file.
+    task : str, optional
+        Mark only this one.
+    seed : int
+        It chooses the test inputs.
+    time_limit : float
+        Seconds of processor time for 20 calls of a function, apart from importing and compiling.
+
+    Returns
+    -------
+    Report
+        It prints as text, and shows as a table in Jupyter.
+    """
+    rules = checked_rules(assignment, seed, time_limit)._replace(only=task)
+    if task and task not in (tasks := tasks_of(rules.assignment)):
+        raise ValueError(f"There is no task {task!r}. Choose one of {', '.join(tasks)}.")
+    if len(work) == 1 and isinstance(work[0], str | os.PathLike):
+        job = job_for_file(Path(work[0]).expanduser(), rules)
+    else:
+        job = job_for_functions(work, rules)
+    with Supervisor() as supervisor:
+        return supervisor.mark(job)
 
 
 class Supervisor(ExitStack):

@@ -89,7 +89,6 @@ def test_canvas_and_moodle_downloads(tmp_path):
     }
     assert book.rows[1]["id"] == "00123"
     assert b'"lee","00123",10,' in (tmp_path / "out/marks.csv").read_bytes()
-    assert "<b>" not in book._repr_html_()
     assert (tmp_path / "out/marks.csv").read_bytes().startswith("".encode("utf-8-sig"))
 
 

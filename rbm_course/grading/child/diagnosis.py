@@ -29,7 +29,7 @@ LIBRARIES = tuple(f"{home}{os.sep}" for home in HOMES)
 LIBRARY_LOOPS = {"@", "@=", "sum", "dot", "matmul", "einsum", "tensordot", "vdot", "inner"}
 WEIGHTS_NAME = re.compile(r"(.*_)?(w|weights?)(_.*)?", re.IGNORECASE)
 FREE_SIZES = [Size(3, 5, 4), Size(4, 2, 3), Size(2, 4, 5)]
-MOST_PLACES, MOST_EDITS = 10, 3
+MOST_PLACES, MOST_EDITS = 10, 3  # if so few edits of one kind make a function right, that was it
 BRACKETS = reduce(lambda inner, _: rf"[(\[](?:[^()\[\]]|{inner})*[)\]]", range(4), "(?!)")
 ARGUMENT = rf"((?:[^,()\[\]]|{BRACKETS})+)"
 DOT = rf"(dot|matmul)\({ARGUMENT}, {ARGUMENT}\)"
