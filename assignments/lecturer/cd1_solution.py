@@ -9,7 +9,7 @@ import numpy as np
 
 from rbm_course import sample_bernoulli
 from rbm_course.grading import Task
-from rbm_course.grading.rubrics.task import INPUTS, PARTS
+from rbm_course.grading.rubrics import INPUTS, PARTS
 
 
 def visible_state_to_hidden_probabilities(rbm_w, visible_state):

@@ -10,7 +10,7 @@ from rbm_course import (
     visible_state_to_hidden_probabilities,
 )
 from rbm_course.grading import Task
-from rbm_course.grading.rubrics.task import PARTS, grey_visible, weights
+from rbm_course.grading.rubrics import PARTS, grey_visible, weights
 
 
 def hidden_features(rbm_w, images):

@@ -6,7 +6,7 @@ import numpy as np
 
 from rbm_course import logistic, sample_bernoulli
 from rbm_course.grading import Task
-from rbm_course.grading.rubrics.task import INPUTS, PARTS, sizes
+from rbm_course.grading.rubrics import INPUTS, PARTS, sizes
 
 
 def hidden_probabilities(model, visible_state):

@@ -12,8 +12,7 @@ from rbm_course import (
     visible_state_to_hidden_probabilities,
 )
 from rbm_course.grading import Size, Task
-from rbm_course.grading.rubrics import tasks_of
-from rbm_course.grading.rubrics.task import PARTS, RANDOM_SIZES, SMALL_SIZES
+from rbm_course.grading.rubrics import PARTS, RANDOM_SIZES, SMALL_SIZES, tasks_of
 
 
 def all_states(n_units):

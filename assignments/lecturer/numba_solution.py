@@ -4,8 +4,7 @@ import numpy as np
 from numba import njit
 
 from rbm_course.grading import Task
-from rbm_course.grading.rubrics import tasks_of
-from rbm_course.grading.rubrics.task import grey_visible
+from rbm_course.grading.rubrics import grey_visible, tasks_of
 
 
 @njit

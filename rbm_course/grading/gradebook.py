@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from rbm_course.grading.report import BORROWED, NOT_STARTED, PASS, Report, rounded
-from rbm_course.grading.rubrics.task import Task
+from rbm_course.grading.rubrics import Task
 from rbm_course.grading.submissions import Submission
 from rbm_course.grading.supervisor import FAULT
 
@@ -181,16 +181,13 @@ class Gradebook:
                 passed, unstarted = n.pop(PASS, 0), n.pop(NOT_STARTED, 0)
                 lines += [f"{task:38} {passed:4}  {n.total():4}  {unstarted:11}"]
         makers = Counter(tag for entry in self.entries for tag in dict(entry.mistakes))
-        places = Counter(pair for entry in self.entries for pair in entry.mistakes).most_common()
+        commonest = [f"{tag}: {count}" for tag, count in makers.most_common()]
         has_written = any(entry.written for entry in self.entries)
         unwritten = [entry.label for entry in self.entries if has_written and not entry.written]
         by_urgency = sorted(self.entries, key=lambda entry: entry.status == "marked")
         remarks = [f"{one.status}: {one.label}: {one.remarks}" for one in by_urgency if one.remarks]
         sections = {
-            "Commonest mistakes, with the number of students": [
-                f"{tag}: {count} ({', '.join(f'{t} {n}' for (one, t), n in places if one == tag)})"
-                for tag, count in makers.most_common()
-            ],
+            "Commonest mistakes, with the number of students": commonest,
             "For you to look at": remarks,
             "No written mark yet, so the total is for the code alone": unwritten,
         }

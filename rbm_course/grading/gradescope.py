@@ -13,7 +13,7 @@ from rbm_course.files import PathLike, whole_file
 from rbm_course.grading.job import TIME_LIMIT, Rules, checked_rules, job_for_file
 from rbm_course.grading.report import HINTS, PASS, Report
 from rbm_course.grading.rubrics import ASSIGNMENTS, PACKAGE, file_of
-from rbm_course.grading.submissions import Submission, files_in, solution_file
+from rbm_course.grading.submissions import files_in, solution_file
 from rbm_course.grading.supervisor import Supervisor
 
 MOST_MEMORY = 550_000_000  # the default container has 768 MB, for the grader as well
@@ -57,11 +57,11 @@ def run_autograder() -> None:
     rules = checked_rules(*json.loads(Path("secret/rules.json").read_bytes()))
     rules = rules._replace(most_memory=MOST_MEMORY, user=NOBODY if os.getuid() == 0 else None)
     folder = root / "submission"
-    student = Submission("", files={path: folder / path for path in files_in(folder)})
+    files = {path: folder / path for path in files_in(folder)}
     with TemporaryDirectory() as scratch:
         Path(scratch).chmod(0o755)
         try:
-            path = solution_file(student, rules.assignment, Path(scratch))
+            path = solution_file(files, rules.assignment, Path(scratch))
             results = discreet_report(path, rules).to_gradescope()
         except ValueError as error:
             results = {"score": 0, "output": f"Not marked. {error} Then submit again."}

@@ -122,12 +122,12 @@ def mark_all(rules: Rules, journal: Journal, entries: list[Entry]) -> None:
 def mark_one(rules: Rules, journal: Journal, supervisor: Supervisor, entry: Entry) -> None:
     with TemporaryDirectory(prefix="rbm-course-", ignore_cleanup_errors=True) as name:
         try:
-            job = job_for_file(solution_file(entry, rules.assignment, scratch := Path(name)), rules)
+            job = job_for_file(solution_file(entry.files, rules.assignment, Path(name)), rules)
         except (ValueError, OSError) as error:
             entry.problem = str(error)
             return
         entry.functions = functions_in(job.cells.values())
-        files = [file_of(rules.assignment), *(scratch / path for path in files_in(scratch))]
+        files = [file_of(rules.assignment), *(Path(name, path) for path in files_in(Path(name)))]
         work = digest([__version__, rules, job.cells, [digest(f.read_bytes()) for f in files]])
         try:
             if journal.overwrite or work not in journal.facts:

@@ -8,11 +8,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 
-from rbm_course.grading.job import (
-    CODE_SUFFIXES,
-    functions_in,
-    read_cells,
-)
+from rbm_course.grading.job import CODE_SUFFIXES, functions_in, read_cells
 from rbm_course.grading.rubrics import ASSIGNMENTS, PACKAGE, file_of, tasks_of
 
 MOST_UNPACKED = 1_000_000_000  # bytes, from a class's archive
@@ -122,10 +118,10 @@ def find_submissions(source: Path, scratch: Path, out: Path) -> tuple[list[Submi
     return [students[key] for key in sorted(students, key=lambda k: (k[0].lower(), k))], strays
 
 
-def solution_file(submission: Submission, assignment: str, scratch: Path) -> Path:
+def solution_file(files: dict[Path, Path], assignment: str, scratch: Path) -> Path:
     """Copy a student's code to the scratch folder and return the one file that has the tasks."""
     room = MOST_UNPACKED_EACH
-    for own_name, path in submission.files.items():
+    for own_name, path in files.items():
         copy = scratch / own_name
         if copy.suffix.lower() == ".zip":
             room -= unpack(path, copy, room)
@@ -139,7 +135,7 @@ def solution_file(submission: Submission, assignment: str, scratch: Path) -> Pat
 
     code = [path for path in files_in(scratch) if path.suffix.lower() in CODE_SUFFIXES]
     if not code:
-        found = ", ".join(map(str, submission.files))[:300] or "nothing"
+        found = ", ".join(map(str, files))[:300] or "nothing"
         raise ValueError(f"No .py file or notebook was handed in. Found: {found}.")
     tasks = tasks_of(assignment)
     defines_a_task = re.compile(r"\bdef\s+({0})\b|^({0})\s*=".format("|".join(tasks)), re.MULTILINE)

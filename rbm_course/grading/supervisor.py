@@ -54,12 +54,10 @@ def check(
     rules = checked_rules(assignment, seed, time_limit)._replace(only=task)
     if task and task not in (tasks := tasks_of(rules.assignment)):
         raise ValueError(f"There is no task {task!r}. Choose one of {', '.join(tasks)}.")
-    if len(work) == 1 and isinstance(work[0], str | os.PathLike):
-        job = job_for_file(Path(work[0]).expanduser(), rules)
-    else:
-        job = job_for_functions(work, rules)
     with Supervisor() as supervisor:
-        return supervisor.mark(job)
+        if len(work) == 1 and isinstance(work[0], str | os.PathLike):
+            return supervisor.mark(job_for_file(Path(work[0]).expanduser(), rules))
+        return supervisor.mark(job_for_functions(work, rules))
 
 
 class Supervisor(ExitStack):

@@ -58,7 +58,7 @@ def test_a_plain_folder(tmp_path, capsys):
     printed = capsys.readouterr()
     assert summary in printed.out
     assert printed.err == ""  # a progress bar is for terminals
-    for text in (f"transposed: 2 ({GRADIENT} 2)", "draft.py, final.py", "essay.pdf", "rota.txt"):
+    for text in ("transposed: 2\n", "draft.py, final.py", "essay.pdf", "rota.txt"):
         assert text in summary
     assert "transposed: Rows and columns" in (out / "feedback/ann.txt").read_text()
 

@@ -15,8 +15,7 @@ from types import FrameType
 from typing import Any
 
 import rbm_course
-from rbm_course.grading.rubrics import PACKAGE
-from rbm_course.grading.rubrics.task import Function, Task
+from rbm_course.grading.rubrics import PACKAGE, Function, Task
 
 # These hold no answers, and nor does anything that they call.
 HARMLESS = ("importlib", *(f"rbm_course.{name}" for name in ("streams", "draws", "data", "plots")))

@@ -21,8 +21,7 @@ from rbm_course.grading.child.loading import Student
 from rbm_course.grading.child.probes import Probe, Trial, are_right, is_random, trials_of
 from rbm_course.grading.child.statements import codes_in
 from rbm_course.grading.judge import DRAWS, PROBABILITIES, sampler_fault
-from rbm_course.grading.rubrics import PACKAGE
-from rbm_course.grading.rubrics.task import Function, Size, Task
+from rbm_course.grading.rubrics import PACKAGE, Function, Size, Task
 
 HOMES = (PACKAGE, Path(inspect.__file__).parent, Path(np.__file__).parents[1])
 LIBRARIES = tuple(f"{home}{os.sep}" for home in HOMES)

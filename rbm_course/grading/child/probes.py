@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rbm_course.grading.judge import Distribution, agree
-from rbm_course.grading.rubrics import plain_rbm
-from rbm_course.grading.rubrics.task import RANDOM_SIZES, SIZES, Array, Function, Size, Task
+from rbm_course.grading.rubrics import RANDOM_SIZES, SIZES, Array, Function, Size, Task, plain_rbm
 
 LARGE = 1000  # weights scaled by this overflow a bare exp
 FEW_DRAWS = 60

@@ -24,9 +24,8 @@ from rbm_course.grading.child.loading import Student
 from rbm_course.grading.child.probes import Probe, Trial, are_right, differ, probes_for, trials_of
 from rbm_course.grading.job import Job, Rules
 from rbm_course.grading.report import BORROWED, FAIL, NOT_STARTED, PARTLY, PASS, Verdict
-from rbm_course.grading.rubrics import PACKAGE, file_of, tasks_of
+from rbm_course.grading.rubrics import PACKAGE, Task, file_of, tasks_of
 from rbm_course.grading.rubrics.plain_rbm import STAND_INS, seed_everything
-from rbm_course.grading.rubrics.task import Task
 
 CALLS_AT_A_TIME = 20  # the time limit is for so many calls
 NO_WORK = (NotImplementedError, RecursionError, Borrowed)

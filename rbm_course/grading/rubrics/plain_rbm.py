@@ -13,9 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from rbm_course import checks
-from rbm_course.checks import Array, matrix
-from rbm_course.grading.rubrics.task import PARTS, Function
+from rbm_course.checks import Array, matrix, probabilities
+from rbm_course.names import R_FUNCTIONS
 
 CERTAIN = 1e-14  # a chance this near 0 or 1 leads to no second path
 
@@ -25,7 +24,7 @@ choose: Callable[[float], bool] | None = None  # while enumerating, it makes eac
 
 def sample_bernoulli(mat: Any, *, rng: Any = None) -> np.ndarray:
     """Behave as the package's function does, without loading Numba."""
-    chances = checks.probabilities(checks.matrix(mat, "mat"), "mat")
+    chances = probabilities(matrix(mat, "mat"), "mat")
     if choose and rng is None:
         states = np.array([choose(chance) for chance in chances.ravel().tolist()], float)
     else:
@@ -110,18 +109,18 @@ def set_seed(seed: int | None) -> None:
     restart(seed and abs(int(seed)))
 
 
-def stand_in(name: str, plain: Function) -> Function:
+def stand_in(name: str, plain: Callable[..., Any]) -> Callable[..., Any]:
     """Make a formula take vectors, as the package's function does, and leave biases to that."""
 
     def function(*arguments: Any, **keywords: Any) -> Any:
         if keywords or len(arguments) != plain.__code__.co_argcount:
-            home = import_module("rbm_course.core" if name in PARTS else "rbm_course.likelihood")
-            return getattr(home, name)(*arguments, **keywords)
+            home = "rbm_course.core" if name in R_FUNCTIONS else "rbm_course.likelihood"
+            return getattr(import_module(home), name)(*arguments, **keywords)
         return plain(*[matrix(argument, "An argument") for argument in arguments])
 
     function.__code__ = function.__code__.replace(co_name=name)  # by which a sheet gives it
     return function
 
 
-STAND_INS = {name: stand_in(name, globals()[name]) for name in [*PARTS[:4], "free_energy"]}
+STAND_INS = {name: stand_in(name, globals()[name]) for name in [*R_FUNCTIONS[:4], "free_energy"]}
 STAND_INS.update(sample_bernoulli=sample_bernoulli, logistic=logistic, set_seed=set_seed)
