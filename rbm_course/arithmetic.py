@@ -10,17 +10,12 @@ from rbm_course.checks import Array
 _MOST_CELLS_HELD = 2**20  # 8 MB
 
 
-def logistic(x: Array) -> Array:
-    """Return 1 / (1 + exp(-x)), in a new column-major array."""
-    return logistic_in_place(x.copy("F"))
-
-
 def logistic_in_place(x: Array) -> Array:
     """Overwrite `x` with 1 / (1 + exp(-x)), and return it."""
     if x.flags.forc:
         loops.logistic(x.ravel("K"))
     else:
-        x[...] = logistic(x)
+        x[...] = logistic_in_place(x.copy())
     return x
 
 

@@ -24,7 +24,7 @@ def test_arithmetic_matches_numpy(rows, columns, dtype, layout):
     tolerance = 100 * np.finfo(dtype).eps
     assert arithmetic.extremes(x) == (x.min(), x.max())
     assert_allclose(loops.goodness(x, x), np.square(x, dtype=float).sum(), tolerance)
-    assert_allclose(arithmetic.logistic(x), expit(x), tolerance)
+    assert_allclose(arithmetic.logistic_in_place(x.copy()), expit(x), tolerance)
     scales, shift = np.linspace(-2, 2, columns), x[:, 0]
     expected = np.logaddexp(0, x * scales + shift[:, None]).sum(axis=0)
     assert_allclose(arithmetic.softplus_sums(x, scales, shift), expected, 1e-13, 1e-13)
@@ -46,10 +46,12 @@ def test_softplus_sums_of_tall_and_extreme_columns():
 def test_logistic_is_right_to_the_last_bits(dtype, lowest):
     x = np.linspace(lowest, 50, 200_001, dtype=dtype)
     exact = 1 / (1 + np.exp(-x.astype(np.longdouble)))
-    assert np.abs(arithmetic.logistic(x) / exact - 1).max() < 4 * np.finfo(dtype).eps
+    assert (
+        np.abs(arithmetic.logistic_in_place(x.copy()) / exact - 1).max() < 4 * np.finfo(dtype).eps
+    )
     extremes = np.array([-np.inf, -1e30, -800, 800, 1e30, np.inf, np.nan], dtype)
     for copies in 1, 50:  # long arrays take other instructions
-        found = arithmetic.logistic(np.tile(extremes, copies))
+        found = arithmetic.logistic_in_place(np.tile(extremes, copies))
         assert_array_equal(found, [0, 0, 0, 1, 1, 1, np.nan] * copies)
 
 

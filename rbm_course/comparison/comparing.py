@@ -15,7 +15,7 @@ from rbm_course.comparison.program import COUNTERPART, Program, R
 from rbm_course.comparison.report import Report
 from rbm_course.data import Dataset, read_data
 from rbm_course.data.digits import default_digits
-from rbm_course.files import PathLike, refuse_to_overwrite, whole_file
+from rbm_course.files import PathLike, refuse_to_overwrite
 
 RECORDING = Path(__file__).with_name("recorded.npz")  # of R's answers with the defaults
 
@@ -114,16 +114,3 @@ def _replay(calls: dict[str, Call], report: Report) -> None:
         report.source = f"Rscript was not found, so {recorded}. Its times are another computer's."
         for call, seconds in zip(calls.values(), file["seconds"], strict=True):
             report.add_given(call, Answer(file[call.name], seconds))
-
-
-def record() -> None:
-    """Run the R counterpart with the defaults, and save its answers for `_replay`."""
-    with Program(COUNTERPART) as r:
-        calls, report = seven_calls(default_digits().inputs, POST, seed=1), Report(quiet=False)
-        Examination(r, report, timeout=None).run(calls)
-    if not report.table()["agrees"].all():
-        raise ValueError("Nothing was recorded, because R and Python differ.")
-    values: dict = {name: each.theirs.value for name, each in report.pairings.items()}
-    seconds = [each.theirs.seconds for each in report.pairings.values()]
-    with whole_file(RECORDING, overwrite=True) as draft:
-        np.savez_compressed(draft, seconds=seconds, r_version=r.about["version"][0], **values)

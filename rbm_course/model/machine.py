@@ -132,4 +132,4 @@ def logistic(x: ArrayLike) -> Array:
     >>> logistic([-1000, 0, 1000])
     array([0. , 0.5, 1. ])
     """
-    return arithmetic.logistic(np.asarray(checks.numbers(x, "x")))[()]
+    return arithmetic.logistic_in_place(np.array(checks.numbers(x, "x")))[()]

@@ -116,7 +116,7 @@ def classify_digits(rbm: RBM | None = None, *, tutorial: bool = False) -> Result
     def watch(epoch: int, learner: RBM) -> object:
         if epoch in np.geomspace(1, learner.n_iter_, N_SNAPSHOTS).round():
             snapshots[epoch] = RBM.from_weights(*learner.model_.parameters)
-            snapshots[epoch].gradient_ = learner.gradient_.copy()
+            snapshots[epoch].gradient_ = learner.gradient_
         return rbm.callback and rbm.callback(epoch, learner)
 
     split = split_digits(shift_first=tutorial)

@@ -40,8 +40,8 @@ def plot_components(result: Result) -> Figure:
 
 def plot_samples(result: Result) -> Figure:
     """Draw what the model dreams as training goes, a row for each snapshot."""
-    snapshots = result.snapshots.items()
-    rows = {f"epoch {n}": _reconstructed(rbm, rbm.sample(16, seed=0)) for n, rbm in snapshots}
+    how: dict = {"n_steps": 200, "seed": 0, "probabilities": True}
+    rows = {f"epoch {n}": rbm.sample(16, **how) for n, rbm in result.snapshots.items()}
     return _rows_of_digits(rows, "The model's samples, as pixel probabilities")
 
 
@@ -62,7 +62,8 @@ def plot_gradient(result: Result) -> Figure:
 def plot_reconstructions(result: Result) -> Figure:
     """Draw a test image of each digit above its reconstruction."""
     images = result.split.X_test[np.unique(result.split.y_test, return_index=True)[1]]
-    rows = {"test image": images, "reconstruction": _reconstructed(result.rbm, images)}
+    rebuilt = result.rbm.inverse_transform(result.rbm.transform(images))
+    rows = {"test image": images, "reconstruction": rebuilt}
     return _rows_of_digits(rows, "Up to the hidden units and back")
 
 
@@ -103,10 +104,6 @@ FIGURES: dict[str, Callable[[Result], Figure]] = {
     "learning-curves": plot_learning_curves,
     "confusion-matrices": plot_confusion_matrices,
 }
-
-
-def _reconstructed(rbm: RBM, X: Array) -> Array:
-    return rbm.inverse_transform(rbm.transform(X))
 
 
 def _rows_of_digits(rows: dict[str, Array], title: str) -> Figure:
