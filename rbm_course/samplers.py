@@ -96,7 +96,7 @@ class ParallelTempering:
         step = model.gibbs(hidden, stream, betas.reshape(-1))
         order, shares = xp.swaps(step.goodness, betas, stream.uniform(betas.shape))
         xp.respace(betas, shares * _PULL + (1 - _PULL * _SWAP_RATE))
-        hidden = xp.columns(step.hidden, order).T.reshape(n_chains, -1)
+        hidden = step.hidden.T[order].reshape(n_chains, -1)
         chains = xp.lib.concatenate((hidden, betas), 1).T
         return Draw(step.visible[:, ::n_rungs], step.probabilities[:, ::n_rungs], chains)
 

@@ -13,15 +13,6 @@ class Scaling(NamedTuple):
     low: float = 0.0
     high: float = 1.0
 
-    @classmethod
-    def covering(cls, least: float, greatest: float) -> "Scaling":
-        """Return no scaling for data within 0..1, and otherwise the data's own range."""
-        if UNSCALED.holds(least, greatest):
-            return UNSCALED
-        if least == greatest:
-            return cls(min(least, 0.0), max(greatest, 0.0))
-        return cls(least, greatest)
-
     def leaves_out(self, values: Any) -> Any:
         """Tell whether each value lies outside the range by more than a rounding error."""
         slack = SLACK * (self.high - self.low)

@@ -66,7 +66,6 @@ def test_the_interval_holds_the_exact_value(seed):
     estimate = estimate_log_partition(model.weights, **options)
     assert estimate.low < log_partition(model.weights, **biases(model)) < estimate.high
     assert estimate.high - estimate.low < 0.3
-    assert f"<td>{estimate.value:.6f}".rstrip("0") in estimate._repr_html_()
     assert estimate == estimate_log_partition(model.weights, **options)
 
 

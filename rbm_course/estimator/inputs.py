@@ -12,7 +12,7 @@ from rbm_course.arithmetic import extremes
 from rbm_course.checks import Array
 from rbm_course.data import Dataset
 from rbm_course.model import Model
-from rbm_course.model.ranges import is_too_faint, refuse_other_units
+from rbm_course.model.arguments import is_too_faint, refuse_other_units
 from rbm_course.model.units import BINARY, Binary
 
 FLOATS = np.dtype(np.float64), np.dtype(np.float32)

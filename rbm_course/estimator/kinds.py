@@ -10,11 +10,11 @@ from scipy import sparse
 
 from rbm_course.checks import Array
 from rbm_course.estimator.inputs import Cases
-from rbm_course.model.ranges import binary_range, stray_cells
 from rbm_course.model.units import KINDS, Binary, Categorical, Gaussian
 from rbm_course.scaling import UNSCALED, Scaling
 
 MOST_LEVELS = 64
+_GREY_RANGES = Scaling(0.0, 16.0), Scaling(0.0, 255.0)
 
 
 def with_units(cases: Cases, visible: Any) -> Cases:
@@ -28,11 +28,11 @@ def with_units(cases: Cases, visible: Any) -> Cases:
         return _categorical(cases, span)
     if visible != "gaussian":
         found = UNSCALED if UNSCALED.holds(*span) else _range_without_strays(cases, visible)
-        if visible == "binary":
-            found = Scaling.covering(*span)
+        if visible == "binary" and found != UNSCALED and span.low < span.high:
+            found = span
         if found:
             return cases._replace(units=Binary(found))
-    centre = known_means(cases, lambda rows: cases.values(rows))[0][:, None]
+    centre = known_means(cases, cases.values)[0][:, None]
     variance = known_means(cases, lambda rows: (cases.values(rows) - centre) ** 2)[0][:, None]
     spread = np.where(variance > (1e-12 * centre) ** 2, variance**0.5, 1)  # or it is constant
     units = Gaussian(span, centre=centre, spread=spread, variance=np.ones_like(spread))
@@ -53,8 +53,8 @@ def known_means(cases: Cases, columns: Callable[[Any], Array]) -> tuple[Array, f
 def _range_without_strays(cases: Cases, visible: str) -> Scaling | None:
     rows = cases.typical_rows()
     values = cases.values(rows)
-    found = binary_range(values)
-    if not found and (strays := stray_cells(values)):
+    found = _binary_range(values)
+    if not found and (strays := _stray_cells(values)):
         outside, (low, high) = strays
         case, column = np.argwhere(outside.T)[0]
         message = (
@@ -85,3 +85,45 @@ def _categorical(cases: Cases, span: Scaling) -> Cases:
             f"{MOST_LEVELS} levels. Number them 0, 1, 2, ..., or use visible='gaussian'."
         )
     return cases._replace(units=Categorical(span))
+
+
+def _binary_range(values: Array) -> Scaling | None:
+    """Return the range of probabilities, two-valued data or grey levels, and None for the rest."""
+    known = values[~np.isnan(values)]
+    least, greatest = float(known.min()), float(known.max())
+    if UNSCALED.holds(least, greatest):
+        return UNSCALED
+    if ((known == least) | (known == greatest)).all():
+        return Scaling(least, greatest) if least < greatest else Scaling(*sorted([0.0, least]))
+    spans = np.fmax.reduce(values, axis=1) - np.fmin.reduce(values, axis=1)
+    for grey in _GREY_RANGES:
+        is_full = least == 0 and greatest >= 0.9 * grey.high
+        is_bytes = greatest > 127 and len(values) >= 9 and not (known % 1).any()
+        # Pixels share one scale, where a table of ages and heights has one for each column.
+        is_shared = not (spans > 0).any() or np.median(spans[spans > 0]) >= greatest / 2
+        if grey.holds(least, greatest) and (is_full or is_bytes) and is_shared:
+            return grey
+    return None
+
+
+def _stray_cells(values: Array) -> tuple[Array, Scaling] | None:
+    """Find a few cells, columns or one code without which the values would be binary or grey."""
+    levels, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    commonest = Scaling(*np.sort(levels[np.argsort(counts)[-2:]]).tolist())
+    for ends in UNSCALED, commonest, *_GREY_RANGES:
+        (low, high), width = ends, ends.high - ends.low
+        outside = ends.leaves_out(values)
+        if ends is commonest:
+            outside |= (low < values) & (values < high)
+        rest = np.where(outside, np.nan, values)
+        n_inked = (rest > low).sum()
+        if not outside.any() or n_inked < 10 or _binary_range(rest) != ends:
+            continue
+        strays = values[outside]
+        is_far = (strays < low - width).any() or (strays > high + width).any()
+        n_columns = outside.any(axis=1).sum()
+        is_few = strays.size <= n_inked / 50 or n_columns <= (len(values) + 16) // 20
+        is_clean = (rest == low).sum() >= n_inked / 10  # a bell curve's tail is no stray
+        if (is_few and (is_far or is_clean)) or (is_far and strays.min() == strays.max()):
+            return outside, ends
+    return None

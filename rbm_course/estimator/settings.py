@@ -42,7 +42,7 @@ class Plan(NamedTuple):
                 raise ValueError(f"{type(sampler).__name__} takes NumPy arrays: use device=None.")
             sampler = CheckedSampler(sampler)
         pieces = (cases.states(rows, model.weights.dtype) for rows in cases.pieces())
-        is_grey = kind == "binary" and any(((part > 0) & (part < 1)).any() for part in pieces)
+        is_grey = kind == "binary" and any((part > part * part).any() for part in pieces)
         rule = self.rule._replace(sampler=sampler, has_unknown=cases.has_unknown)
         return rule._replace(sample_data=rule.sample_data and is_grey)
 
@@ -66,10 +66,6 @@ class Plan(NamedTuple):
                 # The balance between modes follows the last few steps, unless they are very short.
                 left *= math.exp(32 * (left - 1 / 4))
             yield final + (rate - final) * left
-
-    def steady_rate(self, model: Model) -> float:
-        """Return the rate for `partial_fit`, where it never falls."""
-        return self.highest_rate(model) / (4 if self.rate is None else 1)
 
 
 def checked_plan(rbm: Any) -> Plan:

@@ -162,7 +162,7 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         """Train on for one pass over X (n, p), in order. The first call fixes the data's units."""
         plan = checked_plan(self)
         with self._undone_on_failure(), plan.xp.working():
-            if self.__sklearn_is_fitted__():
+            if hasattr(self, "components_"):
                 cases, model, state = self._checked(X)[0].unclipped(), self.model_, self._state
                 if not state or state.memory.weight_speed.shape != model.weights.shape:
                     state = fitting.State(Memory.blank(model))
@@ -176,7 +176,8 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
                 self._draws = fitting.new_stream(self.random_state)
                 model, state = fitting.first_model(cases, plan, self._draws)
             run = fitting.Run(model, state, cases, plan, self._stream)
-            run.train(run.batches(None), repeat(plan.steady_rate(model)))
+            rate = plan.highest_rate(model) / (4 if plan.rate is None else 1)  # it never falls
+            run.train(run.batches(None), repeat(rate))
             run.record()
             self._take(*run.result())
             self._called_back(run)
@@ -387,8 +388,7 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         try:
             yield
         except BaseException:
-            self.__dict__.clear()
-            self.__dict__.update(before)
+            self.__dict__ = before
             raise
 
     def _checked(self, X: Any, complete: bool = False) -> tuple[Cases, Model]:
@@ -400,9 +400,6 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         if float_dtype(cases.X).itemsize > model.weights.itemsize:
             model = model.astype(np.float64)
         return cases, model
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "components_")
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

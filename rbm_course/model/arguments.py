@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rbm_course import checks
-from rbm_course.checks import Array, Fitted
+from rbm_course.checks import SLACK, Array, Fitted
 from rbm_course.model.machine import Model
-from rbm_course.model.ranges import refuse_other_units
-from rbm_course.model.units import BINARY
+from rbm_course.model.units import BINARY, Binary
+from rbm_course.scaling import Scaling
 
 
 def checked_model(
@@ -53,3 +53,50 @@ def checked_states(data: Any, name: str, model: Model, probabilities: bool = Tru
         return values
     refuse_other_units(model.visible, values, name)
     return model.visible.encode(values, clip=True)
+
+
+def refuse_other_units(units: Binary, values: Array, name: str, cell: Any = None) -> None:
+    """Raise unless the values are on the training data's scale. `cell(case, feature)` names one."""
+    least, greatest = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
+    low, high = units.range
+    fitted, width = f"this RBM was fitted on {low:g}..{high:g}", high - low
+    cure = "Give it in the units of the training data."
+    if units.name == "gaussian":
+        fitted = "its columns have other sizes and spreads than those this RBM was fitted on"
+        is_other, bad = _is_far_from_standard(units.encode(values)), np.isinf(values)
+    elif units.name == "categorical":
+        is_other, bad = False, (values < low) | (values > high) | (values % 1 > 0)
+        cure = "Categorical units take the whole numbers in that range, and NaN for unknown."
+    else:
+        # A scaler fitted on other cases leaves a few cells over the ends, which count as the ends.
+        is_other = units.range.leaves_out(values).sum() > max((values > low).sum() / 4, 10)
+        is_other |= is_too_faint(units.range, least, greatest)
+        bad = (values < low - 2 * width) | (values > high + 8 * width)
+    if is_other:
+        raise ValueError(f"{name} runs from {least:g} to {greatest:g}, but {fitted}. {cure}")
+    if bad.any():
+        feature, case = np.argwhere(bad)[0]
+        place = cell(case, feature) if cell else f"{name}[{feature}, {case}]"
+        raise ValueError(f"{place} is {values[feature, case]:g}, but {fitted}. {cure}")
+
+
+def is_too_faint(fitted: Scaling, least: float, greatest: float) -> bool:
+    """Spot 0..1 after 0..255 or after spins, and 0..16 after 0..255."""
+    low, high = fitted
+    if least < 0 or greatest <= max(low, 0):
+        return 0 <= least < low and greatest <= 1
+    is_bits_for_spins = (low, least, greatest) == (-1, 0, 1)
+    return is_bits_for_spins or any(greatest <= top <= high / 8 for top in (1, 16))
+
+
+def _is_far_from_standard(states: Array) -> bool:
+    """Other units change the spread. Odd cases pass: a model is often asked how odd they are."""
+    counts = np.isfinite(states).sum(axis=1)
+    shifts = np.sort(abs(states))[np.arange(len(states)), counts // 10]  # nine in ten are further
+    states = np.ma.masked_invalid(states)
+    spreads = states.std(axis=1).filled(0)
+    varies = (counts >= 10) & (spreads > SLACK)
+    factors = np.exp(abs(np.log(np.where(varies, spreads, 1))))
+    is_off = (shifts > 30) | (factors > np.where(shifts > 2, 3, 12))
+    is_one_sided = varies.sum() >= 16 and min(-states.min(), states.max()) < SLACK
+    return is_off.mean() > 1 / 4 or is_one_sided

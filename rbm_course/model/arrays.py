@@ -45,9 +45,6 @@ class NumbaArrays:
     def normal(self, like: Array, stream: Any) -> Array:
         return stream.generator.standard_normal(like.shape[::-1], like.dtype).T
 
-    def columns(self, states: Array, order: Array) -> Array:
-        return states.T.take(order, axis=0).T
-
     def tempered(self, inputs: Array, beta: Any, shift: Array | None = None) -> Array:
         """Return `inputs * beta + shift[:, None]`, for one beta or one a column."""
         betas = np.array([beta], inputs.dtype) if type(beta) is float else beta

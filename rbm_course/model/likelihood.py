@@ -28,11 +28,6 @@ class Estimate(NamedTuple):
     low: float
     high: float
 
-    def _repr_html_(self) -> str:
-        import pandas as pd
-
-        return pd.DataFrame([self], index=["log Z"]).to_html()
-
 
 def free_energy(
     rbm_w: Any,

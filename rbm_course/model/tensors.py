@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from rbm_course.products import ADD, LOGISTIC, STORE
+from rbm_course.products import ADD, LOGISTIC
 from rbm_course.streams import FastStream
 
 
@@ -49,21 +49,12 @@ class Tensors:
         return torch.empty_like(like).normal_(generator=stream.generator)
 
     def product(
-        self,
-        left: Tensor,
-        right: Tensor,
-        bias: Tensor | None = None,
-        divisor: float = 1.0,
-        finish: int = STORE,
-        out: Any = None,
+        self, left: Any, right: Any, bias: Any, divisor: float = 1, finish: int = 0, out: Any = None
     ) -> Tensor:
         if bias is None:
             return out.T.addmm_(right.T, left.T, beta=int(finish == ADD), alpha=1 / divisor).T
         result = torch.addmm(bias, right.T, left.T, beta=1 / divisor, alpha=1 / divisor).T
         return result.sigmoid_() if finish == LOGISTIC else result
-
-    def columns(self, states: Tensor, order: Any) -> Tensor:
-        return states.T[order].T
 
     def tempered(self, inputs: Tensor, beta: Any, shift: Tensor | None = None) -> Tensor:
         return inputs * beta if shift is None else (inputs * beta).add_(shift[:, None])
@@ -150,12 +141,15 @@ def _recorded(work: Callable[[], object], stream: TensorStream) -> Any:
     graph, matmul = torch.cuda.CUDAGraph(), torch.backends.cuda.matmul
     graph.register_generator_state(stream.generator)
     precision, matmul.fp32_precision = matmul.fp32_precision, "tf32"
-    try:
-        with torch.cuda.device(stream.device), torch.cuda.graph(graph, stream=torch.cuda.Stream()):
-            work()
-    finally:
-        matmul.fp32_precision = precision
     torch.cuda.synchronize(stream.device)  # recording rewinds the generator, on another queue
+    with torch.cuda.stream(torch.cuda.Stream(stream.device)):
+        graph.capture_begin(capture_error_mode="thread_local")
+        try:
+            work()
+        finally:
+            matmul.fp32_precision = precision
+            graph.capture_end()
+    torch.cuda.synchronize(stream.device)
     return graph
 
 

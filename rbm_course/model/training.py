@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rbm_course.checks import Array
-from rbm_course.model.arrays import NUMBA, arrays_of
+from rbm_course.model.arrays import arrays_of
 from rbm_course.model.machine import Clamp, Model
 from rbm_course.model.units import BINARY, Binary
 from rbm_course.products import ADD, STORE
@@ -66,13 +66,7 @@ class Trainer:
     """
 
     def __init__(
-        self,
-        model: Model,
-        memory: Memory,
-        chains: Array,
-        rule: Rule,
-        stream: FastStream,
-        xp: Any = NUMBA,
+        self, model: Model, memory: Memory, chains: Array, rule: Rule, stream: FastStream, xp: Any
     ) -> None:
         dtype = model.weights.dtype
         self.rule, self.xp, self.stream = rule, xp, xp.stream(stream)

@@ -1,3 +1,4 @@
+import runpy
 from pathlib import Path
 
 import numpy as np
@@ -51,9 +52,10 @@ def test_recording_is_what_r_gives():
 
 
 def test_recording_again(tmp_path, monkeypatch):
-    monkeypatch.setattr(comparing, "POST", RbmSettings(2, n_iterations=3))
+    for module in "calls", "comparing":
+        monkeypatch.setattr(f"rbm_course.comparison.{module}.POST", RbmSettings(2, n_iterations=3))
     monkeypatch.setattr(comparing, "RECORDING", tmp_path / "new.npz")
-    comparing.record()
+    runpy.run_path(str(Path(__file__).parents[2] / "figures/record_r.py"))["record"]()
     monkeypatch.setattr(Language, "find", lambda self: None)
     assert compare(num_hidden=2, n_iterations=3)["agrees"].sum() == 7
 
