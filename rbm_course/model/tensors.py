@@ -141,15 +141,12 @@ def _recorded(work: Callable[[], object], stream: TensorStream) -> Any:
     graph, matmul = torch.cuda.CUDAGraph(), torch.backends.cuda.matmul
     graph.register_generator_state(stream.generator)
     precision, matmul.fp32_precision = matmul.fp32_precision, "tf32"
-    torch.cuda.synchronize(stream.device)  # recording rewinds the generator, on another queue
-    with torch.cuda.stream(torch.cuda.Stream(stream.device)):
-        graph.capture_begin(capture_error_mode="thread_local")
-        try:
+    try:
+        with torch.cuda.device(stream.device), torch.cuda.graph(graph, stream=torch.cuda.Stream()):
             work()
-        finally:
-            matmul.fp32_precision = precision
-            graph.capture_end()
-    torch.cuda.synchronize(stream.device)
+    finally:
+        matmul.fp32_precision = precision
+    torch.cuda.synchronize(stream.device)  # recording rewinds the generator, on another queue
     return graph
 
 
