@@ -24,8 +24,8 @@ def row(p, h, batch_size, device):
     X, n_batches = np.resize(np.tile(digits, 4)[:, -p:], (N_CASES, p)), N_CASES // batch_size
     n_iter = min(10_000 // n_batches, 60) if device else 1
 
-    def ours(**settings):
-        rbm = RBM(h, batch_size=batch_size, n_iter=n_iter, device=device, **settings)
+    def ours(sampler):
+        rbm = RBM(h, batch_size=batch_size, n_iter=n_iter, sampler=sampler, device=device)
         return microseconds(partial(rbm.fit, X), n_iter * n_batches)
 
     def plain(precision):
@@ -33,8 +33,7 @@ def row(p, h, batch_size, device):
         loop = partial(torch_pcd, X, h, batch_size, n_iter, torch.get_num_threads(), device=device)
         return microseconds(loop, n_iter * n_batches)
 
-    times = [ours(), ours(sampler="pcd"), ours(sampler="pcd", centering=False)]
-    times += map(plain, ["tf32", "none"] if device else [])
+    times = [ours("auto"), ours("pcd"), *(map(plain, ["tf32", "none"]) if device else [])]
     return f"| {p} x {h}, batch {batch_size} | {' | '.join(f'{time:.0f}' for time in times)} |"
 
 
@@ -44,8 +43,8 @@ def main():
     device = parser.parse_args().device or None
     warnings.simplefilter("ignore")
     print(torch.cuda.get_device_name() if device == "cuda" else device, torch.__version__, "\n")
-    print('| Microseconds an update | Default | `"pcd"` | Uncentred | Loop, TF32 | Loop |')
-    print("|---|--:|--:|--:|--:|--:|")
+    print('| Microseconds an update | Default | `"pcd"` | Plain loop, TF32 | Plain loop |')
+    print("|---|--:|--:|--:|--:|")
     for size in SIZES:
         print(row(*size, device), flush=True)
 
