@@ -122,6 +122,8 @@ def validated(estimator: Any, X: Any, n_features: int | None) -> Cases:
     if not is_plain or X.shape[1] != n_features or hasattr(estimator, "feature_names_in_"):
         if isinstance(X, Dataset):
             raise ValueError("X is a Dataset, not a matrix. Pass its .inputs.T: one case a row.")
+        if isinstance(X, list | tuple) and any(map(np.ma.isMaskedArray, X)):
+            X = np.ma.array(X)
         if isinstance(X, np.ma.MaskedArray):  # converting would drop the mask without a word
             X = np.ma.filled(X.astype(float_dtype(X)), np.nan)
         is_new = n_features is None

@@ -64,7 +64,7 @@ def _range_without_strays(cases: Cases, visible: str) -> Scaling | None:
         )
         if visible == "auto":
             raise ValueError(message)
-        warnings.warn(message, stacklevel=6)
+        warnings.warn(message, stacklevel=4)
     return found
 
 

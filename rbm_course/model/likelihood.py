@@ -18,7 +18,7 @@ from rbm_course.model.completion import completed
 from rbm_course.model.machine import Model
 from rbm_course.streams import FastStream
 
-_GREY_DRAWS = 32
+_GREY_DRAWS, _GREY_DRAWS_WITH_GAPS = 32, 4  # summing out the gaps makes each draw slow
 
 
 class Estimate(NamedTuple):
@@ -116,9 +116,13 @@ def log_likelihood(
     else:
         biases: Any = {"visible_bias": visible_bias, "hidden_bias": hidden_bias}
         total = estimate_log_partition(rbm_w, seed=0, **biases).value
-    if model.visible.name == "binary" and ((states > 0) & (states < 1)).any():
-        return -_mean_free_energy_of_draws(model, states) - total
-    return -free_energies(model, states) - total
+    if model.visible.name != "binary" or not ((states > 0) & (states < 1)).any():
+        return -free_energies(model, states) - total
+    energies, has_gaps = np.empty(states.shape[1]), np.isnan(states).any(axis=0)
+    for cases, n_draws in (~has_gaps, _GREY_DRAWS), (has_gaps, _GREY_DRAWS_WITH_GAPS):
+        if cases.any():
+            energies[cases] = _mean_free_energy_of_draws(model, states[:, cases], n_draws)
+    return -energies - total
 
 
 def estimate_log_partition(
@@ -175,15 +179,13 @@ def free_energies(model: Model, states: Array) -> Array:
     return model.free_energy(states)
 
 
-def _mean_free_energy_of_draws(model: Model, grey: Array) -> Array:
+def _mean_free_energy_of_draws(model: Model, grey: Array, n_draws: int) -> Array:
     """Every case gets the same evenly spread uniforms, so none depends on its neighbours."""
-    is_complete = not np.isnan(grey.sum())
-    n_draws, generator = _GREY_DRAWS if is_complete else 1, np.random.default_rng(0)
+    generator = np.random.default_rng(0)
     strata = generator.permuted(np.tile(np.arange(n_draws)[:, None], len(grey)), axis=0)
     total, excess = np.zeros(grey.shape[1]), -grey
     for uniforms in (strata + generator.random(len(grey))) / n_draws:
         draw = 0 * grey + (uniforms[:, None] < grey)
         total, excess = total + free_energies(model, draw) / n_draws, excess + draw / n_draws
-    if is_complete:  # make up, to first order, for ink that the draws have and the image lacks
-        total += (excess * model.visible_input(model.hidden_probabilities(grey))).sum(axis=0)
-    return total
+    # Make up, to first order, for ink that the draws have and the image lacks.
+    return total + np.nansum(excess * model.visible_input(completed(model, grey).hidden), axis=0)

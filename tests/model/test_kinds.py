@@ -164,3 +164,20 @@ def test_a_grey_image_gets_the_mean_over_images_drawn_from_it():
     found = tiny.rbm.log_likelihood(grey)
     assert_allclose(found, chances @ np.log(tiny.p), atol=0.1)
     assert_allclose(tiny.rbm.log_likelihood(grey[3:5]), found[3:5])
+
+
+def test_a_gap_in_one_grey_image_leaves_the_others_alone():
+    tiny = Tiny("binary", scale=1.5)
+    grey = np.random.default_rng(0).random((20, 4))
+    whole = tiny.rbm.log_likelihood(grey)
+    grey[10:, 0] = np.nan
+    found = tiny.rbm.log_likelihood(grey)
+    assert_allclose(found[:10], whole[:10])
+    rest = grey[10:, None, 1:]
+    chances = np.where(tiny.X[:8, 1:], rest, 1 - rest).prod(2)
+    assert_allclose(found[10:], chances @ np.log(tiny.p[:8] + tiny.p[8:]), atol=0.2)
+
+
+def test_rows_in_a_list_keep_their_masks():
+    rbm, masked = Tiny("binary").rbm, np.ma.array(np.ones((2, 4)), mask=np.eye(2, 4))
+    assert_allclose(rbm.transform(list(masked)), rbm.transform(masked.filled(np.nan)))
