@@ -13,7 +13,7 @@ from sklearn.neural_network import BernoulliRBM
 import rbm_course as ours
 from benchmarks import peers
 from benchmarks.racing import THREAD_COUNTS, Race, on_each_thread_count
-from rbm_course.model import Model
+from rbm_course.model.machine import Model
 from rbm_course.octave import a4_init, a4_main
 from rbm_course.samplers import PersistentCD, SimulatedAnnealing
 from rbm_course.streams import FastStream

@@ -8,7 +8,7 @@ from rbm_course.comparison.examination import Examination
 from rbm_course.comparison.program import COUNTERPART, Program
 from rbm_course.comparison.report import Report
 from rbm_course.data.digits import default_digits
-from rbm_course.files import whole_file
+from rbm_course.support.files import whole_file
 
 
 def record() -> None:

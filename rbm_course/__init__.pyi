@@ -12,21 +12,21 @@ from .data import load_digits as load_digits
 from .data import load_weights as load_weights
 from .data import read_data as read_data
 from .data import save_weights as save_weights
-from .draws import rnorm as rnorm
-from .draws import runif as runif
-from .draws import sample as sample
 from .estimator import RBM as RBM
 from .grading import check as check
 from .grading import grade as grade
-from .model import logistic as logistic
 from .model.completion import fill_in as fill_in
 from .model.likelihood import estimate_log_partition as estimate_log_partition
 from .model.likelihood import free_energy as free_energy
 from .model.likelihood import log_likelihood as log_likelihood
 from .model.likelihood import log_partition as log_partition
+from .model.machine import logistic as logistic
 from .plots import melt as melt
 from .plots import plot_images as plot_images
 from .plots import plot_weights as plot_weights
 from .streams import set_seed as set_seed
+from .streams.draws import rnorm as rnorm
+from .streams.draws import runif as runif
+from .streams.draws import sample as sample
 
 __version__: str

@@ -14,51 +14,52 @@ from typing import Any
 
 import numpy as np
 
-from rbm_course import checked, checks
-from rbm_course.arithmetic import climb, logistic_in_place
-from rbm_course.checks import Array
+from rbm_course import core_checks
 from rbm_course.loops import goodness
+from rbm_course.loops.matrices import climb, logistic_in_place
 from rbm_course.products import matrix_product
-from rbm_course.progress import counting_from_one
 from rbm_course.streams import Rng, stream
+from rbm_course.support import checks
+from rbm_course.support.checks import Array
+from rbm_course.support.progress import counting_from_one
 
 Matrix = Array | Any  # an array, or what converts to one: nested lists, a data frame
 Callback = Callable[[int, Array], object]
 
 
-@checked.matrices
+@core_checks.weights_and_visible_state
 def visible_state_to_hidden_probabilities(rbm_w: Matrix, visible_state: Matrix) -> Array:
     """Return each hidden unit's probability of being on, of shape (h, n)."""
     return logistic_in_place(matrix_product(rbm_w, visible_state))
 
 
-@checked.matrices
+@core_checks.weights_and_hidden_state
 def hidden_state_to_visible_probabilities(rbm_w: Matrix, hidden_state: Matrix) -> Array:
     """Return each visible unit's probability of being on, of shape (p, n)."""
     return logistic_in_place(matrix_product(rbm_w.T, hidden_state))
 
 
-@checked.matrices
+@core_checks.weights_and_both_states
 def configuration_goodness(rbm_w: Matrix, visible_state: Matrix, hidden_state: Matrix) -> float:
     """Return the mean over cases i of hidden_state[:, i] @ rbm_w @ visible_state[:, i]."""
     n = visible_state.shape[1]
     return goodness(hidden_state, matrix_product(rbm_w, visible_state)) / n
 
 
-@checked.matrices
+@core_checks.both_states
 def configuration_goodness_gradient(visible_state: Matrix, hidden_state: Matrix) -> Array:
     """Return the gradient of the mean goodness with respect to the weights, of shape (h, p)."""
     n = visible_state.shape[1]
     return matrix_product(hidden_state, visible_state.T, divisor=n)
 
 
-@checked.matrices
+@core_checks.matrix_or_vector
 def sample_bernoulli(mat: Matrix, *, rng: Rng = None) -> Array:
     """Return zeros and ones in the shape of `mat`, each 1 with the probability that it gives."""
     return stream(rng).bernoulli(mat)
 
 
-@checked.matrices
+@core_checks.weights_and_data
 def cd1(rbm_w: Matrix, visible_data: Matrix, *, rng: Rng = None) -> Array:
     """Return the CD-1 estimate, of shape (h, p), of the gradient of the log-likelihood."""
     visible_data = sample_bernoulli(visible_data, rng=rng)
@@ -70,7 +71,7 @@ def cd1(rbm_w: Matrix, visible_data: Matrix, *, rng: Rng = None) -> Array:
     return vh0 - vh1
 
 
-@checked.training
+@core_checks.data_and_settings
 def rbm(
     num_hidden: int,
     training_data: Matrix,

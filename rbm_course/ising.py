@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rbm_course.checks import Array
-from rbm_course.model import Model
 from rbm_course.model.arguments import checked_model
+from rbm_course.model.machine import Model
 from rbm_course.samplers import Draw
 from rbm_course.streams import Stream
+from rbm_course.support.checks import Array
 
 
 def ising_matrix(

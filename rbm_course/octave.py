@@ -11,13 +11,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import log_softmax, softmax
 
-from rbm_course import checks
-from rbm_course.arithmetic import climb
-from rbm_course.checks import Array
 from rbm_course.core import rbm, sample_bernoulli, visible_state_to_hidden_probabilities
 from rbm_course.data import load_digits, read_course_sets
-from rbm_course.files import PathLike
+from rbm_course.loops.matrices import climb
 from rbm_course.streams import CourseTable
+from rbm_course.support import checks
+from rbm_course.support.checks import Array
+from rbm_course.support.files import PathLike
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
-from rbm_course import checks
-from rbm_course.checks import Array
 from rbm_course.model.arrays import arrays_of
 from rbm_course.model.machine import Model
 from rbm_course.streams import Stream
+from rbm_course.support import checks
+from rbm_course.support.checks import Array
 
 _SWAP_RATE, _PULL = 0.4, 0.01  # how often neighbours should swap, and how fast their gap follows
 

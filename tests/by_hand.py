@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 from scipy.special import logsumexp
 
-from rbm_course.model import Model
+from rbm_course.model.machine import Model
 
 
 def states(n_units):

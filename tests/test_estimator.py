@@ -12,8 +12,9 @@ from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.neural_network import BernoulliRBM
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from rbm_course import RBM, free_energy, load_digits, log_likelihood, log_partition, threads
+from rbm_course import RBM, free_energy, load_digits, log_likelihood, log_partition
 from rbm_course.samplers import Draw
+from rbm_course.support import threads
 
 DIGITS = load_digits(8).inputs.T[:200].copy()
 

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit
 
-from rbm_course import arithmetic, loops
+from rbm_course import loops
+from rbm_course.loops import matrices
 from rbm_course.loops.sampling import BLOCK
 from rbm_course.streams import FastStream
 
@@ -22,36 +23,34 @@ def twister_state(words):
 def test_arithmetic_matches_numpy(rows, columns, dtype, layout):
     x = layout(np.random.default_rng(rows).normal(1, 3, (rows, columns)).astype(dtype))
     tolerance = 100 * np.finfo(dtype).eps
-    assert arithmetic.extremes(x) == (x.min(), x.max())
+    assert matrices.extremes(x) == (x.min(), x.max())
     assert_allclose(loops.goodness(x, x), np.square(x, dtype=float).sum(), tolerance)
-    assert_allclose(arithmetic.logistic_in_place(x.copy()), expit(x), tolerance)
+    assert_allclose(matrices.logistic_in_place(x.copy()), expit(x), tolerance)
     scales, shift = np.linspace(-2, 2, columns), x[:, 0]
     expected = np.logaddexp(0, x * scales + shift[:, None]).sum(axis=0)
-    assert_allclose(arithmetic.softplus_sums(x, scales, shift), expected, 1e-13, 1e-13)
+    assert_allclose(matrices.softplus_sums(x, scales, shift), expected, 1e-13, 1e-13)
 
 
 @given(SIZES, st.integers(0), DTYPES, st.sampled_from([np.nan, -np.nan, np.inf, -np.inf]))
 def test_extremes_miss_no_bad_value(size, place, dtype, bad):
     x = np.linspace(-1, 1, size, dtype=dtype)
     x[place % size] = bad
-    assert_array_equal(arithmetic.extremes(x), (x.min(), x.max()))
+    assert_array_equal(matrices.extremes(x), (x.min(), x.max()))
 
 
 def test_softplus_sums_of_tall_and_extreme_columns():
     x = np.tile([0.0, 1e4, -1e4, np.nan], (3000, 1))
-    assert_allclose(arithmetic.softplus_sums(x), [3000 * np.log(2), 3e7, 0, np.nan], atol=1e-9)
+    assert_allclose(matrices.softplus_sums(x), [3000 * np.log(2), 3e7, 0, np.nan], atol=1e-9)
 
 
 @pytest.mark.parametrize(("dtype", "lowest"), [(np.float64, -700), (np.float32, -86)])
 def test_logistic_is_right_to_the_last_bits(dtype, lowest):
     x = np.linspace(lowest, 50, 200_001, dtype=dtype)
     exact = 1 / (1 + np.exp(-x.astype(np.longdouble)))
-    assert (
-        np.abs(arithmetic.logistic_in_place(x.copy()) / exact - 1).max() < 4 * np.finfo(dtype).eps
-    )
+    assert np.abs(matrices.logistic_in_place(x.copy()) / exact - 1).max() < 4 * np.finfo(dtype).eps
     extremes = np.array([-np.inf, -1e30, -800, 800, 1e30, np.inf, np.nan], dtype)
     for copies in 1, 50:  # long arrays take other instructions
-        found = arithmetic.logistic_in_place(np.tile(extremes, copies))
+        found = matrices.logistic_in_place(np.tile(extremes, copies))
         assert_array_equal(found, [0, 0, 0, 1, 1, 1, np.nan] * copies)
 
 

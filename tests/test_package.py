@@ -8,15 +8,14 @@ from pathlib import Path
 import pytest
 
 import rbm_course
-from rbm_course.files import whole_file
+from rbm_course.support.files import whole_file
 
 PACKAGE = Path(rbm_course.__file__).parent
 LAYERS = [
-    "__init__ checks files names progress",
-    "loops threads",
-    "arithmetic",
-    "draws products scaling streams",
-    "checked core",
+    "__init__ support",
+    "loops",
+    "products streams",
+    "core core_checks deepnet",
     "ising model samplers",
     "data estimator plots",
     "comparison demos grading octave tutorial",
@@ -64,7 +63,7 @@ def test_core_stays_short():
 
 def test_importing_loads_nothing_heavy():
     code = """if True:
-        import sys, rbm_course.checks, rbm_course.names
+        import sys, rbm_course.support.checks, rbm_course.support.names
         assert "numba" not in sys.modules
         from rbm_course import rbm, log_partition
         assert not {"pandas", "matplotlib", "sklearn"} & set(sys.modules)

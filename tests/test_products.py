@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit
 
-from rbm_course import products, threads
+from rbm_course import products
 from rbm_course.products import ADD, LOGISTIC, matrix_product, product
+from rbm_course.support import threads
 
 DTYPES = st.sampled_from([np.float32, np.float64])
 SIZES = st.sampled_from([1, 2, 7, 8, 9, 16, 17, 31, 32, 33, 63, 64, 65, 100, 129, 257])

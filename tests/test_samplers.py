@@ -15,7 +15,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from rbm_course import RBM
 from rbm_course.ising import IsingSampler, ising_matrix
-from rbm_course.model import Model
+from rbm_course.model.machine import Model
 from rbm_course.samplers import (
     ContrastiveDivergence,
     ParallelTempering,

@@ -2,9 +2,9 @@
 
 import argparse
 
-from rbm_course import checks
 from rbm_course.cli import add_output_options, output_folder
-from rbm_course.files import refuse_to_overwrite, whole_file
+from rbm_course.support import checks
+from rbm_course.support.files import refuse_to_overwrite, whole_file
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,8 +8,8 @@ from rbm_course.cli import output_folder
 from rbm_course.cli.training_options import add_training_options, read_training_options
 from rbm_course.core import rbm
 from rbm_course.data.weights import SUFFIXES, save_weights
-from rbm_course.files import refuse_to_overwrite
 from rbm_course.streams import RStream
+from rbm_course.support.files import refuse_to_overwrite
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

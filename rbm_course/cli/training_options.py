@@ -4,13 +4,13 @@ import argparse
 
 import numpy as np
 
-from rbm_course import checks
 from rbm_course.cli import add_output_options
 from rbm_course.cli.data_options import add_data_options, read_chosen_data
 from rbm_course.comparison.calls import POST, RbmSettings
 from rbm_course.data import Dataset
-from rbm_course.draws import sample
 from rbm_course.streams import RStream
+from rbm_course.streams.draws import sample
+from rbm_course.support import checks
 
 # Each is spelled as in R, and some also as people say it.
 SETTINGS = {

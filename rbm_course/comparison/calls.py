@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rbm_course import checks, core
-from rbm_course.checks import Array, size_of
-from rbm_course.names import R_FUNCTIONS
+from rbm_course import core
 from rbm_course.streams import RStream, Stream
+from rbm_course.support import checks
+from rbm_course.support.checks import Array, size_of
+from rbm_course.support.names import R_FUNCTIONS
 
 PARAMETERS = {name: getfullargspec(unwrap(getattr(core, name))).args[:6] for name in R_FUNCTIONS}
 

@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from rbm_course import checks
 from rbm_course.comparison.calls import POST, Answer, Call, RbmSettings, seven_calls
 from rbm_course.comparison.examination import Examination
 from rbm_course.comparison.program import COUNTERPART, Program, R
 from rbm_course.comparison.report import Report
 from rbm_course.data import Dataset, read_data
 from rbm_course.data.digits import default_digits
-from rbm_course.files import PathLike, refuse_to_overwrite
+from rbm_course.support import checks
+from rbm_course.support.files import PathLike, refuse_to_overwrite
 
 RECORDING = Path(__file__).with_name("recorded.npz")  # of R's answers with the defaults
 

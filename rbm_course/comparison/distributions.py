@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from rbm_course.checks import Array
 from rbm_course.grading import judge
 from rbm_course.grading.rubrics import tasks_of
 from rbm_course.grading.rubrics.plain_rbm import every_path
+from rbm_course.support.checks import Array
 
 Draw = Callable[..., Array]  # draw(times, *arguments) stacks the results of so many calls
 TINY_WEIGHTS = np.array([[2.1, -1.7, 1.2], [-2.3, 1.9, 0.8]])

@@ -8,13 +8,13 @@ from itertools import count, groupby
 
 import numpy as np
 
-from rbm_course.checks import Array
 from rbm_course.comparison import distributions
 from rbm_course.comparison.calls import Answer, Call, Pairing, our_answer, probes, timed
 from rbm_course.comparison.program import COUNTERPART, OCTAVE, Program
 from rbm_course.comparison.report import Report
-from rbm_course.names import R_FUNCTIONS
 from rbm_course.streams import CourseTable, RStream, Stream
+from rbm_course.support.checks import Array
+from rbm_course.support.names import R_FUNCTIONS
 
 JUDGES = {"sample_bernoulli": distributions.sampler_fault, "cd1": distributions.cd1_fault}
 # Either side of where R's logistic function becomes exactly 0, and exactly 1.

@@ -32,8 +32,8 @@ import psutil
 
 from rbm_course.comparison.calls import PARAMETERS, Answer, Call
 from rbm_course.grading.supervisor import kill
-from rbm_course.names import R_FUNCTIONS
 from rbm_course.streams import CourseTable
+from rbm_course.support.names import R_FUNCTIONS
 
 SECONDS_TO_START = 60
 TOO_SLOW = "Look for an endless loop, or allow more time with --timeout (timeout= in Python)."

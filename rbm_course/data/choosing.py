@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from rbm_course.checks import size_of
 from rbm_course.data.refusals import Refusal, check_shape, option
 from rbm_course.data.table import LABEL_NAME, MISSING, Table, Variables, is_label_name, is_one_hot
+from rbm_course.support.checks import size_of
 
 COURSE_SETS = ("training", "validation", "test")
 COURSE_INPUTS = re.compile(rf"(.*\.)?({'|'.join(COURSE_SETS)})\.inputs")

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rbm_course import checks
+from rbm_course.support import checks
 
 
 @dataclass(frozen=True, eq=False)

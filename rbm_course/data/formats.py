@@ -19,7 +19,7 @@ from rbm_course.data.matlab import read_matlab, read_octave_text
 from rbm_course.data.r_files import read_r
 from rbm_course.data.refusals import MAX_BYTES, Refusal, check_bytes, check_shape, naming_the_file
 from rbm_course.data.table import Table, Variables
-from rbm_course.files import PathLike
+from rbm_course.support.files import PathLike
 
 UNPACKERS: dict[bytes, Any] = {rb"\x1f\x8b": gzip, rb"BZh\d": bz2, rb"\xfd7zXZ": lzma}
 SAVE_V7 = "In Octave or MATLAB, load it and write it again with: save -v7 data.mat"

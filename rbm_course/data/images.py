@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from rbm_course.checks import size_of
 from rbm_course.data.refusals import MAX_VALUES, Refusal, command_line, option
 from rbm_course.data.table import Table, Variables
+from rbm_course.support.checks import size_of
 
 SUFFIX = re.compile(r"\.(png|jpe?g|jfif|gif|bmp|tiff?|webp|avif|heic|p[bgpn]m)", re.IGNORECASE)
 SET_NAME = re.compile(r"train(ing)?|test(ing)?|val(id|idation)?", re.IGNORECASE)

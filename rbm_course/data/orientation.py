@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from rbm_course.checks import SLACK, size_of
 from rbm_course.data.dataset import describe_cases
 from rbm_course.data.refusals import Refusal, option
 from rbm_course.data.table import is_one_hot, is_square, is_whole
+from rbm_course.support.checks import SLACK, size_of
 
 
 def cases_direction(array: np.ndarray, cases: Any, shape: Any, labels: Any) -> tuple:

@@ -7,10 +7,10 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from rbm_course import checks
 from rbm_course.data.images import cell_array
 from rbm_course.data.refusals import Refusal, check_shape
 from rbm_course.data.table import Table, Variables
+from rbm_course.support import checks
 
 ENCODINGS = {4: "cp1252", 8: "utf-8"}  # by R's mark on a string; R takes Latin-1 to be cp1252
 

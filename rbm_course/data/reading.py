@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from rbm_course.checks import SLACK, count, number
 from rbm_course.data.choosing import COURSE_INPUTS, COURSE_SETS, choose_labels, choose_matrix
 from rbm_course.data.columns import refuse_ratings, split_table
 from rbm_course.data.dataset import Dataset, describe_cases
@@ -14,8 +13,9 @@ from rbm_course.data.formats import read_variables
 from rbm_course.data.orientation import cases_direction
 from rbm_course.data.refusals import Refusal, command_line, naming_the_file, option
 from rbm_course.data.table import Table, Variables, is_label_name, is_square, is_whole
-from rbm_course.files import PathLike
-from rbm_course.scaling import Scaling
+from rbm_course.support.checks import SLACK, count, number
+from rbm_course.support.files import PathLike
+from rbm_course.support.scaling import Scaling
 
 OPTION_RULES: dict[str, Any] = {
     "cases": (lambda way: way in ("rows", "columns"), '"rows" or "columns"'),

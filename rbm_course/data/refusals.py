@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from math import prod
 from typing import Any
 
-from rbm_course.checks import size_of
-from rbm_course.files import PathLike
+from rbm_course.support.checks import size_of
+from rbm_course.support.files import PathLike
 
 MAX_BYTES = 2 * 2**30  # after unpacking
 MAX_VALUES = 250_000_000  # 2 GB as float64; all of MNIST is 55 million

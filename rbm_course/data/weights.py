@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rbm_course import checks
-from rbm_course.checks import Fitted
 from rbm_course.data.choosing import choose_matrix
 from rbm_course.data.columns import value_columns
 from rbm_course.data.formats import read_variables
 from rbm_course.data.refusals import Refusal, naming_the_file
 from rbm_course.data.table import Table
-from rbm_course.files import PathLike, whole_file
+from rbm_course.model.fitted import Fitted
+from rbm_course.support import checks
+from rbm_course.support.files import PathLike, whole_file
 
 FORMAT_VERSION = 1
 SUFFIXES = (".npz", ".csv", ".rds", ".mat")

@@ -4,13 +4,14 @@ from functools import partial
 
 import numpy as np
 
-from rbm_course import checks, core
-from rbm_course.checks import Array
+from rbm_course import core
 from rbm_course.data import load_digits
 from rbm_course.demos.demo import LONG, SLOW, Demo, Frame, Story
 from rbm_course.demos.panel import AMBER, GREY, PALE, PAPER, Panel
 from rbm_course.plots import tile_images
 from rbm_course.streams import RStream
+from rbm_course.support import checks
+from rbm_course.support.checks import Array
 
 N_HIDDEN, N_IN_CHAIN = 8, 8
 PLACES = [(x, y, 112 if x < 300 else 34, 112) for y in (60, 270) for x in (8, 154, 304, 396)]

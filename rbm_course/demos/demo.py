@@ -7,12 +7,12 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 import rbm_course
-from rbm_course import checks
 from rbm_course.data import Dataset, load_digits
 from rbm_course.demos.panel import AMBER, PALE, Box, Panel
-from rbm_course.model import Model
+from rbm_course.model.machine import Model
 from rbm_course.plots.tiles import drawable_shape
 from rbm_course.streams import GREATEST_SEED
+from rbm_course.support import checks
 
 QUICK, SLOW, LONG = 0.3, 4.0, 8.0  # seconds for a step of an animation, a sentence, and an answer
 _MOST_USED_CASES, _MOST_HELD_OUT, _BATCH_SIZE = 10_000, 200, 100

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from rbm_course.checks import Array
 from rbm_course.data import Dataset
 from rbm_course.demos.demo import LONG, QUICK, SLOW, Control, Frame, ImageDemo, Story
 from rbm_course.demos.panel import AMBER, CREAM, GREY, ON_OFF, PALE, Panel, fitted
 from rbm_course.model.machine import Clamp, Model
 from rbm_course.streams import FastStream
+from rbm_course.support.checks import Array
 
 N_HIDDEN, N_UPDATES, RATE, N_CHAINS = 100, 5000, 0.5, 10
 _PCD = {"sampler": "pcd", "centering": True, "final_learning_rate": 0, "weight_decay": 0}

@@ -4,11 +4,11 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from rbm_course.checks import Array
 from rbm_course.demos.demo import LONG, QUICK, SLOW, Control, Demo, Frame, Story
 from rbm_course.demos.panel import AMBER, BLUE, CREAM, GREY, INK, PALE, PAPER, Panel, signed
-from rbm_course.model import Model
 from rbm_course.model.completion import completed
+from rbm_course.model.machine import Model
+from rbm_course.support.checks import Array
 
 FILMS = ["Harry Potter", "Avatar", "LOTR 3", "Gladiator", "Titanic", "Glitter"]
 _LIKES = ["111000", "101000", "111000", "001110", "001100", "001110"]

@@ -6,12 +6,12 @@ from functools import partial
 import numpy as np
 
 from rbm_course import core
-from rbm_course.checks import Array
 from rbm_course.demos.demo import QUICK, SLOW, Control, Frame, ImageDemo, Story, ever_longer_steps
 from rbm_course.demos.panel import AMBER, BLUE, Panel, fitted, signed
-from rbm_course.model import Model
+from rbm_course.model.machine import Model
 from rbm_course.model.measures import reconstruction_errors
 from rbm_course.plots import tile_images
+from rbm_course.support.checks import Array
 
 N_HIDDEN, N_UPDATES, WEIGHT_LIMIT = 30, 1000, 2
 RATES, USUAL, TENFOLD = [0.0009, 0.003, 0.009, 0.03, 0.09, 0.3, 0.9, 3], 4, 6

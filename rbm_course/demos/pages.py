@@ -11,7 +11,7 @@ from typing import Any
 from rbm_course.demos.catalogue import DEMOS
 from rbm_course.demos.demo import KEYS, Demo, Frame
 from rbm_course.demos.panel import Panel
-from rbm_course.files import PathLike, refuse_to_overwrite, whole_file
+from rbm_course.support.files import PathLike, refuse_to_overwrite, whole_file
 
 _FIELDS = "name", "title", "question", "heights", "alt_text", "hint", "source", "seed"
 _WEB = Path(__file__).with_name("web")

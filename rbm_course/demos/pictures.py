@@ -15,8 +15,8 @@ from PIL import Image
 from rbm_course.demos.catalogue import make_demo
 from rbm_course.demos.demo import LONG, Demo, Frame
 from rbm_course.demos.panel import AMBER, CREAM, GREY, PAPER, Panel
-from rbm_course.files import PathLike, whole_file
 from rbm_course.plots import new_figure
+from rbm_course.support.files import PathLike, whole_file
 
 INCHES, DPI, _FONT = (8, 6), 128, "DejaVu Sans"  # 1024 x 768, in the font that matplotlib brings
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from rbm_course.checks import Array
 from rbm_course.demos.demo import LONG, QUICK, Control, Demo, Frame, Story, ever_longer_steps
 from rbm_course.demos.panel import AMBER, BLUE, CREAM, GREY, INK, PALE, PAPER, Panel, signed
-from rbm_course.model import Model
+from rbm_course.model.machine import Model
 from rbm_course.streams import FastStream
+from rbm_course.support.checks import Array
 
 UNITS = {"A": (150, 205), "B": (400, 205), "X": (150, 40), "Y": (400, 40)}
 PLACE_VALUES = np.array([8, 2, 4, 1])  # A and X count most, so that the bars which rise adjoin

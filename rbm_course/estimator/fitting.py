@@ -9,18 +9,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.utils import check_random_state
 
-from rbm_course import checks
-from rbm_course.arithmetic import reuse_freed_memory
-from rbm_course.checks import Array
 from rbm_course.estimator.inputs import Cases, float_dtype
 from rbm_course.estimator.kinds import known_means
 from rbm_course.estimator.settings import Plan
-from rbm_course.model import Model
+from rbm_course.loops.matrices import reuse_freed_memory
 from rbm_course.model.arrays import NUMBA
+from rbm_course.model.machine import Model
 from rbm_course.model.measures import pseudo_likelihood, reconstruction_errors
 from rbm_course.model.training import Memory, Trainer, imputed, starting_point
-from rbm_course.progress import counting_from_one
 from rbm_course.streams import FastStream
+from rbm_course.support import checks
+from rbm_course.support.checks import Array
+from rbm_course.support.progress import counting_from_one
 
 HISTORY_COLUMNS = [
     *("epoch", "updates", "learning_rate", "reconstruction_error"),

@@ -8,12 +8,12 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.validation import assert_all_finite, validate_data
 
-from rbm_course.arithmetic import extremes
-from rbm_course.checks import Array
 from rbm_course.data import Dataset
-from rbm_course.model import Model
+from rbm_course.loops.matrices import extremes
 from rbm_course.model.arguments import is_too_faint, refuse_other_units
+from rbm_course.model.machine import Model
 from rbm_course.model.units import BINARY, Binary
+from rbm_course.support.checks import Array
 
 FLOATS = np.dtype(np.float64), np.dtype(np.float32)
 _PIECE_CELLS = 2**17

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from rbm_course.checks import Array
 from rbm_course.estimator.inputs import Cases
 from rbm_course.model.units import KINDS, Binary, Categorical, Gaussian
-from rbm_course.scaling import UNSCALED, Scaling
+from rbm_course.support.checks import Array
+from rbm_course.support.scaling import UNSCALED, Scaling
 
 MOST_LEVELS = 64
 _GREY_RANGES = Scaling(0.0, 16.0), Scaling(0.0, 255.0)

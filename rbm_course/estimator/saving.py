@@ -9,15 +9,15 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from rbm_course.checks import Array
 from rbm_course.estimator.fitting import HISTORY_COLUMNS, State
-from rbm_course.files import PathLike, whole_file
-from rbm_course.model import Model
+from rbm_course.model.machine import Model
 from rbm_course.model.training import Memory
 from rbm_course.model.units import KINDS
 from rbm_course.samplers import SAMPLERS
-from rbm_course.scaling import Scaling
 from rbm_course.streams import FastStream
+from rbm_course.support.checks import Array
+from rbm_course.support.files import PathLike, whole_file
+from rbm_course.support.scaling import Scaling
 
 FORMAT_VERSION = 2
 _OF_A_GAUSSIAN = {"centre", "spread", "variance"}

@@ -12,7 +12,7 @@ import numpy as np
 from rbm_course.estimator.fitting import Run, State
 from rbm_course.estimator.inputs import Cases
 from rbm_course.estimator.settings import Plan
-from rbm_course.model import Model
+from rbm_course.model.machine import Model
 from rbm_course.streams import FastStream
 
 _PASSES, _FEWEST_UPDATES, _MOST_UPDATES = 2_000, 6_000, 60_000  # if the model never overfits

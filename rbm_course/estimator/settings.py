@@ -4,13 +4,14 @@ import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from rbm_course import checks, samplers
+from rbm_course import samplers
 from rbm_course.estimator.inputs import Cases
 from rbm_course.ising import IsingSampler, is_solver
-from rbm_course.model import Model
 from rbm_course.model.arrays import NUMBA, arrays_on
+from rbm_course.model.machine import Model
 from rbm_course.model.training import Rule
 from rbm_course.samplers import SAMPLERS, CheckedSampler, ContrastiveDivergence
+from rbm_course.support import checks
 
 
 class Plan(NamedTuple):

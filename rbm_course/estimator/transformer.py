@@ -14,21 +14,23 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted
 
-from rbm_course import checks
-from rbm_course.arithmetic import logistic_in_place
-from rbm_course.checks import Array, Fitted
 from rbm_course.estimator import fitting, saving
 from rbm_course.estimator.inputs import Cases, float_dtype, validated
 from rbm_course.estimator.kinds import with_units
 from rbm_course.estimator.schedule import schedule
 from rbm_course.estimator.settings import checked_plan
-from rbm_course.files import PathLike
-from rbm_course.model import Model, annealing, completion, enumeration, likelihood, measures
+from rbm_course.loops.matrices import logistic_in_place
+from rbm_course.model import annealing, completion, enumeration, likelihood, measures
 from rbm_course.model.arguments import checked_model
+from rbm_course.model.fitted import Fitted
+from rbm_course.model.machine import Model
 from rbm_course.model.training import Memory
 from rbm_course.model.units import Binary
-from rbm_course.scaling import Scaling
 from rbm_course.streams import FastStream
+from rbm_course.support import checks
+from rbm_course.support.checks import Array
+from rbm_course.support.files import PathLike
+from rbm_course.support.scaling import Scaling
 
 if TYPE_CHECKING:
     import pandas as pd

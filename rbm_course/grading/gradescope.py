@@ -9,12 +9,12 @@ from importlib.metadata import requires
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from rbm_course.files import PathLike, whole_file
 from rbm_course.grading.job import TIME_LIMIT, Rules, checked_rules, job_for_file
 from rbm_course.grading.report import HINTS, PASS, Report
 from rbm_course.grading.rubrics import ASSIGNMENTS, PACKAGE, file_of
 from rbm_course.grading.submissions import files_in, solution_file
 from rbm_course.grading.supervisor import Supervisor
+from rbm_course.support.files import PathLike, whole_file
 
 MOST_MEMORY = 550_000_000  # the default container has 768 MB, for the grader as well
 NOBODY = 65534

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from importlib.metadata import distributions
 from pathlib import Path
 
-from rbm_course.files import PathLike, refuse_to_overwrite, whole_file
 from rbm_course.grading.rubrics import ASSIGNMENTS, shared_folder, tasks_of
+from rbm_course.support.files import PathLike, refuse_to_overwrite, whole_file
 
 Cell = tuple[str, str]  # its kind and its text
 SOURCES = ("README.md", "starter.py", "experiment.py")

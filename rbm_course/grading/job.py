@@ -13,10 +13,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rbm_course import checks
-from rbm_course.files import PathLike
 from rbm_course.grading.report import Verdict
 from rbm_course.grading.rubrics import ASSIGNMENTS, tasks_of
+from rbm_course.support import checks
+from rbm_course.support.files import PathLike
 
 TIME_LIMIT = 1.0  # seconds of processor time, which a busy machine does not use up
 CODE_SUFFIXES = (".py", ".ipynb")

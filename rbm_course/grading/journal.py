@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from rbm_course.files import refuse_to_overwrite, whole_file
 from rbm_course.grading.gradebook import Gradebook, Sheet, is_written, maximum_of, number_in
+from rbm_course.support.files import refuse_to_overwrite, whole_file
 
 # SQLite's lock is portable, and dies with its holder.
 OPENING = """PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = OFF; BEGIN EXCLUSIVE;

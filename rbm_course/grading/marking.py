@@ -12,7 +12,6 @@ from tempfile import TemporaryDirectory
 from tqdm import tqdm
 
 from rbm_course import __version__
-from rbm_course.files import PathLike
 from rbm_course.grading.exports import Export
 from rbm_course.grading.gradebook import Entry, Gradebook, blank_entries
 from rbm_course.grading.job import TIME_LIMIT, Rules, checked_rules, functions_in, job_for_file
@@ -21,6 +20,7 @@ from rbm_course.grading.report import Report, Verdict
 from rbm_course.grading.rubrics import file_of, tasks_of
 from rbm_course.grading.submissions import files_in, find_submissions, likenesses, solution_file
 from rbm_course.grading.supervisor import FAULT, Supervisor
+from rbm_course.support.files import PathLike
 
 MOST_AT_ONCE = 8  # each may take a gigabyte
 

@@ -14,10 +14,10 @@ from typing import Any
 
 import psutil
 
-from rbm_course.files import PathLike
 from rbm_course.grading.job import TIME_LIMIT, Job, checked_rules, job_for_file, job_for_functions
 from rbm_course.grading.report import Report
 from rbm_course.grading.rubrics import PACKAGE, tasks_of
+from rbm_course.support.files import PathLike
 
 FAULT = "A fault in the grader, not in the submission. No mark is given.\n"
 SETTINGS = {"PYTHONHASHSEED": "0", "MPLBACKEND": "Agg", "NUMBA_DISABLE_JIT": "0"}

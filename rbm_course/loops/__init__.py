@@ -1,7 +1,7 @@
 """The plain Numba loops under `core.py` and the model. `NAME.py_func` is a loop as Python.
 
 They trust callers. Most run over flat, contiguous arrays, where the compiler can take many cells
-at a time. `rbm_course.arithmetic` and `rbm_course.streams` call them on matrices.
+at a time. `rbm_course.loops.matrices` and `rbm_course.streams` call them on matrices.
 `_nrt=False` suits a loop that makes no array, and so need not count references to any.
 """
 

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from rbm_course.checks import Array
 from rbm_course.loops.compiling import njit
+from rbm_course.support.checks import Array
 
 
 @njit

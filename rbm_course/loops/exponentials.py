@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy import float32, float64, int32, int64
 
-from rbm_course.checks import Array
 from rbm_course.loops.compiling import njit
+from rbm_course.support.checks import Array
 
 # R's 1 / (1 + exp(-x)) is exactly 1 from here up, and exactly 0 from here down.
 # R draws no random number for such a probability, so both limits must hold to the last bit.

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy import float64, int64
 
-from rbm_course.checks import Array
 from rbm_course.loops.compiling import njit
+from rbm_course.support.checks import Array
 
 
 @njit(fastmath={"reassoc", "contract"}, _nrt=False)  # the terms may be added in any order

@@ -7,8 +7,8 @@ Threads may share R's stream, so its loops keep the GIL.
 import numpy as np
 from numpy import uint32, uint64
 
-from rbm_course.checks import SLACK, Array
 from rbm_course.loops.compiling import njit
+from rbm_course.support.checks import SLACK, Array
 
 BLOCK = 1024  # cells sampled at a time, which stay in the CPU's fastest cache
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from rbm_course.checks import Array
 from rbm_course.loops.compiling import njit
 from rbm_course.loops.learning import climb
+from rbm_course.support.checks import Array
 
 
 @njit

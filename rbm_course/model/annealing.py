@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from rbm_course.arithmetic import reuse_freed_memory
-from rbm_course.checks import Array
+from rbm_course.loops.matrices import reuse_freed_memory
 from rbm_course.model.arrays import NUMBA
 from rbm_course.model.enumeration import Completion, log_sum_exp
 from rbm_course.model.machine import Clamp, Model
 from rbm_course.streams import FastStream
-from rbm_course.threads import in_threads
+from rbm_course.support.checks import Array
+from rbm_course.support.threads import in_threads
 
 _SPARE_CHAINS = 400  # so that even one sample is a choice among many
 

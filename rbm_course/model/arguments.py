@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rbm_course import checks
-from rbm_course.checks import SLACK, Array, Fitted
+from rbm_course.model.fitted import Fitted
 from rbm_course.model.machine import Model
 from rbm_course.model.units import BINARY, Binary
-from rbm_course.scaling import Scaling
+from rbm_course.support import checks
+from rbm_course.support.checks import SLACK, Array
+from rbm_course.support.scaling import Scaling
 
 
 def checked_model(

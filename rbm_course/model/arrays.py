@@ -10,10 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from rbm_course import arithmetic, loops
-from rbm_course.checks import Array
+from rbm_course import loops
+from rbm_course.loops import matrices
 from rbm_course.products import product
 from rbm_course.streams import FastStream
+from rbm_course.support.checks import Array
 
 
 def _rows(states: Array) -> Array:
@@ -25,7 +26,7 @@ class NumbaArrays:
 
     lib = np  # for the functions that NumPy and PyTorch spell alike
     product = staticmethod(product)
-    logistic = staticmethod(arithmetic.logistic_in_place)
+    logistic = staticmethod(matrices.logistic_in_place)
     swaps, respace = staticmethod(loops.swaps), staticmethod(loops.respace)
     climb_bias = staticmethod(loops.climb_bias)
     runs_at_once = 100

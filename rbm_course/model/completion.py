@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rbm_course import checks
-from rbm_course.checks import Array
 from rbm_course.model.annealing import annealed_completion
 from rbm_course.model.arguments import checked_model, checked_states
 from rbm_course.model.enumeration import Completion, exact_completion
 from rbm_course.model.machine import Model
 from rbm_course.streams import FastStream
-from rbm_course.threads import in_threads
+from rbm_course.support import checks
+from rbm_course.support.checks import Array
+from rbm_course.support.threads import in_threads
 
 _N_STEPS = 300
 # Sums with so many terms are done exactly: over the hidden states, or one case's unknown units.

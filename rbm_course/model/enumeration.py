@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rbm_course.checks import Array
 from rbm_course.model.machine import Model
 from rbm_course.streams import FastStream
-from rbm_course.threads import in_threads
+from rbm_course.support.checks import Array
+from rbm_course.support.threads import in_threads
 
 MOST_ENUMERATED_UNITS = 25
 _CHUNK_CELLS = 2**18

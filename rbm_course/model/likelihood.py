@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rbm_course import checks
-from rbm_course.checks import Array
 from rbm_course.model import annealing, enumeration
 from rbm_course.model.arguments import checked_model, checked_states
 from rbm_course.model.arrays import arrays_on
 from rbm_course.model.completion import completed
 from rbm_course.model.machine import Model
 from rbm_course.streams import FastStream
+from rbm_course.support import checks
+from rbm_course.support.checks import Array
 
 _GREY_DRAWS, _GREY_DRAWS_WITH_GAPS = 32, 4  # summing out the gaps makes each draw slow
 

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rbm_course import arithmetic, checks
-from rbm_course.checks import Array
+from rbm_course.loops import matrices
 from rbm_course.model.arrays import NUMBA, arrays_of
 from rbm_course.model.units import BINARY, Binary
 from rbm_course.products import LOGISTIC
+from rbm_course.support import checks
+from rbm_course.support.checks import Array
 
 
 class Clamp(NamedTuple):
@@ -132,4 +133,4 @@ def logistic(x: ArrayLike) -> Array:
     >>> logistic([-1000, 0, 1000])
     array([0. , 0.5, 1. ])
     """
-    return arithmetic.logistic_in_place(np.array(checks.numbers(x, "x")))[()]
+    return matrices.logistic_in_place(np.array(checks.numbers(x, "x")))[()]

@@ -3,8 +3,8 @@
 import numpy as np
 
 from rbm_course import loops
-from rbm_course.checks import Array
 from rbm_course.model.machine import Model
+from rbm_course.support.checks import Array
 
 
 def reconstruction_errors(model: Model, visible: Array, known: Array | None = None) -> Array:

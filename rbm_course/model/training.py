@@ -4,12 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rbm_course.checks import Array
 from rbm_course.model.arrays import arrays_of
 from rbm_course.model.machine import Clamp, Model
 from rbm_course.model.units import BINARY, Binary
 from rbm_course.products import ADD, STORE
 from rbm_course.streams import FastStream
+from rbm_course.support.checks import Array
 
 _OFFSET_PULL = 0.01  # how far each mini-batch moves the running means that centring subtracts
 _FIRST_HIDDEN_INPUT = -1.0  # units that start mostly off end as features that classify better

@@ -11,10 +11,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from rbm_course.arithmetic import softplus_sums
-from rbm_course.checks import Array
+from rbm_course.loops.matrices import softplus_sums
 from rbm_course.model.arrays import arrays_of
-from rbm_course.scaling import UNSCALED, Scaling
+from rbm_course.support.checks import Array
+from rbm_course.support.scaling import UNSCALED, Scaling
 
 _LEAST_VARIANCE = 0.05  # of a standardised feature; less would let one value take all the density
 _HOTTEST_VARIANCE = 4.0  # hot chains must reach modes that lie far outside the data

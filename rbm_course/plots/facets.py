@@ -17,10 +17,10 @@ from matplotlib.figure import Figure
 from matplotlib.markers import TICKDOWN, TICKLEFT
 from matplotlib.ticker import MaxNLocator
 
-from rbm_course import checks
-from rbm_course.checks import Array
 from rbm_course.plots.figures import new_figure
 from rbm_course.plots.tiles import tile_images
+from rbm_course.support import checks
+from rbm_course.support.checks import Array
 
 DPI = 110
 WIDEST_PICTURE, LARGEST_PICTURE = 65_000, 60_000_000  # pixels; the resolution drops to fit

@@ -5,7 +5,7 @@ from io import BytesIO
 
 from matplotlib.figure import Figure
 
-from rbm_course.files import PathLike, whole_file
+from rbm_course.support.files import PathLike, whole_file
 
 
 class StandaloneFigure(Figure):

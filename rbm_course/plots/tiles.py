@@ -7,8 +7,8 @@ from matplotlib import colormaps
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from rbm_course import checks
 from rbm_course.plots.figures import new_figure
+from rbm_course.support import checks
 
 MOST_IMAGES = 10_000
 INK = colormaps["gray_r"].with_extremes(bad="#C6D4E1")  # NaN is the line between images

@@ -8,12 +8,13 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from rbm_course import checks
-from rbm_course.checks import Array, Fitted
 from rbm_course.data import load_weights
-from rbm_course.files import PathLike
+from rbm_course.model.fitted import Fitted
 from rbm_course.plots.facets import FacetPage, draw_pages
 from rbm_course.plots.tiles import image_shape
+from rbm_course.support import checks
+from rbm_course.support.checks import Array
+from rbm_course.support.files import PathLike
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -10,10 +10,10 @@ from typing import Any
 import numba
 import numpy as np
 
-from rbm_course.arithmetic import logistic_in_place
-from rbm_course.checks import DOUBLE, Array
 from rbm_course.loops.learning import is_worth_skipping_zeros
-from rbm_course.threads import MANY_CELLS, in_threads
+from rbm_course.loops.matrices import logistic_in_place
+from rbm_course.support.checks import DOUBLE, Array
+from rbm_course.support.threads import MANY_CELLS, in_threads
 
 STORE, ADD, LOGISTIC = range(3)
 _FEWEST_COLUMNS = 256  # for a thread, since each must read all of `left`

@@ -10,11 +10,11 @@ import numpy as np
 from numba.core.registry import cpu_target
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from rbm_course.checks import Array
 from rbm_course.loops.compiling import njit
 from rbm_course.loops.learning import is_worth_skipping_zeros
 from rbm_course.products import lanes
 from rbm_course.products.lanes import SQUARE, differs, fma, load, scratch, store, zeros
+from rbm_course.support.checks import Array
 
 _TILE_BYTES, _HALF_TILE_BYTES = 256, 128  # the second is for the last few rows
 _TWO_TILES_FIT = "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2]

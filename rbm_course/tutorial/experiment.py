@@ -15,10 +15,10 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import check_random_state
 from threadpoolctl import threadpool_limits
 
-from rbm_course import checks
-from rbm_course.checks import Array
 from rbm_course.estimator import RBM
 from rbm_course.samplers import SimulatedAnnealing
+from rbm_course.support import checks
+from rbm_course.support.checks import Array
 from rbm_course.tutorial.splitting import Split, split_digits
 
 FEATURES, PIXELS, CONTROL = "RBM features", "Raw pixels", "Untrained weights"

@@ -9,11 +9,11 @@ from matplotlib.ticker import MaxNLocator
 from sklearn.datasets import load_digits
 from sklearn.metrics import ConfusionMatrixDisplay
 
-from rbm_course.checks import Array
 from rbm_course.estimator import RBM
 from rbm_course.plots import new_figure
 from rbm_course.plots.tiles import INK, tile_images
 from rbm_course.plots.weights import plot_weights, scale_note
+from rbm_course.support.checks import Array
 from rbm_course.tutorial.experiment import Result
 from rbm_course.tutorial.splitting import SHIFTS, SIDE, with_shifts
 

@@ -8,7 +8,7 @@ from sklearn.datasets import load_digits
 from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import MinMaxScaler
 
-from rbm_course.checks import Array
+from rbm_course.support.checks import Array
 
 SIDE = 8
 # Where each copy's window starts, as (row, column), in an image with a blank border.

@@ -10,7 +10,7 @@ import pytest
 
 from rbm_course import core, loops
 from rbm_course.comparison.program import COUNTERPART
-from rbm_course.names import R_FUNCTIONS
+from rbm_course.support.names import R_FUNCTIONS
 
 PAGE = Path(__file__).parents[2] / "docs/r-comparison.md"
 

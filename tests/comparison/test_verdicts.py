@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from rbm_course import compare
-from rbm_course.names import R_FUNCTIONS
+from rbm_course.support.names import R_FUNCTIONS
 
 UP, DOWN, GOODNESS, GRADIENT, SAMPLER, CD1, RBM = R_FUNCTIONS
 PORTS = Path(__file__).with_name("ports")

@@ -10,7 +10,7 @@ from rbm_course.comparison import comparing, program
 from rbm_course.comparison.calls import POST, RbmSettings, seven_calls
 from rbm_course.comparison.program import COUNTERPART, Language
 from rbm_course.data.digits import default_digits
-from rbm_course.names import R_FUNCTIONS
+from rbm_course.support.names import R_FUNCTIONS
 
 pytestmark = pytest.mark.usefixtures("rscript")
 

@@ -8,7 +8,7 @@ from rbm_course.cli import main
 from rbm_course.comparison.examination import first_wrong
 from rbm_course.comparison.program import OCTAVE, R
 from rbm_course.data.digits import default_digits
-from rbm_course.names import R_FUNCTIONS
+from rbm_course.support.names import R_FUNCTIONS
 
 DATA = np.random.default_rng(0).random((6, 100))
 

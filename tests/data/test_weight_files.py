@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from rbm_course.checks import Fitted
 from rbm_course.data import load_weights, save_weights
+from rbm_course.model.fitted import Fitted
 
 
 @pytest.mark.parametrize("suffix", ["npz", "csv", "rds", "mat", "NPZ", "MAT"])

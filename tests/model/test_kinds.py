@@ -11,12 +11,13 @@ from numpy.testing import assert_allclose
 from scipy.special import logsumexp
 
 from rbm_course import RBM
-from rbm_course.model import Model, completion, enumeration
+from rbm_course.model import completion, enumeration
 from rbm_course.model.arrays import arrays_on
+from rbm_course.model.machine import Model
 from rbm_course.model.units import Binary, Categorical, Gaussian
 from rbm_course.samplers import SAMPLERS
-from rbm_course.scaling import Scaling
 from rbm_course.streams import FastStream
+from rbm_course.support.scaling import Scaling
 
 KINDS = ["binary", "categorical", "gaussian"]
 

@@ -23,7 +23,7 @@ from numpy.random import Generator, RandomState, default_rng
 from rbm_course import core, set_seed
 from rbm_course.comparison.program import PARTS, read_matrix, write_matrix
 from rbm_course.grading.child.statements import needed, statements
-from rbm_course.names import R_FUNCTIONS
+from rbm_course.support.names import R_FUNCTIONS
 
 SCRIPT = Path(os.environ["RBM_COURSE_SCRIPT"]).absolute()
 GENERATORS: dict = {"rng": default_rng, "generator": default_rng, "random_state": RandomState}

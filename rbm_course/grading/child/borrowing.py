@@ -18,9 +18,12 @@ import rbm_course
 from rbm_course.grading.rubrics import PACKAGE, Function, Task
 
 # These hold no answers, and nor does anything that they call.
-HARMLESS = ("importlib", *(f"rbm_course.{name}" for name in ("streams", "draws", "data", "plots")))
+HARMLESS = ("importlib", *(f"rbm_course.{name}" for name in ("streams", "data", "plots")))
 # These hold none either, but may wrap a function that does.
-NEUTRAL = {PACKAGE / p for p in ("checks.py", "checked.py", "loops/compiling.py", "grading/child")}
+NEUTRAL = {
+    PACKAGE / p
+    for p in ("support/checks.py", "core_checks.py", "loops/compiling.py", "grading/child")
+}
 answers: set[Path] = set()  # the files and folders to guard
 caught: list[bool] = []  # while watching, whether anything was borrowed
 

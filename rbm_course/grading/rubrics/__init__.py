@@ -14,10 +14,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from rbm_course import checks
-from rbm_course.checks import Array
 from rbm_course.grading.rubrics.plain_rbm import STAND_INS
-from rbm_course.names import R_FUNCTIONS
+from rbm_course.support import checks
+from rbm_course.support.checks import Array
+from rbm_course.support.names import R_FUNCTIONS
 
 Function = Callable[..., Any]
 PARTS = [*R_FUNCTIONS[:5], "logistic"]  # all that comes before cd1, to give in later tasks

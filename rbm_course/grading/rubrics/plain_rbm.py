@@ -13,8 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from rbm_course.checks import Array, matrix, probabilities
-from rbm_course.names import R_FUNCTIONS
+from rbm_course.support.checks import Array, matrix, probabilities
+from rbm_course.support.names import R_FUNCTIONS
 
 CERTAIN = 1e-14  # a chance this near 0 or 1 leads to no second path
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from rbm_course import loops
-from rbm_course.checks import Array
+from rbm_course.support.checks import Array
 
 _MOST_CELLS_HELD = 2**20  # 8 MB
 

@@ -6,9 +6,9 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rbm_course import checks
-from rbm_course.checks import Array
 from rbm_course.streams import CourseTable, Rng, Stream, stream
+from rbm_course.support import checks
+from rbm_course.support.checks import Array
 
 
 def runif(n: int, min: ArrayLike = 0, max: ArrayLike = 1, *, rng: Rng = None) -> Array:

@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from rbm_course import checks, loops
-from rbm_course.checks import Array
+from rbm_course import loops
 from rbm_course.loops.sampling import BLOCK
+from rbm_course.support import checks
+from rbm_course.support.checks import Array
 
 GREATEST_SEED = 2**31 - 1
 _R_WORDS, _FAST_WORDS = 624, 64  # in the state of each generator

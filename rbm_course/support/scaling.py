@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rbm_course.checks import SLACK, Array
+from rbm_course.support.checks import SLACK, Array
 
 
 class Scaling(NamedTuple):

@@ -16,12 +16,6 @@ SLACK = 1e-6  # how far outside 0..1 a scaler's rounding can push a value, even 
 MOST_WEIGHTS = 250_000_000  # 2 GB a copy
 
 
-class Fitted:
-    """The base of `RBM`, by which lower layers know one without importing the estimator."""
-
-    model_: Any  # its weights, biases and kind of unit, as a `rbm_course.model.Model`
-
-
 def size_of(array: Array | tuple[int, ...]) -> str:
     """Spell a shape, or that of an array, as in '256 x 1000'."""
     return " x ".join(map(str, array if isinstance(array, tuple) else array.shape))
@@ -46,8 +40,9 @@ def numbers(values: ArrayLike, name: str) -> Array:
 
 def matrix(values: Any, name: str) -> Array:
     """Return a float64 matrix that is not empty. A plain vector becomes one column, as in R."""
-    is_ready = type(values) is Array and values.dtype == DOUBLE
-    array = values if is_ready else numbers(values, name)
+    if type(values) is Array and values.dtype is DOUBLE and values.ndim == 2 and values.size:
+        return values
+    array = numbers(values, name)
     if array.ndim not in (1, 2) or not array.size:
         raise ValueError(
             f"{name} has shape {array.shape}, but must be a matrix that is not empty. "
@@ -58,7 +53,8 @@ def matrix(values: Any, name: str) -> Array:
 
 def layer(values: Any, name: str, rbm_w: Array, axis: int) -> Array:
     """Return the state of the hidden (axis 0) or visible (axis 1) layer of `rbm_w`."""
-    state, n_units = matrix(values, name), rbm_w.shape[axis]
+    state = matrix(values, name)
+    n_units = rbm_w.shape[axis]
     if len(state) != n_units:
         if state.shape[1] == n_units:
             cure = f"Cases go in columns: did you mean {name}.T?"

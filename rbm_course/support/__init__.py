@@ -1,0 +1,1 @@
+"""What every layer uses: input checks, safe writing, progress bars and threads."""
