@@ -103,18 +103,18 @@ def sampling(data):
     yield race(
         "Gibbs sampling, 100 chains",
         partial(PersistentCD(300).draw, model, chains, chains, FastStream(0)),
-        partial(peers.gibbs_chain, model[:3], 100, [1] * 300),
+        partial(peers.gibbs_chain, model.parameters, 100, [1] * 300),
     )
     yield race(
         "Annealing, 100 chains",
         partial(SimulatedAnnealing(300).draw, model, chains, chains, FastStream(0)),
-        partial(peers.gibbs_chain, model[:3], 100, np.geomspace(10, 1, 300).tolist()),
+        partial(peers.gibbs_chain, model.parameters, 100, np.geomspace(10, 1, 300).tolist()),
     )
     means = np.float32(data.mnist.mean(axis=0)).clip(0.01, 0.99)
     yield race(
         "AIS, 200 runs",
         partial(ours.estimate_log_partition, rbm, data=means, seed=0, n_steps=300),
-        partial(peers.ais_log_weights, model[:3], np.log(means / (1 - means)), 200, 300),
+        partial(peers.ais_log_weights, model.parameters, np.log(means / (1 - means)), 200, 300),
     )
     weights = np.float64(rbm.components_[:18])
     yield race(

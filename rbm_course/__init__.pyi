@@ -15,12 +15,12 @@ from .data import save_weights as save_weights
 from .estimator import RBM as RBM
 from .grading import check as check
 from .grading import grade as grade
+from .loops.matrices import logistic as logistic
 from .model.completion import fill_in as fill_in
 from .model.likelihood import estimate_log_partition as estimate_log_partition
 from .model.likelihood import free_energy as free_energy
 from .model.likelihood import log_likelihood as log_likelihood
 from .model.likelihood import log_partition as log_partition
-from .model.machine import logistic as logistic
 from .plots import melt as melt
 from .plots import plot_images as plot_images
 from .plots import plot_weights as plot_weights

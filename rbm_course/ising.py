@@ -29,14 +29,20 @@ def ising_matrix(
         equals that last one.
     """
     model = checked_model(rbm_w, visible_bias, hidden_bias)
-    if model.visible.name != "binary":
-        raise ValueError(f"This RBM has {model.visible.name} units, but spins need binary ones.")
+    require_spins(model)
     h, p = model.weights.shape
     lower = np.zeros((p + h + 1, p + h + 1))
     lower[p:-1, :p] = model.weights / 8
     lower[-1, :p] = model.weights.sum(axis=0) / 8 + model.visible_bias / 4
     lower[-1, p:-1] = model.weights.sum(axis=1) / 8 + model.hidden_bias / 4
     return lower + lower.T
+
+
+def require_spins(model: Model) -> None:
+    """Raise ValueError unless each of the model's units can be written as one spin."""
+    units = model.visible_units
+    if not units.is_on_or_off:
+        raise ValueError(f"This RBM has {units.name} units, but an Ising model needs binary ones.")
 
 
 def is_solver(candidate: Any) -> bool:
@@ -59,7 +65,8 @@ class IsingSampler:
     def __init__(self, solver: Any, **options: Any) -> None:
         if not is_solver(solver):
             raise ValueError(f"solver is {solver!r}, but needs solve(M) or to be a dimod sampler.")
-        self.solver, self.options = solver, options
+        self.solver = solver
+        self.options = options
 
     def __repr__(self) -> str:
         return f"IsingSampler({type(self.solver).__name__})"
@@ -75,7 +82,8 @@ class IsingSampler:
             spins = self._ask_dimod(matrix, chains.shape[1], stream)
         else:
             spins = np.atleast_2d(self.solver.solve(matrix, **self.options))
-        if spins.shape[1:] != (len(matrix),) or not spins.size or not np.isin(spins, (-1, 1)).all():
+        has_right_shape = spins.shape[1:] == (len(matrix),) and spins.size > 0
+        if not has_right_shape or not np.isin(spins, (-1, 1)).all():
             raise ValueError(
                 f"The solver returned shape {spins.shape}, starting {spins.ravel()[:5]}, but must "
                 f"return one or more rows of {len(matrix)} spins, each +1 or -1."

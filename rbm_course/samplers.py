@@ -1,17 +1,37 @@
-"""Ways to draw the states that a model believes in, for the negative phase of training."""
+"""Ways to draw states from a model, for the negative phase of training."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
-from rbm_course.model.arrays import arrays_of
-from rbm_course.model.machine import Model
+from rbm_course.model.backends import backend_of
+from rbm_course.model.machine import Model, Step
 from rbm_course.streams import Stream
 from rbm_course.support import checks
 from rbm_course.support.checks import Array
 
-_SWAP_RATE, _PULL = 0.4, 0.01  # how often neighbours should swap, and how fast their gap follows
+_TARGET_SWAP_RATE = 0.4  # how often neighbouring temperatures should swap their states
+_RESPACING_SPEED = 0.01  # how quickly the gap between them follows their actual rate
+
+
+class TemperedChains(NamedTuple):
+    """What `ParallelTempering` keeps between updates. A *ladder* has a chain at each temperature.
+
+    Attributes
+    ----------
+    hidden : array of shape (h, n_ladders * n_temperatures)
+        The chains' hidden states, ladder by ladder, each with its coldest chain first.
+    betas : array of shape (n_ladders, n_temperatures)
+        Their inverse temperatures.
+    """
+
+    hidden: Array
+    betas: Array
+
+
+Chains = Any  # a matrix, or `TemperedChains`
 
 
 class Draw(NamedTuple):
@@ -19,14 +39,14 @@ class Draw(NamedTuple):
 
     visible: Array
     hidden: Array
-    chains: Array
+    chains: Chains
 
 
 @runtime_checkable
 class Sampler(Protocol):
-    """What `RBM(sampler=...)` needs. A sampler holds settings only, so it can be shared."""
+    """What `RBM(sampler=...)` needs. A sampler holds only settings, so models can share one."""
 
-    def draw(self, model: Model, data_hidden: Array, chains: Array, stream: Stream) -> Draw:
+    def draw(self, model: Model, data_hidden: Array, chains: Chains, stream: Stream) -> Draw:
         """Draw from `model`.
 
         Parameters
@@ -35,37 +55,46 @@ class Sampler(Protocol):
         data_hidden : ndarray of shape (h, n)
             The hidden probabilities of the mini-batch.
         chains : ndarray of shape (h, m)
-            What the last draw handed on. At first, zeros for a mini-batch of chains. A sampler
-            may hand on any matrix; `RBM.h_samples_` shows its first h rows.
+            The `chains` of the last `Draw`. At first it is zeros, for a mini-batch of chains.
+            A sampler may keep any matrix there; `RBM.h_samples_` shows its first h rows.
         stream : Stream
         """
 
 
+def _gibbs_steps(model: Model, hidden: Array, n_steps: int, stream: Stream) -> Step:
+    step = model.gibbs(hidden, stream)
+    for _ in range(n_steps - 1):
+        step = model.gibbs(step.hidden, stream)
+    return step
+
+
 @dataclass
-class _GibbsSteps:
+class ContrastiveDivergence:
+    """CD-k: `k` Gibbs steps away from the data."""
+
     k: int = 1
 
     def __post_init__(self) -> None:
         self.k = checks.count(self.k, "k")
 
-    def _from(self, hidden: Array, model: Model, stream: Stream) -> Draw:
-        for _step in range(self.k):
-            visible, hidden, probabilities, _ = model.gibbs(hidden, stream)
-        return Draw(visible, probabilities, hidden)
+    def draw(self, model: Model, data_hidden: Array, chains: Chains, stream: Stream) -> Draw:
+        hidden = model.hidden_units.draw(data_hidden, stream)
+        step = _gibbs_steps(model, hidden, self.k, stream)
+        return Draw(step.visible, step.probabilities, chains)
 
 
-class ContrastiveDivergence(_GibbsSteps):
-    """CD-k: `k` Gibbs steps away from the data."""
+@dataclass
+class PersistentCD:
+    """PCD-k: chains that continue from one update to the next take `k` more Gibbs steps."""
 
-    def draw(self, model: Model, data_hidden: Array, chains: Array, stream: Stream) -> Draw:
-        return Draw(*self._from(stream.bernoulli(data_hidden), model, stream)[:2], chains)
+    k: int = 1
 
+    def __post_init__(self) -> None:
+        self.k = checks.count(self.k, "k")
 
-class PersistentCD(_GibbsSteps):
-    """PCD-k: chains that live on between updates take `k` more Gibbs steps."""
-
-    def draw(self, model: Model, data_hidden: Array, chains: Array, stream: Stream) -> Draw:
-        return self._from(chains, model, stream)
+    def draw(self, model: Model, data_hidden: Array, chains: Chains, stream: Stream) -> Draw:
+        step = _gibbs_steps(model, chains, self.k, stream)
+        return Draw(step.visible, step.probabilities, chains=step.hidden)
 
 
 @dataclass
@@ -73,7 +102,7 @@ class ParallelTempering:
     """Persistent chains at `n_temperatures` inverse temperatures from 1 down towards 0.
 
     Hot chains move freely, and swaps between neighbours carry their states to the cold ones.
-    The temperatures space themselves so that all neighbours swap about as often.
+    The temperatures are adjusted so that all neighbours swap about equally often.
     Each temperature has `n_chains`, which defaults to the size of a mini-batch.
     """
 
@@ -85,25 +114,44 @@ class ParallelTempering:
         if self.n_chains is not None:
             self.n_chains = checks.count(self.n_chains, "n_chains")
 
-    def draw(self, model: Model, data_hidden: Array, chains: Array, stream: Stream) -> Draw:
-        xp, n_hidden, n_rungs = arrays_of(chains), len(model.weights), self.n_temperatures
-        n_chains = self.n_chains or chains.shape[1]
-        # A column of `chains` is a ladder: its hidden states, the coldest first, then their betas.
-        if chains.shape != ((n_hidden + 1) * n_rungs, n_chains):
-            ladder = np.append(np.zeros(n_hidden * n_rungs), np.linspace(1, 0, n_rungs))
-            chains = xp.put(np.tile(ladder[:, None], n_chains), chains.dtype)
-        hidden, betas = chains.T[:, :-n_rungs].reshape(-1, n_hidden).T, chains.T[:, -n_rungs:] * 1
-        step = model.gibbs(hidden, stream, betas.reshape(-1))
-        order, shares = xp.swaps(step.goodness, betas, stream.uniform(betas.shape))
-        xp.respace(betas, shares * _PULL + (1 - _PULL * _SWAP_RATE))
-        hidden = step.hidden.T[order].reshape(n_chains, -1)
-        chains = xp.lib.concatenate((hidden, betas), 1).T
-        return Draw(step.visible[:, ::n_rungs], step.probabilities[:, ::n_rungs], chains)
+    def draw(self, model: Model, data_hidden: Array, chains: Chains, stream: Stream) -> Draw:
+        backend = backend_of(model.weights)
+        chains = self._continued(chains, model)
+        step = model.tempered_gibbs(chains.hidden, stream, chains.betas.reshape(-1))
+
+        uniforms = stream.uniform(chains.betas.shape)
+        new_order, swap_rates = backend.swaps(step.goodness, chains.betas, uniforms)
+        hidden = step.hidden.T[new_order].T
+
+        # Widen the gap between neighbours that swap too often, and narrow the other gaps.
+        growth = swap_rates * _RESPACING_SPEED + (1 - _RESPACING_SPEED * _TARGET_SWAP_RATE)
+        betas = chains.betas * 1  # a copy
+        backend.respace(betas, growth)
+
+        coldest = slice(None, None, self.n_temperatures)
+        next_chains = TemperedChains(hidden, betas)
+        return Draw(step.visible[:, coldest], step.probabilities[:, coldest], next_chains)
+
+    def _continued(self, chains: Chains, model: Model) -> TemperedChains:
+        """Return the chains of the last draw, or new ones if those do not suit the settings."""
+        if isinstance(chains, TemperedChains):
+            n_ladders = self.n_chains or len(chains.betas)
+            if chains.betas.shape == (n_ladders, self.n_temperatures):
+                return chains
+        else:
+            n_ladders = self.n_chains or chains.shape[1]
+        hidden = np.zeros((model.n_hidden, n_ladders * self.n_temperatures))
+        betas = np.tile(np.linspace(1, 0, self.n_temperatures), (n_ladders, 1))
+        backend = backend_of(model.weights)
+        return converted_chains(
+            TemperedChains(hidden, betas),
+            lambda array: backend.from_numpy(array, model.weights.dtype),
+        )
 
 
 @dataclass
 class SimulatedAnnealing:
-    """Fresh chains that cool from noise in `n_steps` Gibbs steps, a constant factor each.
+    """New chains that cool from noise in `n_steps` Gibbs steps, by a constant factor at each.
 
     Ending at temperature 1 gives nearly Boltzmann samples. Ending near 0 makes it an optimiser,
     which returns low-energy states instead. `n_chains` defaults to the size of a mini-batch.
@@ -121,30 +169,50 @@ class SimulatedAnnealing:
         if self.n_chains is not None:
             self.n_chains = checks.count(self.n_chains, "n_chains")
 
-    def draw(self, model: Model, data_hidden: Array, chains: Array, stream: Stream) -> Draw:
-        if (n_chains := self.n_chains or chains.shape[1]) != chains.shape[1]:
-            chains = arrays_of(chains).put(np.zeros((len(chains), n_chains)), chains.dtype)
-        hidden = stream.bernoulli(0 * chains + 0.5)
-        factor = (self.start_temperature / self.end_temperature) ** (1 / max(self.n_steps - 1, 1))
+    def draw(self, model: Model, data_hidden: Array, chains: Chains, stream: Stream) -> Draw:
+        if self.n_chains and self.n_chains != chains.shape[1]:
+            zeros = np.zeros((model.n_hidden, self.n_chains))
+            chains = backend_of(chains).from_numpy(zeros, chains.dtype)
+        hidden = model.hidden_units.sample(0 * chains, stream)  # with no input, this is noise
+        cooling = self.start_temperature / self.end_temperature
+        factor = cooling ** (1 / max(self.n_steps - 1, 1))
         for steps_left in reversed(range(self.n_steps)):
-            beta = float(1 / (self.end_temperature * factor**steps_left))
-            visible, hidden, _, _ = model.gibbs(hidden, stream, beta)
-        return Draw(visible, hidden, chains)
+            temperature = self.end_temperature * factor**steps_left
+            step = model.tempered_gibbs(hidden, stream, float(1 / temperature))
+            hidden = step.hidden
+        return Draw(step.visible, hidden, chains)
 
 
 @dataclass
 class CheckedSampler:
-    """Stands between a user's own sampler and the loops, which trust shapes and dtypes."""
+    """Checks what a user's own sampler returns, because the loops trust shapes and dtypes."""
 
     sampler: Sampler
 
-    def draw(self, model: Model, data_hidden: Array, chains: Array, stream: Stream) -> Draw:
+    def draw(self, model: Model, data_hidden: Array, chains: Chains, stream: Stream) -> Draw:
         visible, hidden, chains = self.sampler.draw(model, data_hidden, chains, stream)
         visible = checks.layer(visible, "Draw.visible", model.weights, axis=1)
         hidden = checks.layer(hidden, "Draw.hidden", model.weights, axis=0)
         checks.same_cases(visible, hidden)
         dtype = model.weights.dtype
-        return Draw(visible.astype(dtype), hidden.astype(dtype), np.asarray(chains, dtype))
+        chains = converted_chains(chains, lambda array: np.asarray(array, dtype))
+        return Draw(visible.astype(dtype), hidden.astype(dtype), chains)
+
+
+def converted_chains(chains: Chains, convert: Callable[[Array], Array]) -> Chains:
+    """Return a sampler's chains with `convert` applied to each array in them."""
+    if isinstance(chains, TemperedChains):
+        # Conversions store a matrix column by column, but the betas are needed row by row.
+        return TemperedChains(convert(chains.hidden), convert(chains.betas.T).T)
+    return convert(chains)
+
+
+def coldest_hidden_states(chains: Chains, n_hidden: int) -> Array:
+    """Return the hidden states (h, m) of the chains that run at temperature 1."""
+    if isinstance(chains, TemperedChains):
+        n_temperatures = chains.betas.shape[1]
+        return chains.hidden[:, ::n_temperatures]
+    return chains[:n_hidden]
 
 
 SAMPLERS: dict[str, Any] = {

@@ -96,3 +96,17 @@ def test_each_kind_of_unit_is_saved(visible, known, tmp_path):
     loaded = RBM.load(tmp_path / "model.npz")
     assert_array_equal(loaded.transform(X), rbm.transform(X))
     assert_array_equal(loaded.partial_fit(X).sample(3), rbm.partial_fit(X).sample(3))
+
+
+@pytest.mark.parametrize("name", ["grey", "gaussian", "categorical", "ratings"])
+def test_format_2_opens_whole(name, tmp_path):
+    folder = Path(__file__).with_name("model")
+    answers, file = (np.load(folder / f"format_2_{stem}.npz") for stem in ("answers", name))
+    RBM.load(folder / f"format_2_{name}.npz").save(tmp_path / "again.npz")
+    loaded, X = RBM.load(tmp_path / "again.npz"), answers[f"{name}_X"]
+    assert_allclose(loaded.transform(X), answers[f"{name}_features"], rtol=1e-6)
+    assert_allclose(loaded.fill_in(answers[f"{name}_gaps"]), answers[f"{name}_filled"], rtol=1e-6)
+    assert_array_equal(loaded.history_, file["history"][:, : loaded.history_.shape[1]])
+    assert_array_equal(loaded.h_samples_, file["chains"][:5].T)
+    assert_array_equal(loaded.gradient_, file["gradient"])
+    assert len(loaded.partial_fit(X).history_) == 8

@@ -1,3 +1,6 @@
+import inspect
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,7 +8,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit
 
-from rbm_course import loops
+from rbm_course import loops, products
 from rbm_course.loops import matrices
 from rbm_course.loops.sampling import BLOCK
 from rbm_course.streams import FastStream
@@ -114,16 +117,61 @@ def arguments_for(name):
         "softplus_gains": (a.reshape(2, 15, 50), short, c[:2, :30].reshape(2, 2, 15).copy()),
         "swaps": (x[:20], betas, p[:20].reshape(4, 5)),
         "tempered": (a, long[0], short[0]),
+        "matrix_product": (a, 1.0 * (b.T > 0), 3.0),
+        "product": (a, 1.0 * (b.T > 0), long[0], 3.0, c[:, :30].copy("F"), True),
+        "multiply": (a, 1.0 * (b.T > 0), long[0], 3.0, True, c[:, :30].copy("F")),
     }[name]
 
 
-@pytest.mark.parametrize("name", [name for name, x in vars(loops).items() if hasattr(x, "py_func")])
-def test_each_loop_does_the_same_as_plain_python(name):
-    loop, compiled, plain = getattr(loops, name), arguments_for(name), arguments_for(name)
+def flattened(value):
+    return np.hstack([np.ravel(part) for part in value]) if isinstance(value, tuple) else value
+
+
+def assert_same_effect(name, first, second):
+    """They return the same, and leave their arguments the same."""
+    arguments = arguments_for(name), arguments_for(name)
     with np.errstate(over="ignore"):
-        results = loop(*compiled), loop.py_func(*plain)
-    for found, expected in [results, *zip(compiled, plain, strict=True)]:
-        if isinstance(expected, tuple):
-            found, expected = np.hstack(found), np.hstack(expected)
-        if expected is not None:
-            assert_allclose(found, expected, rtol=1e-12, atol=1e-12)
+        results = first(*arguments[0]), second(*arguments[1])
+    pairs = [results, *zip(*arguments, strict=True)]
+    if name in ("bernoulli", "twister", "uniforms"):  # past R's 624 words is working space
+        pairs[1] = [state.ravel()[:624] for state in pairs[1]]
+    for found, expected in pairs:
+        if expected is None:
+            assert found is None
+        else:
+            assert_allclose(flattened(found), flattened(expected), rtol=1e-12, atol=1e-12)
+
+
+LOOPS = {name: loop for name, loop in vars(loops).items() if hasattr(loop, "py_func")}
+PLAIN = {"climb", "climb_bias", "goodness", "goodness_of_each", "mean_gap"}
+PLAIN |= {"respace", "swaps", "tempered"}
+
+
+@pytest.mark.parametrize("name", LOOPS)
+def test_each_loop_does_the_same_uncompiled(name):
+    assert_same_effect(name, LOOPS[name], LOOPS[name].py_func)
+
+
+def function_in_docstring(function):
+    """Make a function, with the same parameters, from the code at the top of the docstring."""
+    opening = re.match(
+        r"Tuned for speed\. .*:\n\n((?:    .*\n|\n)+)", inspect.getdoc(function) + "\n"
+    )
+    parameters = ", ".join(inspect.signature(function).parameters)
+    namespace = function.__globals__ | {"np": np}
+    exec(f"def plain({parameters}):\n{opening[1]}", namespace)
+    return namespace["plain"]
+
+
+@pytest.mark.parametrize("name", sorted(LOOPS.keys() - PLAIN))
+def test_each_tuned_loop_equals_the_plain_one_in_its_docstring(name):
+    assert_same_effect(name, LOOPS[name], function_in_docstring(LOOPS[name].py_func))
+
+
+def test_the_product_equals_the_plain_code_in_its_docstrings():
+    from rbm_course.products.multiply import multiply
+
+    for function in products.matrix_product, products.product:
+        assert_same_effect(function.__name__, function, function_in_docstring(function))
+    compiled = products._kernel(np.dtype(float)).multiply
+    assert_same_effect("multiply", compiled, function_in_docstring(multiply.py_func))

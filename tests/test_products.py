@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit
 
 from rbm_course import products
-from rbm_course.products import ADD, LOGISTIC, matrix_product, product
+from rbm_course.products import matrix_product, product
 from rbm_course.support import threads
 
 DTYPES = st.sampled_from([np.float32, np.float64])
@@ -51,9 +51,9 @@ def test_products_match_numpy(rows, inner, columns, dtype, first, second, grey, 
     if dtype is np.float64:
         assert_close(matrix_product(dense, sparse, 3), exact / 3)
     assert product(dense, sparse).flags.f_contiguous
-    assert_close(product(dense, sparse, bias, 2, LOGISTIC), expit((exact + bias[:, None]) / 2))
+    assert_close(product(dense, sparse, bias, 2), (exact + bias[:, None]) / 2)
     total = np.ones((rows, columns), dtype, "F")
-    product(dense, sparse, None, -4, ADD, total)
+    product(dense, sparse, None, -4, total, add=True)
     assert_close(total, 1 - exact / 4)
 
 
@@ -121,7 +121,7 @@ def test_states_of_another_dtype_are_converted(dtype):
 
 def test_shapes_that_do_not_fit_are_refused():
     dense, sparse = factors(5, 20, 30)
-    for arguments in (sparse[1:],), (sparse, np.ones(4)), (sparse, None, 1, ADD, np.ones((5, 3))):
+    for arguments in (sparse[1:],), (sparse, np.ones(4)), (sparse, None, 1, np.ones((5, 3)), True):
         with pytest.raises(ValueError):
             product(dense, *arguments)
 
@@ -139,20 +139,20 @@ def test_only_mostly_real_states_go_to_numpy(monkeypatch):
 
 def many_cases(_=None):
     dense, sparse = factors(200, 20, 20_000, np.float32, grey=True)
-    return product(dense, np.asfortranarray(sparse), finish=LOGISTIC)
+    return product(dense, np.asfortranarray(sparse))
 
 
 def test_many_cases_are_shared_between_threads_and_give_the_same_bits(monkeypatch):
     monkeypatch.setattr(threads, "N_THREADS", 1)
     alone = many_cases()
     assert_close(alone, expit(np.matmul(*factors(200, 20, 20_000, np.float32, grey=True))))
-    (multiply, no_bias), workers = products._compiled(alone.dtype), set()
+    (multiply, no_bias), workers = products._kernel(alone.dtype), set()
 
     def watched(*arguments):
         workers.add(threading.current_thread())
         return multiply(*arguments)
 
-    monkeypatch.setattr(products, "_compiled", lambda _: (watched, no_bias))
+    monkeypatch.setattr(products, "_kernel", lambda _: (watched, no_bias))
     monkeypatch.setattr(threads, "N_THREADS", 3)
     assert_array_equal(many_cases(), alone)
     assert workers and threading.current_thread() not in workers

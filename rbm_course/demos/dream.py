@@ -9,7 +9,7 @@ import numpy as np
 from rbm_course.data import Dataset
 from rbm_course.demos.demo import LONG, QUICK, SLOW, Control, Frame, ImageDemo, Story
 from rbm_course.demos.panel import AMBER, CREAM, GREY, ON_OFF, PALE, Panel, fitted
-from rbm_course.model.machine import Clamp, Model
+from rbm_course.model.machine import Model
 from rbm_course.streams import FastStream
 from rbm_course.support.checks import Array
 
@@ -59,13 +59,13 @@ class Dream(ImageDemo):
     def chains(self, held: Array, n_steps: int) -> Iterator[tuple[int, Array]]:
         """Yield each step and its probabilities (p, 10). The NaN of `held` (p, 1) are free."""
         stream, free = FastStream(self.seed), np.isnan(held)
-        model = self.model._replace(clamp=Clamp(np.nan_to_num(held), free))
+        model = self.model
         shown = np.where(free, stream.uniform((len(held), N_CHAINS)) < self.ink, held)
         hidden = stream.bernoulli(model.hidden_probabilities(shown))
         for step in range(n_steps + 1):
             yield step, shown
             shown = np.where(free, model.visible_probabilities(hidden), held)
-            hidden = model.gibbs(hidden, stream).hidden
+            hidden = model.given(held).gibbs(hidden, stream).hidden
 
     def story(self) -> Story:
         first, self.held = [], self.half  # a reset wipes the pad

@@ -2,128 +2,113 @@
 
 import math
 import warnings
-from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
 
-from rbm_course.estimator.inputs import Cases
-from rbm_course.model.units import KINDS, Binary, Categorical, Gaussian
+from rbm_course.model.table import Cell, Table
+from rbm_course.model.units import KINDS, Binary, Gaussian, Units
 from rbm_course.support.checks import Array
 from rbm_course.support.scaling import UNSCALED, Scaling
 
-MOST_LEVELS = 64
-_GREY_RANGES = Scaling(0.0, 16.0), Scaling(0.0, 255.0)
+_GREY_RANGES = (Scaling(0.0, 16.0), Scaling(0.0, 255.0))
 
 
-def with_units(cases: Cases, visible: Any) -> Cases:
-    """Return the training cases with units of the kind that was asked for, or that suits them."""
-    if visible not in (names := ["auto", *KINDS]):
+class Strays(NamedTuple):
+    """A few cells without which the data would be binary or grey, with this range."""
+
+    is_stray: Array
+    range: Scaling
+
+
+def units_for(table: Table, visible: Any) -> Units:
+    """Return units of the kind that was asked for or, for "auto", that suits the data."""
+    names = ["auto", *KINDS]
+    if visible not in names:
         raise ValueError(f"visible is {visible!r}, but must be one of {names}.")
-    if math.isnan(cases.least):
+    if math.isnan(table.least):
         raise ValueError("Every entry of X is NaN or masked, so there is nothing to learn from.")
-    span = Scaling(cases.least, cases.greatest)
-    if visible == "categorical":
-        return _categorical(cases, span)
-    if visible != "gaussian":
-        found = UNSCALED if UNSCALED.holds(*span) else _range_without_strays(cases, visible)
-        if visible == "binary" and found != UNSCALED and span.low < span.high:
-            found = span
-        if found:
-            return cases._replace(units=Binary(found))
-    centre = known_means(cases, cases.values)[0][:, None]
-    variance = known_means(cases, lambda rows: (cases.values(rows) - centre) ** 2)[0][:, None]
-    spread = np.where(variance > (1e-12 * centre) ** 2, variance**0.5, 1)  # or it is constant
-    units = Gaussian(span, centre=centre, spread=spread, variance=np.ones_like(spread))
-    return cases._replace(units=units)
-
-
-def known_means(cases: Cases, columns: Callable[[Any], Array]) -> tuple[Array, float]:
-    """Return the means over all cases of `columns(rows)`, NaN apart, and the known share."""
-    total: Any = 0
-    count: Any = 0
-    for part in map(columns, cases.pieces()):
-        known = ~np.isnan(part) if cases.has_unknown else True
-        total = total + part.sum(axis=1, where=known).astype(float)
-        count = count + (np.sum(known, axis=1) if cases.has_unknown else part.shape[1])
-    return total / np.maximum(count, 1), float(np.mean(count)) / cases.X.shape[0]
-
-
-def _range_without_strays(cases: Cases, visible: str) -> Scaling | None:
-    rows = cases.typical_rows()
-    values = cases.values(rows)
-    found = _binary_range(values)
-    if not found and (strays := _stray_cells(values)):
-        outside, (low, high) = strays
-        case, column = np.argwhere(outside.T)[0]
-        message = (
-            f"{cases.cell(rows[case], column)} is {values[column, case]:g}, but the rest looks "
-            f"like binary or grey data from {low:g} to {high:g}. Mend such cells, make them NaN if "
-            "they mean unknown, or drop the column. If they are right, use visible='gaussian'."
-        )
-        if visible == "auto":
-            raise ValueError(message)
+    if visible == "auto":
+        return _guessed_units(table)
+    if visible == Binary.name and (message := _stray_cell_message(table)):
         warnings.warn(message, stacklevel=4)
-    return found
+    return KINDS[visible].for_data(table)
 
 
-def _categorical(cases: Cases, span: Scaling) -> Cases:
-    if sparse.issparse(cases.X):
-        raise ValueError(
-            "X is sparse, so its empty cells could mean 0 or unknown. For categorical units pass "
-            "a dense array, with NaN for unknown."
-        )
-    if place := cases.first(lambda values: values % 1 > 0):
-        raise ValueError(
-            f"{cases.cell(*place)} is {cases.X[*place]:g}, but categorical units take whole "
-            "numbers. Double ratings that have half stars, or use visible='gaussian'."
-        )
-    if span.high - span.low >= MOST_LEVELS:
-        raise ValueError(
-            f"X runs from {span.low:g} to {span.high:g}, but categorical units take at most "
-            f"{MOST_LEVELS} levels. Number them 0, 1, 2, ..., or use visible='gaussian'."
-        )
-    return cases._replace(units=Categorical(span))
+def _guessed_units(table: Table) -> Units:
+    if UNSCALED.holds(table.least, table.greatest):
+        return Binary()
+    binary_range = _binary_range(table.values(table.typical_rows()))
+    if binary_range:
+        return Binary(binary_range)
+    if message := _stray_cell_message(table):
+        raise ValueError(message)
+    return Gaussian.for_data(table)
 
 
 def _binary_range(values: Array) -> Scaling | None:
     """Return the range of probabilities, two-valued data or grey levels, and None for the rest."""
     known = values[~np.isnan(values)]
-    least, greatest = float(known.min()), float(known.max())
+    least = float(known.min())
+    greatest = float(known.max())
     if UNSCALED.holds(least, greatest):
         return UNSCALED
+    if least == greatest:
+        return Scaling(min(least, 0.0), max(least, 0.0))
     if ((known == least) | (known == greatest)).all():
-        return Scaling(least, greatest) if least < greatest else Scaling(*sorted([0.0, least]))
+        return Scaling(least, greatest)
+
+    # Pixels share one scale, where a table of ages and heights has one for each column.
     spans = np.fmax.reduce(values, axis=1) - np.fmin.reduce(values, axis=1)
+    spans = spans[spans > 0]
+    if spans.size and np.median(spans) < greatest / 2:
+        return None
+    is_bytes = greatest > 127 and len(values) >= 9 and not (known % 1).any()
     for grey in _GREY_RANGES:
-        is_full = least == 0 and greatest >= 0.9 * grey.high
-        is_bytes = greatest > 127 and len(values) >= 9 and not (known % 1).any()
-        # Pixels share one scale, where a table of ages and heights has one for each column.
-        is_shared = not (spans > 0).any() or np.median(spans[spans > 0]) >= greatest / 2
-        if grey.holds(least, greatest) and (is_full or is_bytes) and is_shared:
+        fills_range = least == 0 and greatest >= 0.9 * grey.high
+        if grey.holds(least, greatest) and (fills_range or is_bytes):
             return grey
     return None
 
 
-def _stray_cells(values: Array) -> tuple[Array, Scaling] | None:
-    """Find a few cells, columns or one code without which the values would be binary or grey."""
+def _stray_cell_message(table: Table) -> str | None:
+    if UNSCALED.holds(table.least, table.greatest):
+        return None
+    rows = table.typical_rows()
+    values = table.values(rows)
+    strays = None if _binary_range(values) else _find_strays(values)
+    if strays is None:
+        return None
+    case, column = np.argwhere(strays.is_stray.T)[0]
+    cell = Cell(rows[case], column, values[column, case])
+    return (
+        f"{table.describe(cell)}, but the rest looks like binary or grey data from "
+        f"{strays.range.low:g} to {strays.range.high:g}. Correct such cells, make them NaN if "
+        "they mean unknown, or drop the column. If they are right, use visible='gaussian'."
+    )
+
+
+def _find_strays(values: Array) -> Strays | None:
+    """Look for a few cells, a few columns or one code that spoil binary or grey data."""
     levels, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    commonest = Scaling(*np.sort(levels[np.argsort(counts)[-2:]]).tolist())
-    for ends in UNSCALED, commonest, *_GREY_RANGES:
-        (low, high), width = ends, ends.high - ends.low
-        outside = ends.leaves_out(values)
-        if ends is commonest:
-            outside |= (low < values) & (values < high)
-        rest = np.where(outside, np.nan, values)
+    two_commonest = Scaling(*np.sort(levels[np.argsort(counts)[-2:]]).tolist())
+    for candidate in (UNSCALED, two_commonest, *_GREY_RANGES):
+        low, high = candidate
+        is_stray = candidate.excludes(values)
+        if candidate is two_commonest:
+            is_stray |= (low < values) & (values < high)
+        rest = np.where(is_stray, np.nan, values)
         n_inked = (rest > low).sum()
-        if not outside.any() or n_inked < 10 or _binary_range(rest) != ends:
+        if not is_stray.any() or n_inked < 10 or _binary_range(rest) != candidate:
             continue
-        strays = values[outside]
+
+        strays = values[is_stray]
+        width = high - low
         is_far = (strays < low - width).any() or (strays > high + width).any()
-        n_columns = outside.any(axis=1).sum()
+        n_columns = is_stray.any(axis=1).sum()
         is_few = strays.size <= n_inked / 50 or n_columns <= (len(values) + 16) // 20
-        is_clean = (rest == low).sum() >= n_inked / 10  # a bell curve's tail is no stray
-        if (is_few and (is_far or is_clean)) or (is_far and strays.min() == strays.max()):
-            return outside, ends
+        has_blank_cells = (rest == low).sum() >= n_inked / 10  # a bell curve's tail is no stray
+        is_one_code = strays.min() == strays.max()
+        if (is_few and (is_far or has_blank_cells)) or (is_far and is_one_code):
+            return Strays(is_stray, candidate)
     return None

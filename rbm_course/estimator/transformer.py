@@ -1,35 +1,40 @@
 """`RBM`: a scikit-learn transformer with biases, a choice of samplers and a real likelihood."""
 
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import repeat
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import sparse
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted
 
-from rbm_course.estimator import fitting, saving
-from rbm_course.estimator.inputs import Cases, float_dtype, validated
-from rbm_course.estimator.kinds import with_units
-from rbm_course.estimator.schedule import schedule
-from rbm_course.estimator.settings import checked_plan
-from rbm_course.loops.matrices import logistic_in_place
-from rbm_course.model import annealing, completion, enumeration, likelihood, measures
+from rbm_course.estimator import saving
+from rbm_course.estimator.batches import MiniBatches
+from rbm_course.estimator.history import Epoch, Monitor, history_table
+from rbm_course.estimator.inputs import float_dtype, later_table, training_table
+from rbm_course.estimator.kinds import units_for
+from rbm_course.estimator.preparing import new_stream, new_trainer, untrained
+from rbm_course.estimator.schedule import choose_schedule, constant_rate
+from rbm_course.estimator.settings import checked_settings
+from rbm_course.model import completion, likelihood, measures, sampling
 from rbm_course.model.arguments import checked_model
+from rbm_course.model.cases import Cases, later_cases, training_cases
 from rbm_course.model.fitted import Fitted
 from rbm_course.model.machine import Model
-from rbm_course.model.training import Memory
-from rbm_course.model.units import Binary
+from rbm_course.model.optimiser import OptimiserState
+from rbm_course.model.training import Checkpoint, Trainer
+from rbm_course.model.units import KINDS, Binary, Units
+from rbm_course.samplers import coldest_hidden_states
 from rbm_course.streams import FastStream
 from rbm_course.support import checks
 from rbm_course.support.checks import Array
 from rbm_course.support.files import PathLike
+from rbm_course.support.progress import counting_from_one
 from rbm_course.support.scaling import Scaling
 
 if TYPE_CHECKING:
@@ -100,10 +105,13 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
     components_: Array
     intercept_visible_: Array
     intercept_hidden_: Array
-    # These hold where weights were set by hand.
-    _rest: tuple[Any, ...] = (Binary(),)  # the fields of the model after its three arrays
-    _state: fitting.State | None = None
-    _draws: FastStream | None = None
+    # The rest of the fitted state. These defaults apply if a user sets the weights by hand.
+    _visible_units: Units = Binary()
+    _omits_unknown: bool = False
+    _data_means: Array | None = None
+    _checkpoint: Checkpoint | None = None
+    _epochs: Sequence[Epoch] = ()
+    _saved_stream: FastStream | None = None
 
     def __init__(
         self,
@@ -144,45 +152,61 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
 
     def fit(self, X: ArrayLike, y: Any = None, *, X_val: ArrayLike | None = None) -> Self:
         """Train from scratch on X (n, p). `X_val` (m, p) is only scored, for `history_`."""
-        plan = checked_plan(self)
-        with self._undone_on_failure(), plan.xp.working():
-            cases = with_units(validated(self, X, None), self.visible)
-            held = None if X_val is None else validated(self, X_val, cases.X.shape[1])
-            stream = self._draws = fitting.new_stream(self.random_state)
+        settings = checked_settings(self)
+        with self._undone_on_failure(), settings.backend.working():
+            cases = self._training_cases(X)
+            validation = None
+            if X_val is not None:
+                table = later_table(self, X_val, cases.table.n_features)
+                validation = later_cases(table, cases.units)
+
+            stream = self._saved_stream = new_stream(self.random_state)
             trial_stream = FastStream(stream.generator.integers(2**32, size=4))
-            model, state = fitting.first_model(cases, plan, stream)
-            self.n_iter_, self.learning_rate_ = schedule(model, state, cases, plan, trial_stream)
-            run = fitting.Run(model, state, cases, plan, stream)
-            run.passes(self.n_iter_, self.learning_rate_, held, self._called_back)
-            self._take(*run.result())
-            self.n_iter_ = len(run.history)
-            if self.n_iter_ and (trouble := measures.diagnosis(self.model_, run.filled()[0])):
-                warnings.warn(trouble, ConvergenceWarning, stacklevel=2)
+            start = untrained(cases, settings, stream)
+            schedule = choose_schedule(start, cases, settings, trial_stream)
+            self.n_iter_ = schedule.n_passes
+            self.learning_rate_ = schedule.first_rate
+
+            trainer = new_trainer(start, cases, settings, stream)
+            batches = MiniBatches(cases, settings.batch_size, trainer.dtype, settings.backend)
+            learning_rates = schedule.learning_rates(cases.table.n_cases, settings)
+            monitor = Monitor(trainer, cases, validation)
+            epochs = self._epochs = []
+            for epoch in counting_from_one(schedule.n_passes, "epoch", not settings.verbose):
+                order = stream.generator.permutation(cases.table.n_cases)
+                trainer.train(batches.one_pass(order), learning_rates)
+                epochs.append(monitor.measure(epoch))
+                if self._callback_says_stop(trainer):
+                    break
+
+            self._keep_checkpoint(trainer.checkpoint())
+            self.n_iter_ = len(epochs)
+            if epochs and (problem := monitor.diagnosis()):
+                warnings.warn(problem, ConvergenceWarning, stacklevel=2)
         return self
 
     def partial_fit(self, X: ArrayLike, y: Any = None) -> Self:
         """Train on for one pass over X (n, p), in order. The first call fixes the data's units."""
-        plan = checked_plan(self)
-        with self._undone_on_failure(), plan.xp.working():
+        settings = checked_settings(self)
+        with self._undone_on_failure(), settings.backend.working():
             if hasattr(self, "components_"):
-                cases, model, state = self._checked(X)[0].unclipped(), self.model_, self._state
-                if not state or state.memory.weight_speed.shape != model.weights.shape:
-                    state = fitting.State(Memory.blank(model))
+                cases, _ = self._cases_and_model(X)
+                cases.units.check_for_training(cases.table)
+                start = self._where_training_stopped()
             else:
-                cases = with_units(validated(self, X, None), self.visible)
-                if cases.units.name == "gaussian" and cases.X.shape[0] < 10:
-                    raise ValueError(
-                        f"X has {cases.X.shape[0]} cases of real values, too few to show their "
-                        "units. Give the first call 10 or more, or scale X into 0..1."
-                    )
-                self._draws = fitting.new_stream(self.random_state)
-                model, state = fitting.first_model(cases, plan, self._draws)
-            run = fitting.Run(model, state, cases, plan, self._stream)
-            rate = plan.highest_rate(model) / (4 if plan.rate is None else 1)  # it never falls
-            run.train(run.batches(None), repeat(rate))
-            run.record()
-            self._take(*run.result())
-            self._called_back(run)
+                cases = self._training_cases(X)
+                _check_first_batch(cases)
+                self._saved_stream = new_stream(self.random_state)
+                start = untrained(cases, settings, self._saved_stream)
+
+            trainer = new_trainer(start, cases, settings, self._stream)
+            batches = MiniBatches(cases, settings.batch_size, trainer.dtype, settings.backend)
+            trainer.train(batches.one_pass(), repeat(constant_rate(start.model, settings)))
+            earlier_epochs = self._epochs if start.n_updates else ()
+            epoch = Monitor(trainer, cases).measure(len(earlier_epochs) + 1)
+            self._epochs = [*earlier_epochs, epoch]
+            self._keep_checkpoint(trainer.checkpoint())
+            self._callback_says_stop(trainer)
         return self
 
     @classmethod
@@ -192,38 +216,39 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         """Return a fitted binary RBM, from weights (h, p) and biases (p,) and (h,), or zeros."""
         model = checked_model(weights, visible_bias, hidden_bias).astype(np.float64)
         rbm = cls(len(model.weights))
-        rbm._take(model._replace(visible=Binary()), None)
+        rbm._keep_model(model._replace(visible_units=Binary()))
         return rbm
 
     def transform(self, X: ArrayLike) -> Array:
         """Return the hidden probabilities, of shape (n, h), for X of shape (n, p)."""
-        cases, model = self._checked(X)
-        if cases.has_unknown:
-            hidden = cases.each(model, lambda *both: completion.completed(*both).hidden)
+        cases, model = self._cases_and_model(X)
+        if cases.table.has_unknown:
+            hidden = cases.apply(completion.hidden_means, model)
             return hidden.astype(model.weights.dtype)
-        if sparse.issparse(cases.X) and model.visible.name == "binary" and not self.data_range_.low:
-            states = cases.X.astype(model.weights.dtype)  # its zeros need never be visited
-            states.sum_duplicates()
-            states.data = cases.encoded(states.data)
-            return logistic_in_place(states @ model.weights.T + model.hidden_bias)
-        return cases.each(model, Model.hidden_probabilities)
+        if cases.table.is_sparse and cases.units.keeps_zeros:  # so the zeros need not be visited
+            states = cases.sparse_states(model.weights.dtype)
+            return model.hidden_units.mean((states @ model.weights.T + model.hidden_bias).T).T
+        return cases.apply(Model.hidden_probabilities, model)
 
     def inverse_transform(self, X: ArrayLike) -> Array:
         """Return the visible means (n, p), in the data's units, for hidden values X (n, h)."""
-        hidden, model = check_array(X, dtype=(np.float64, np.float32)), self.model_
-        if hidden.shape[1] != len(model.weights):
+        hidden = check_array(X, dtype=(np.float64, np.float32))
+        model = self.model_
+        if hidden.shape[1] != model.n_hidden:
             raise ValueError(
-                f"X has {hidden.shape[1]} columns, but this RBM has {len(model.weights)} hidden "
+                f"X has {hidden.shape[1]} columns, but this RBM has {model.n_hidden} hidden "
                 "units. Pass what transform returns."
             )
-        return model.visible.decode(model.visible_probabilities(hidden.T)).T
+        return model.visible_units.decode(model.visible_probabilities(hidden.T)).T
 
     def gibbs(self, v: Any) -> Array:
         """Take one Gibbs step from v, of shape (n, p) or (p,). Binary units give booleans."""
         if np.ndim(v) == 1:
             return self.gibbs(np.ma.atleast_2d(v))[0]
         values = self.sample(n_steps=1, start=v)
-        return values > np.mean(self.data_range_) if self.visible_ == "binary" else values
+        if self._visible_units.is_on_or_off:
+            return values > np.mean(self.data_range_)
+        return values
 
     def sample(
         self,
@@ -250,25 +275,23 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         probabilities : bool
             Return each unit's mean given the drawn hidden state, which makes a smoother picture.
         """
-        model, n_steps = self.model_, checks.count(n_steps, "n_steps")
+        model = self.model_
         for part in model.parameters:
             checks.finite(part, "A weight or bias")
+        n_steps = checks.count(n_steps, "n_steps")
+        if n_samples is not None:
+            n_samples = checks.count(n_samples, "n_samples")
         stream = self._stream if seed is None else FastStream(seed)
-        n = 1 if n_samples is None else checks.count(n_samples, "n_samples")
-        if start is not None:
-            states = self._checked(start, complete=True)[0].states(slice(None), float)
-            if n_samples and len(states.T) not in (1, n):
-                raise ValueError(f"start has {len(states.T)} cases, but needs 1 or n_samples={n}.")
-            states = states.repeat(n, axis=1) if len(states.T) == 1 else states
-            hidden = stream.bernoulli(model.hidden_probabilities(states))
-            for _ in range(n_steps - 1):
-                hidden = model.gibbs(hidden, stream).hidden
-        elif enumeration.can_enumerate(model):
-            hidden = enumeration.exact_hidden_samples(model, n, stream)
+
+        if start is None:
+            hidden = sampling.hidden_samples(model, n_samples or 1, n_steps, stream)
         else:
-            hidden = annealing.annealed_hidden_samples(model, n, n_steps, stream)
-        inputs, units = model.visible_input(hidden), model.visible
-        return units.decode(units.mean(inputs) if probabilities else units.sample(inputs, stream)).T
+            visible = self._start_states(start, n_samples)
+            hidden = sampling.hidden_after_gibbs(model, visible, n_steps, stream)
+        states = model.visible_probabilities(hidden)
+        if not probabilities:
+            states = model.visible_units.draw(states, stream)
+        return model.visible_units.decode(states).T
 
     def score(self, X: ArrayLike, y: Any = None) -> float:
         """Return the mean of `log_likelihood(X)`, for X of shape (n, p). Higher is better."""
@@ -276,18 +299,18 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
 
     def score_samples(self, X: ArrayLike) -> Array:
         """Return the pseudo-likelihoods (n,): sums over all pixels of log P(pixel | the others)."""
-        cases, model = self._checked(X, complete=True)
-        return cases.each(model, measures.pseudo_likelihood)
+        cases, model = self._cases_and_model(X, must_be_complete=True)
+        return cases.apply(measures.pseudo_likelihood, model)
 
     def reconstruction_error(self, X: ArrayLike) -> float:
         """Return the mean squared error of the visible units, after going up and down once."""
-        cases, model = self._checked(X, complete=True)
-        return float(cases.each(model, measures.reconstruction_errors).mean())
+        cases, model = self._cases_and_model(X, must_be_complete=True)
+        return float(cases.apply(measures.reconstruction_errors, model).mean())
 
     def free_energy(self, X: ArrayLike) -> Array:
         """Return each case's free energy, of shape (n,)."""
-        cases, model = self._checked(X)
-        return cases.each(model, likelihood.free_energies)
+        cases, model = self._cases_and_model(X)
+        return cases.apply(likelihood.free_energies, model)
 
     def log_partition(self) -> float:
         """Return log Z exactly; see `rbm_course.log_partition`."""
@@ -295,27 +318,41 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
 
     def estimate_log_partition(self, X: Any = None, **options: Any) -> likelihood.Estimate:
         """Estimate log Z; see `rbm_course.estimate_log_partition`. X has shape (n, p)."""
-        data = None if X is None else self._checked(X)[0].X.T
+        data = None if X is None else self._data_in_columns(X)
         return likelihood.estimate_log_partition(self, data=data, **options)
 
     def log_likelihood(self, X: ArrayLike, **options: Any) -> Array:
         """Return each case's log probability, of shape (n,); see `rbm_course.log_likelihood`."""
-        return likelihood.log_likelihood(self, self._checked(X)[0].X.T, **options)
+        return likelihood.log_likelihood(self, self._data_in_columns(X), **options)
 
     def fill_in(self, X: ArrayLike, **options: Any) -> Array:
         """Replace each NaN in X (n, p) by its expected value; see `rbm_course.fill_in`."""
-        return completion.fill_in(self, self._checked(X)[0].X.T, **options).T
+        return completion.fill_in(self, self._data_in_columns(X), **options).T
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write the model, its settings and its training state to an `.npz` file. No pickle."""
-        saving.write(self, self._state, self._stream, path, overwrite)
+        names = [name for name in saving.OPTIONAL_ATTRIBUTES if hasattr(self, name)]
+        saved = saving.Saved(
+            settings=self.get_params(deep=False),
+            model=self.model_,
+            checkpoint=self._checkpoint,
+            history=list(self._epochs),
+            stream=self._stream,
+            attributes={name: getattr(self, name) for name in names},
+        )
+        saving.write(saved, path, overwrite)
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
         """Read a model that `save` wrote."""
-        rbm = cls()
-        model, state, rbm._draws = saving.read(rbm, path)
-        rbm._take(model, state)
+        saved = saving.read(path)
+        rbm = cls().set_params(**saved.settings)
+        rbm._keep_model(saved.model)
+        rbm._checkpoint = saved.checkpoint
+        rbm._epochs = saved.history
+        rbm._saved_stream = saved.stream
+        for name, value in saved.attributes.items():
+            setattr(rbm, name, value)
         return rbm
 
     @property
@@ -333,31 +370,34 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
                 f"{hidden_bias.shape} and intercept_visible_ {visible_bias.shape}."
             )
         weights = weights.astype(dtype, copy=False)
-        return Model(weights, visible_bias, hidden_bias, *self._rest)
+        return Model(
+            weights,
+            visible_bias,
+            hidden_bias,
+            self._visible_units,
+            omits_unknown=self._omits_unknown,
+            data_means=self._data_means,
+        )
 
     @property
     def visible_(self) -> str:
-        return self.model_.visible.name
+        return self.model_.visible_units.name
 
     @property
     def data_range_(self) -> Scaling:
-        return self.model_.visible.range
+        return self.model_.visible_units.range
 
     @property
     def history_(self) -> "pd.DataFrame":
-        import pandas as pd
-
         check_is_fitted(self)
-        rows = self._state.history if self._state else []
-        history = pd.DataFrame(rows, columns=fitting.HISTORY_COLUMNS)
-        if history.pseudo_likelihood.isna().all():  # there was no X_val
-            history = history.iloc[:, :-2]
-        return history.astype({"epoch": int, "updates": int})
+        return history_table(list(self._epochs))
 
     @property
     def h_samples_(self) -> Array:
-        n_hidden = len(self.model_.weights)
-        return self._state.chains[:n_hidden].T if self._state else np.zeros((0, n_hidden))
+        n_hidden = self.model_.n_hidden
+        if self._checkpoint is None:
+            return np.zeros((0, n_hidden))
+        return coldest_hidden_states(self._checkpoint.chains, n_hidden).T
 
     @property
     def _n_features_out(self) -> int:
@@ -365,23 +405,69 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
 
     @property
     def _stream(self) -> FastStream:
-        self._draws = self._draws or fitting.new_stream(self.random_state)
-        return self._draws
+        """The model's own random numbers, which go on from one call to the next."""
+        if self._saved_stream is None:
+            self._saved_stream = new_stream(self.random_state)
+        return self._saved_stream
 
-    def _take(self, model: Model, state: fitting.State | None, gradient: Any = None) -> None:
-        self.components_, self.intercept_visible_, self.intercept_hidden_ = model.parameters
-        means = state.memory.visible_offset if state and state.memory.visible_offset.any() else None
-        self._rest, self._state = model._replace(means=means)[3:], state
+    def _training_cases(self, X: Any) -> Cases:
+        table = training_table(self, X)
+        return training_cases(table, units_for(table, self.visible))
+
+    def _cases_and_model(self, X: Any, must_be_complete: bool = False) -> tuple[Cases, Model]:
+        """Return X as cases for this model, and the model in a dtype at least as wide as X's."""
+        model = self.model_
+        table = later_table(self, X, model.n_features)
+        cases = later_cases(table, model.visible_units)
+        if must_be_complete and table.has_unknown:
+            raise ValueError("X has NaN or masked entries. Pass only complete cases here.")
+        if float_dtype(table.X).itemsize > model.weights.itemsize:
+            model = model.astype(np.float64)
+        return cases, model
+
+    def _data_in_columns(self, X: Any) -> Any:
+        """Check X (n, p), and return it as the package's functions take it: (p, n)."""
+        cases, _ = self._cases_and_model(X)
+        return cases.table.X.T
+
+    def _start_states(self, start: Any, n_samples: int | None) -> Array:
+        cases, _ = self._cases_and_model(start, must_be_complete=True)
+        states = cases.states(slice(None), float)
+        n_cases = cases.table.n_cases
+        if n_samples is None or n_samples == n_cases:
+            return states
+        if n_cases == 1:
+            return states.repeat(n_samples, axis=1)
+        raise ValueError(f"start has {n_cases} cases, but needs 1 or n_samples={n_samples}.")
+
+    def _where_training_stopped(self) -> Checkpoint:
+        """Return the last checkpoint with the weights as they are now, if it still fits them."""
+        model = self.model_
+        last = self._checkpoint
+        if last is None or last.optimiser_state.weight_velocity.shape != model.weights.shape:
+            return Checkpoint(model, OptimiserState.zeros(model))
+        return last._replace(model=model)
+
+    def _keep_model(self, model: Model) -> None:
+        self.components_ = model.weights
+        self.intercept_visible_ = model.visible_bias
+        self.intercept_hidden_ = model.hidden_bias
         self.n_features_in_ = model.n_features
-        if gradient is not None:
-            self.gradient_ = gradient
+        self._visible_units = model.visible_units
+        self._omits_unknown = model.omits_unknown
+        self._data_means = model.data_means
 
-    def _called_back(self, run: fitting.Run) -> bool:
-        """Tell whether the callback asks to stop. Any other value that it returns is ignored."""
+    def _keep_checkpoint(self, checkpoint: Checkpoint) -> None:
+        self._keep_model(checkpoint.model)
+        self._checkpoint = checkpoint
+        self.gradient_ = checkpoint.gradient
+
+    def _callback_says_stop(self, trainer: Trainer) -> bool:
+        """Show the callback the model so far. Any value that it returns but True is ignored."""
         if not self.callback:
             return False
-        self._take(*run.result())
-        answer = self.callback(len(run.history), self)
+        self._keep_checkpoint(trainer.checkpoint())
+        answer = self.callback(len(self._epochs), self)
         return isinstance(answer, bool | np.bool_) and bool(answer)
 
     @contextmanager
@@ -393,19 +479,19 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
             self.__dict__ = before
             raise
 
-    def _checked(self, X: Any, complete: bool = False) -> tuple[Cases, Model]:
-        """Return X as cases for this model, and the model in a dtype as wide as X's."""
-        model = self.model_
-        cases = validated(self, X, model.n_features).as_kind(model.visible)
-        if complete and cases.has_unknown:
-            raise ValueError("X has NaN or masked entries. Pass only complete cases here.")
-        if float_dtype(cases.X).itemsize > model.weights.itemsize:
-            model = model.astype(np.float64)
-        return cases, model
-
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = self.visible != "categorical"
+        kind = KINDS.get(str(self.visible))
+        tags.input_tags.sparse = kind is None or kind.takes_sparse_data
         tags.input_tags.allow_nan = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
+
+
+def _check_first_batch(cases: Cases) -> None:
+    fewest = cases.units.fewest_cases
+    if cases.table.n_cases < fewest:
+        raise ValueError(
+            f"X has {cases.table.n_cases} cases, too few to show the scale of each column. "
+            f"Give the first call {fewest} or more, or scale X into 0..1."
+        )

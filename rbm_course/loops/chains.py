@@ -1,4 +1,4 @@
-"""What tempered chains need besides sampling. Each row of a matrix is one chain."""
+"""Plain loops for tempered chains. Each row of a matrix is one chain."""
 
 import math
 
@@ -10,11 +10,15 @@ from rbm_course.support.checks import Array
 
 @njit
 def tempered(inputs: Array, betas: Array, shift: Array) -> Array:
-    """Return each chain's inputs times its beta, plus any `shift`. One beta can serve them all."""
+    """Return each chain's inputs times its beta, plus `shift` unless that is empty.
+
+    `betas` has a value for each chain, or one value for them all.
+    """
+    n_chains, n_units = inputs.shape
     scaled = np.empty_like(inputs)
-    for chain in range(len(inputs)):
-        beta = betas[min(chain, betas.size - 1)]
-        for unit in range(inputs.shape[1]):
+    for chain in range(n_chains):
+        beta = betas[chain] if betas.size > 1 else betas[0]
+        for unit in range(n_units):
             scaled[chain, unit] = inputs[chain, unit] * beta
         for unit in range(shift.size):
             scaled[chain, unit] += shift[unit]
@@ -23,7 +27,7 @@ def tempered(inputs: Array, betas: Array, shift: Array) -> Array:
 
 @njit(fastmath={"reassoc", "contract"})  # the terms may be added in any order
 def goodness_of_each(hidden: Array, inputs: Array, visible: Array, visible_bias: Array) -> Array:
-    """Return each chain's goodness, given its hidden units' inputs."""
+    """Return each chain's goodness, given its hidden units' inputs (their biases included)."""
     totals = np.empty(len(hidden))
     for chain in range(len(hidden)):
         total = hidden.dtype.type(0)
@@ -37,26 +41,41 @@ def goodness_of_each(hidden: Array, inputs: Array, visible: Array, visible_bias:
 
 @njit
 def swaps(totals: Array, betas: Array, uniforms: Array) -> tuple[Array, Array]:
-    """Let neighbouring temperatures swap states by Metropolis's rule, given their goodness.
+    """Let neighbouring temperatures swap their states, by Metropolis's rule.
 
-    `betas` and `uniforms` have a row for each ladder of temperatures, and the chains come ladder by
-    ladder. Return the chains' new order, and how often each pair of neighbours swapped.
+    `betas` and `uniforms` have a row for each ladder of temperatures. `totals` is the goodness of
+    each chain, ladder by ladder. Return the chains' new order, and the fraction of the ladders in
+    which each pair of neighbours swapped.
     """
-    (n_ladders, n_rungs), order = betas.shape, np.arange(totals.size)
-    shares = np.zeros(n_rungs - 1)
+    n_ladders, n_temperatures = betas.shape
+    order = np.arange(totals.size)
+    swap_rates = np.zeros(n_temperatures - 1)
     for ladder in range(n_ladders):
         for first in range(2):  # even pairs of neighbours, then odd ones
-            for rung in range(first, n_rungs - 1, 2):
-                cold, gap = ladder * n_rungs + rung, betas[ladder, rung] - betas[ladder, rung + 1]
-                log_odds = gap * (totals[order[cold + 1]] - totals[order[cold]])
+            for rung in range(first, n_temperatures - 1, 2):
+                cold = ladder * n_temperatures + rung
+                hot = cold + 1
+                beta_gap = betas[ladder, rung] - betas[ladder, rung + 1]
+                log_odds = beta_gap * (totals[order[hot]] - totals[order[cold]])
                 if log_odds > 0 or uniforms[ladder, rung] < math.exp(log_odds):
-                    order[cold], order[cold + 1] = order[cold + 1], order[cold]
-                    shares[rung] += 1 / n_ladders
-    return order, shares
+                    order[cold], order[hot] = order[hot], order[cold]
+                    swap_rates[rung] += 1 / n_ladders
+    return order, swap_rates
 
 
 @njit
 def respace(betas: Array, growth: Array) -> None:
-    """Multiply the gaps between the betas of each ladder (a row), which go from 1 to 0 at most."""
-    gaps = (betas[0, :-1] - betas[0, 1:]) * growth + 1e-7
-    betas[:, 1:] = 1 - np.cumsum(gaps) / max(gaps.sum(), 1)
+    """Multiply each gap between neighbouring betas by its `growth`, in every ladder (a row).
+
+    The first beta stays 1. If the last would fall below 0, all the gaps shrink to fit.
+    """
+    gaps = np.empty(growth.size)
+    total = 0.0
+    for rung in range(growth.size):
+        gaps[rung] = (betas[0, rung] - betas[0, rung + 1]) * growth[rung] + 1e-7
+        total += gaps[rung]
+    depth = 0.0
+    for rung in range(growth.size):
+        depth += gaps[rung]
+        for ladder in range(len(betas)):
+            betas[ladder, rung + 1] = 1 - depth / max(total, 1.0)

@@ -1,18 +1,40 @@
-"""The loops' arithmetic, for float32 or float64 matrices in any memory order."""
+"""Calls the loops on float32 or float64 matrices, in any memory order."""
 
 import math
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from rbm_course import loops
+from rbm_course.support import checks
 from rbm_course.support.checks import Array
 
 _MOST_CELLS_HELD = 2**20  # 8 MB
 
 
+def logistic(x: ArrayLike) -> Array:
+    """Return 1 / (1 + exp(-x)), which reaches exactly 0 and 1 where R's does.
+
+    Parameters
+    ----------
+    x : number or array of any shape
+
+    Returns
+    -------
+    float or ndarray of that shape
+
+    Examples
+    --------
+    >>> logistic([-1000, 0, 1000])
+    array([0. , 0.5, 1. ])
+    """
+    copy = np.array(checks.numbers(x, "x"))
+    return logistic_in_place(copy)[()]  # [()] turns an array with no dimensions into a number
+
+
 def logistic_in_place(x: Array) -> Array:
     """Overwrite `x` with 1 / (1 + exp(-x)), and return it."""
-    if x.flags.forc:
+    if x.flags.forc:  # its cells are side by side in memory, so `ravel` makes no copy
         loops.logistic(x.ravel("K"))
     else:
         x[...] = logistic_in_place(x.copy())
@@ -21,16 +43,18 @@ def logistic_in_place(x: Array) -> Array:
 
 def softplus_sums(matrix: Array, scales: float | Array = 1.0, shift: Array | None = None) -> Array:
     """Return `log(1 + exp(matrix * scales + shift[:, None])).sum(axis=0)`, always in float64."""
-    shifts = np.zeros(len(matrix)) if shift is None else np.full(len(matrix), shift, np.float64)
-    return loops.softplus_sums(matrix.ravel("F"), np.full(matrix.shape[1], scales, float), shifts)
+    n_rows, n_columns = matrix.shape
+    shifts = np.full(n_rows, 0.0 if shift is None else shift, np.float64)
+    return loops.softplus_sums(matrix.ravel("F"), np.full(n_columns, scales, np.float64), shifts)
 
 
 def climb(
     model: Array, momentum_speed: Array, gradient: Array, momentum: float, learning_rate: float
 ) -> bool:
     """Call `loops.climb` on column-major matrices. Tell whether the model is still finite."""
-    cells = model.ravel("F"), momentum_speed.ravel("F"), gradient.ravel("F")
-    return loops.climb(*cells, momentum, learning_rate)
+    return loops.climb(
+        model.ravel("F"), momentum_speed.ravel("F"), gradient.ravel("F"), momentum, learning_rate
+    )
 
 
 def extremes(matrix: Array) -> tuple[float, float]:
@@ -38,13 +62,15 @@ def extremes(matrix: Array) -> tuple[float, float]:
     if not matrix.flags.forc:
         return float(matrix.min()), float(matrix.max())
     least, greatest = loops.extremes(matrix.ravel("K"))
-    return (least, greatest) if least <= greatest else (math.nan, math.nan)
+    if least <= greatest:
+        return least, greatest
+    return math.nan, math.nan
 
 
 def reuse_freed_memory(n_cells: int) -> None:
     """Call this before a loop that makes and frees arrays of about `n_cells` doubles in each round.
 
-    Linux's allocator hands freed memory back to the system, and taking it again can triple the
-    time. It holds on to twice the largest block that it has seen freed, so this shows it one.
+    Linux's allocator gives freed memory back to the system, and getting it again can triple the
+    time. It keeps up to twice the largest block that has been freed, so this frees a large one.
     """
     np.empty(min(n_cells, _MOST_CELLS_HELD))

@@ -1,7 +1,7 @@
-"""Random 32-bit words, and zeros and ones drawn with them. A word / 2^32 is a uniform.
+"""Random 32-bit words, and zeros and ones drawn with them. A word divided by 2^32 is a uniform.
 
-Numba widens integers to 64 bits. Casting back to `uint32` lets it take twice as many at a time.
-Threads may share R's stream, so its loops keep the GIL.
+All these loops are tuned. Numba widens integers to 64 bits, and the casts back to `uint32` let it
+work on twice as many at once. Threads may share R's stream, so its loops keep Python's lock.
 """
 
 import numpy as np
@@ -10,98 +10,181 @@ from numpy import uint32, uint64
 from rbm_course.loops.compiling import njit
 from rbm_course.support.checks import SLACK, Array
 
-BLOCK = 1024  # cells sampled at a time, which stay in the CPU's fastest cache
+BLOCK = 1024  # so many cells are sampled at a time, and stay in the CPU's fastest cache
+LEAST_UNIFORM = 1.1641532185403984e-10  # what R returns in place of 0
 
 
 @njit(nogil=False, _nrt=False)
 def bernoulli(memory: Array, probabilities: Array, sample: Array) -> bool:
-    """Fill `sample` as R's `rbinom(size = 1)` does. Tell whether all probabilities were in 0..1.
+    """Tuned for speed. It equals this plain loop, but draws its uniforms a block at a time:
 
-    Row 0 of `memory` is the twister's state, and three more rows are working space.
+        uniform = np.empty(1)
+        for cell, p in enumerate(probabilities):
+            if p <= 0 or p >= 1:  # R spends no random number on a certain outcome
+                sample[cell] = p >= 1
+                continue
+            uniforms(memory[0], uniform)
+            if p > 0.5:  # a small uniform picks the likelier outcome
+                sample[cell] = uniform[0] < p
+            else:
+                sample[cell] = uniform[0] >= 1 - p
+        return all(-SLACK <= p <= 1 + SLACK for p in probabilities)
+
+    That is what R's `rbinom(size = 1)` does. Row 0 of `memory` is the state of R's generator, and
+    three more rows are working space.
     """
-    valid = True
+    is_valid = True
     for start in range(0, sample.size, BLOCK):
-        p, block = probabilities[start : start + BLOCK], sample[start : start + BLOCK]
-        state, words, uncertain, spare = memory[0], memory[1], memory[2], memory[3]
+        p = probabilities[start : start + BLOCK]
+        block = sample[start : start + BLOCK]
+        state = memory[0]
+        words = memory[1]
+        is_uncertain = memory[2]
+        fresh_words = memory[3]
+
         n_uncertain = uint32(0)
-        for cell in range(p.size):  # R spends no word on a probability of exactly 0 or 1
-            uncertain[cell] = p[cell] * (1 - p[cell]) > 0
-            n_uncertain = uint32(n_uncertain + uncertain[cell])
-            valid &= (p[cell] >= -SLACK) & (p[cell] <= 1 + SLACK)
+        for cell in range(p.size):
+            is_uncertain[cell] = p[cell] * (1 - p[cell]) > 0
+            n_uncertain = uint32(n_uncertain + is_uncertain[cell])
+            is_valid &= (p[cell] >= -SLACK) & (p[cell] <= 1 + SLACK)
         if n_uncertain == p.size:
             twister(state, words[: p.size])
         else:
-            twister(state, spare[1 : 1 + n_uncertain])
-            _deal(spare, uncertain, words[: p.size + 1])
-        for cell in range(p.size):  # a small uniform picks the likelier outcome, which is 0 at 0.5
-            is_likelier = words[cell] / 2**32 < max(p[cell], 1 - p[cell])
-            block[cell] = is_likelier == (p[cell] > 0.5)
-    return valid
+            twister(state, fresh_words[1 : 1 + n_uncertain])
+            _deal(fresh_words, is_uncertain, words[: p.size + 1])
+        for cell in range(p.size):
+            picks_likelier = words[cell] / 2**32 < max(p[cell], 1 - p[cell])
+            block[cell] = picks_likelier == (p[cell] > 0.5)
+    return is_valid
 
 
 @njit(_nrt=False)
-def _deal(words: Array, uncertain: Array, dealt: Array) -> None:
+def _deal(words: Array, is_uncertain: Array, dealt: Array) -> None:
     """Give each uncertain cell the next of words[1], words[2], ..., and the others any word."""
-    used = uint64(0)
-    for pair in range(dealt.size // 2):  # neighbours get neighbours, which is a single copy
-        used += uncertain[2 * pair]
-        dealt[2 * pair], dealt[2 * pair + 1] = words[used], words[used + uint64(1)]
-        used += uncertain[2 * pair + 1]
+    n_used = uint64(0)
+    for pair in range(dealt.size // 2):  # two cells get neighbouring words, which is a single copy
+        n_used += is_uncertain[2 * pair]
+        first = words[n_used]
+        second = words[n_used + uint64(1)]
+        dealt[2 * pair] = first
+        dealt[2 * pair + 1] = second
+        n_used += is_uncertain[2 * pair + 1]
 
 
 @njit(nogil=False, _nrt=False)
 def twister(state: Array, words: Array) -> None:
-    """Fill up to BLOCK `words` from R's generator, the Mersenne Twister.
+    """Tuned for speed. It equals this plain loop, but works out many terms at once:
 
-    `state` is the last 624 terms of its sequence, and then room for the next BLOCK.
+        terms = state[:624].tolist()
+        for cell in range(words.size):
+            joined = (terms[-624] & 0x80000000) | (terms[-623] & 0x7FFFFFFF)
+            x = terms[-227] ^ (joined >> 1) ^ (0x9908B0DF if joined & 1 else 0)
+            terms.append(x)
+            x ^= x >> 11
+            x ^= (x << 7) & 0x9D2C5680
+            x ^= (x << 15) & 0xEFC60000
+            words[cell] = x ^ (x >> 18)
+        state[:624] = terms[-624:]
+
+    That is R's generator, the Mersenne Twister. `state` holds the last 624 terms of its sequence,
+    and then room for BLOCK more. `words` may have up to BLOCK cells.
     """
     n_terms = state.size - BLOCK
     for start in range(0, words.size, 192):  # so few new terms do not depend on one another
-        old, new, outputs = state[start:], state[start + n_terms :], words[start : start + 192]
+        old = state[start:]
+        new = state[start + n_terms :]
+        outputs = words[start : start + 192]
         for i in range(outputs.size):
-            joined = uint32(old[i] & 0x80000000 | old[i + 1] & 0x7FFFFFFF)
-            new[i] = x = uint32(old[i + 397] ^ joined >> 1 ^ (0x9908B0DF if joined & 1 else 0))
-            x = uint32(x ^ x >> 11)
-            x = uint32(x ^ x << 7 & 0x9D2C5680)
-            x = uint32(x ^ x << 15 & 0xEFC60000)
-            outputs[i] = x ^ x >> 18
-    last = state[words.size :]
+            joined = uint32((old[i] & 0x80000000) | (old[i + 1] & 0x7FFFFFFF))
+            x = uint32(old[i + 397] ^ (joined >> 1) ^ (0x9908B0DF if joined & 1 else 0))
+            new[i] = x
+            x = uint32(x ^ (x >> 11))
+            x = uint32(x ^ ((x << 7) & 0x9D2C5680))
+            x = uint32(x ^ ((x << 15) & 0xEFC60000))
+            outputs[i] = x ^ (x >> 18)
+    last_terms = state[words.size :]
     for i in range(n_terms):
-        state[i] = last[i]
+        state[i] = last_terms[i]
 
 
 @njit(nogil=False)
 def uniforms(state: Array, out: Array) -> None:
-    """Fill `out` as R's `runif` does, which never gives exactly 0."""
+    """Tuned for speed. It equals this plain loop, but draws its words a block at a time:
+
+        word = np.empty(1, np.uint32)
+        for cell in range(out.size):
+            twister(state, word)
+            out[cell] = word[0] / 2**32 if word[0] else LEAST_UNIFORM
+
+    That is what R's `runif` does.
+    """
     words = np.empty(BLOCK, uint32)
     for start in range(0, out.size, BLOCK):
         block = out[start : start + BLOCK]
         twister(state, words[: block.size])
         for cell in range(block.size):
-            block[cell] = words[cell] / 2**32 if words[cell] else 1.1641532185403984e-10
+            block[cell] = words[cell] / 2**32 if words[cell] else LEAST_UNIFORM
 
 
 @njit
 def fast_bernoulli(state: Array, probabilities: Array, sample: Array) -> None:
-    """Fill `sample` with zeros and ones. float32 and float64 see the same 24-bit uniforms."""
+    """Tuned for speed. It equals this plain loop, but draws its words a block at a time:
+
+        words = np.empty(128, np.uint32)
+        for cell, p in enumerate(probabilities):
+            if cell % 128 == 0:
+                xoshiro(state, words)
+            uniform = (words[cell % 128] >> 8) / 2**24
+            sample[cell] = uniform < p
+
+    A uniform has 24 bits, so that float32 and float64 see the same one.
+    """
     words = np.empty(BLOCK, uint32)
     for start in range(0, sample.size, BLOCK):
-        p, block = probabilities[start : start + BLOCK], sample[start : start + BLOCK]
-        xoshiro(state, words[: -(-p.size // 128) * 128])
+        p = probabilities[start : start + BLOCK]
+        block = sample[start : start + BLOCK]
+        n_words = (p.size + 127) // 128 * 128
+        xoshiro(state, words[:n_words])
         for cell in range(p.size):
             block[cell] = np.float32(words[cell] >> 8) * np.float32(2.0**-24) < p[cell]
 
 
 @njit(_nrt=False)
 def xoshiro(state: Array, words: Array) -> None:
-    """Fill `words`, 128 at a time, from 16 xoshiro128++ generators (Blackman and Vigna) in turn."""
+    """Tuned for speed. It equals this plain loop, but runs all 16 generators at once:
+
+        def rotated(x, n_bits):
+            x %= 2**32
+            return (x << n_bits) % 2**32 | x >> (32 - n_bits)
+
+        for cell in range(words.size // 128 * 128):
+            generator = state[cell % 16 :: 16]
+            a, b, c, d = generator.tolist()
+            words[cell] = (rotated(a + d, 7) + a) % 2**32
+            c ^= a
+            d ^= b
+            generator[:] = a ^ d, b ^ c, (c ^ (b << 9)) % 2**32, rotated(d, 11)
+
+    Each generator is Blackman and Vigna's xoshiro128++, with four of the 64 words of `state`.
+    """
     for start in range(0, words.size - 127, 128):
         batch = words[start:]
-        for i in range(min(16, state.size)):
-            a, b, c, d = state[i], state[i + 16], state[i + 32], state[i + 48]
+        for i in range(min(16, state.size)):  # with a plain 16 the compiler would unroll this loop
+            a = state[i]
+            b = state[i + 16]
+            c = state[i + 32]
+            d = state[i + 48]
             for turn in range(8):
-                total, c, d = uint32(a + d), uint32(c ^ a), uint32(d ^ b)
-                batch[16 * turn + i] = uint32(total << 7 | total >> 25) + a
-                a, b, c = uint32(a ^ d), uint32(b ^ c), uint32(c ^ b << 9)
-                d = uint32(d << 11 | d >> 21)
-            state[i], state[i + 16], state[i + 32], state[i + 48] = a, b, c, d
+                total = uint32(a + d)
+                batch[16 * turn + i] = uint32((total << 7) | (total >> 25)) + a
+                shifted = b << 9
+                c = uint32(c ^ a)
+                d = uint32(d ^ b)
+                b = uint32(b ^ c)
+                a = uint32(a ^ d)
+                c = uint32(c ^ shifted)
+                d = uint32((d << 11) | (d >> 21))
+            state[i] = a
+            state[i + 16] = b
+            state[i + 32] = c
+            state[i + 48] = d

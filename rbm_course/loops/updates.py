@@ -1,4 +1,4 @@
-"""The update of a model with biases. Its matrices come transposed, so that a row is contiguous."""
+"""The update of a model with biases. Matrices come transposed, so that each row is contiguous."""
 
 import numpy as np
 
@@ -8,64 +8,98 @@ from rbm_course.support.checks import Array
 
 
 @njit
-def mean_gap(data: Array, dream: Array, offset: Array, pull: float) -> Array:
-    """Return each unit's mean in the data less its mean in the dream. Cases are rows.
+def mean_gap(data: Array, samples: Array, offset: Array, fraction: float) -> Array:
+    """Return each unit's mean in the data minus its mean in the samples: its bias's gradient.
 
-    `offset` moves a little towards the data's mean.
+    Cases are rows. It also moves `offset` this fraction of the way to the data's mean.
     """
-    data_sum, gap = np.zeros_like(offset), np.zeros_like(offset)
+    n_units = offset.size
+    data_sums = np.zeros_like(offset)
     for case in range(len(data)):
-        for unit in range(offset.size):
-            data_sum[unit] += data[case, unit]
-    for case in range(len(dream)):
-        for unit in range(offset.size):
-            gap[unit] += dream[case, unit]
-    for unit in range(offset.size):
-        mean = data_sum[unit] / len(data)
-        gap[unit] = mean - gap[unit] / len(dream)
-        offset[unit] += pull * (mean - offset[unit])
-    return gap
+        for unit in range(n_units):
+            data_sums[unit] += data[case, unit]
+    sample_sums = np.zeros_like(offset)
+    for case in range(len(samples)):
+        for unit in range(n_units):
+            sample_sums[unit] += samples[case, unit]
+
+    gradient = np.empty_like(offset)
+    for unit in range(n_units):
+        data_mean = data_sums[unit] / len(data)
+        gradient[unit] = data_mean - sample_sums[unit] / len(samples)
+        offset[unit] += fraction * (data_mean - offset[unit])
+    return gradient
 
 
 @njit(fastmath={"reassoc", "contract"})  # the terms of a sum may be added in any order
 def climb_centred(
     weights: Array,
-    speed: Array,
+    velocity: Array,
     gradient: Array,
-    gaps: tuple[Array, Array],
+    bias_gradients: tuple[Array, Array],
     offsets: tuple[Array, Array],
     settings: tuple[float, float, float],
 ) -> bool:
-    """Climb the gradient, taken about the offsets unless they are empty. Rows are visible units.
+    """Tuned for speed. It equals these lines, but reads each weight only once:
 
-    `gaps` come in as the gradients of the two biases, and go out making up for the weights' step.
-    Tell whether the weights are still finite.
+        visible_gradient, hidden_gradient = bias_gradients
+        visible_offset, hidden_offset = offsets
+        learning_rate, momentum, decay = settings
+
+        step = gradient - decay * weights
+        if hidden_offset.size:
+            step -= np.outer(visible_gradient, hidden_offset)
+            step -= np.outer(visible_offset, hidden_gradient)
+            visible_gradient -= step @ hidden_offset
+            hidden_gradient -= visible_offset @ step
+        if momentum:
+            velocity[:] = momentum * velocity + step
+            step = velocity
+        weights += learning_rate * step
+        return np.isfinite(weights).all()
+
+    The matrices have a row for each visible unit. Empty offsets mean no centring. Centring also
+    corrects the two bias gradients, in place, for the change in the weights.
     """
-    (visible_gap, hidden_gap), (visible_offset, hidden_offset) = gaps, offsets
-    rate, momentum, decay = np.array(settings, weights.dtype)
-    hidden_gap_before, step, finite = hidden_gap.copy(), np.empty_like(hidden_gap), True
-    for i in range(len(weights)):
-        for j in range(step.size):
+    visible_gradient, hidden_gradient = bias_gradients
+    visible_offset, hidden_offset = offsets
+    in_dtype = weights.dtype.type  # a float64 factor would slow down float32 arithmetic
+    learning_rate = in_dtype(settings[0])
+    momentum = in_dtype(settings[1])
+    decay = in_dtype(settings[2])
+
+    n_visible, n_hidden = weights.shape
+    first_hidden_gradient = hidden_gradient.copy()
+    step = np.empty_like(hidden_gradient)  # of one visible unit's weights
+    is_finite = True
+    for i in range(n_visible):
+        for j in range(n_hidden):
             step[j] = gradient[i, j] - decay * weights[i, j]
         if hidden_offset.size:
-            gap, offset, along_offsets = visible_gap[i], visible_offset[i], weights.dtype.type(0)
-            for j in range(step.size):
-                step[j] -= gap * hidden_offset[j] + offset * hidden_gap_before[j]
-                along_offsets += step[j] * hidden_offset[j]
-                hidden_gap[j] -= step[j] * offset
-            visible_gap[i] -= along_offsets
-        for j in range(step.size if momentum else 0):
-            step[j] = speed[i, j] = momentum * speed[i, j] + step[j]
-        for j in range(step.size):
-            weights[i, j] += rate * step[j]
-            finite &= abs(weights[i, j]) < np.inf
-    return finite
+            own_gradient = visible_gradient[i]
+            own_offset = visible_offset[i]
+            correction = in_dtype(0)
+            for j in range(n_hidden):
+                step[j] -= own_gradient * hidden_offset[j] + own_offset * first_hidden_gradient[j]
+                correction += step[j] * hidden_offset[j]
+                hidden_gradient[j] -= step[j] * own_offset
+            visible_gradient[i] -= correction
+        if momentum:
+            for j in range(n_hidden):
+                velocity[i, j] = momentum * velocity[i, j] + step[j]
+                step[j] = velocity[i, j]
+        for j in range(n_hidden):
+            weights[i, j] += learning_rate * step[j]
+            is_finite &= abs(weights[i, j]) < np.inf
+    return is_finite
 
 
 @njit
-def climb_bias(bias: Array, speed: Array, gap: Array, settings: tuple[float, float, float]) -> bool:
-    """Take one step with decay. Tell whether the bias is still finite."""
-    rate, momentum, decay = settings
+def climb_bias(
+    bias: Array, velocity: Array, gradient: Array, settings: tuple[float, float, float]
+) -> bool:
+    """Take one step uphill, with decay. Tell whether the bias is still finite."""
+    learning_rate, momentum, decay = settings
     for unit in range(bias.size):
-        gap[unit] -= decay * bias[unit]
-    return climb(bias, speed, gap, momentum, rate)
+        gradient[unit] -= decay * bias[unit]
+    return climb(bias, velocity, gradient, momentum, learning_rate)

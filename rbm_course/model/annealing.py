@@ -5,14 +5,15 @@ stand for the model even where Gibbs sampling could never cross from one mode to
 """
 
 from itertools import pairwise
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from rbm_course.loops.matrices import reuse_freed_memory
-from rbm_course.model.arrays import NUMBA
+from rbm_course.model.backends import NUMBA, Backend
 from rbm_course.model.enumeration import Completion, log_sum_exp
-from rbm_course.model.machine import Clamp, Model
+from rbm_course.model.machine import Model
+from rbm_course.model.units import Clamped
 from rbm_course.streams import FastStream
 from rbm_course.support.checks import Array
 from rbm_course.support.threads import in_threads
@@ -20,96 +21,131 @@ from rbm_course.support.threads import in_threads
 _SPARE_CHAINS = 400  # so that even one sample is a choice among many
 
 
+class Runs(NamedTuple):
+    """Where annealed chains ended (h, n), and their log weights. The weights' mean estimates Z."""
+
+    hidden: Array
+    log_weights: Array
+
+
 def anneal(
-    model: Model, start_bias: Array, n_runs: int, n_steps: int, source: FastStream, xp: Any = NUMBA
-) -> tuple[Array, Array]:
-    """Return the runs' log weights, whose exponentials average Z, and their hidden states.
+    model: Model,
+    start_bias: Array,
+    n_runs: int,
+    n_steps: int,
+    source: FastStream,
+    backend: Backend = NUMBA,
+) -> Runs:
+    """Anneal chains to the model, from independent visible units with the biases `start_bias`.
 
-    The runs start from independent visible units with the biases `start_bias`.
+    If the model's visible units are clamped, they must have one case for each run.
     """
-
-    def some_runs(task: tuple[slice, Array]) -> tuple[Array, Array]:
-        runs, stream = task[0], xp.stream(FastStream(task[1]))
-        clamp = model.clamp and Clamp(*(xp.put(part[:, runs], np.float32) for part in model.clamp))
-        path = difference._replace(clamp=clamp)
-        step = path.gibbs(xp.put(blank[:, runs], np.float32), stream, 0.0, shift)
-        log_weights = 0
-        for before, beta in pairwise(betas.tolist()):
-            log_weights = log_weights + (beta - before) * step.goodness
-            step = path.gibbs(step.hidden, stream, beta, shift)
-        return xp.get(log_weights), xp.get(step.hidden)
-
     # From noise every temperature is hard. From the data's means the last ones are, so dwell there.
-    betas = 1 - np.linspace(1, 0, n_steps + 1) ** (2 if start_bias.any() else 1)
-    difference = model._replace(visible_bias=model.visible_bias - start_bias, clamp=None)
-    difference, shift = difference.astype(np.float32, xp), xp.put(start_bias, np.float32)
-    blank, size = np.zeros((len(model.weights), n_runs), bool), min(xp.runs_at_once, n_runs)
-    reuse_freed_memory(4 * size * sum(model.weights.shape))
-    blocks = [slice(start, start + size) for start in range(0, n_runs, size)]
-    seeds = source.generator.integers(2**32, size=(len(blocks), 4))
-    log_weights, hidden = zip(*in_threads(some_runs, zip(blocks, seeds, strict=True)), strict=True)
-    return np.hstack(log_weights) + _start_log_z(model, start_bias), np.hstack(hidden)
+    power = 2 if start_bias.any() else 1
+    betas = (1 - np.linspace(1, 0, n_steps + 1) ** power).tolist()
+    # At beta the visible bias is start_bias + beta * (visible_bias - start_bias).
+    difference = model._replace(visible_bias=model.visible_bias - start_bias)
+    shift = backend.from_numpy(start_bias, np.float32)
+
+    block_size = min(backend.runs_at_once, n_runs)
+    n_blocks = -(-n_runs // block_size)
+    seeds = source.generator.integers(2**32, size=(n_blocks, 4))
+    reuse_freed_memory(4 * block_size * sum(model.weights.shape))
+
+    def anneal_block(block: int) -> Runs:
+        runs = np.arange(block * block_size, min((block + 1) * block_size, n_runs))
+        path = difference
+        if isinstance(path.visible_units, Clamped):
+            path = path._replace(visible_units=path.visible_units.of_cases(runs))
+        path = path.astype(np.float32, backend)
+        stream = backend.stream(FastStream(seeds[block]))
+
+        blank = backend.from_numpy(np.zeros((model.n_hidden, len(runs))), np.float32)
+        step = path.tempered_gibbs(blank, stream, 0.0, shift)
+        log_weights = 0 * step.goodness
+        for last_beta, beta in pairwise(betas):
+            log_weights += (beta - last_beta) * step.goodness
+            step = path.tempered_gibbs(step.hidden, stream, beta, shift)
+        return Runs(backend.to_numpy(step.hidden), backend.to_numpy(log_weights))
+
+    blocks = in_threads(anneal_block, range(n_blocks))
+    hidden = np.hstack([block.hidden for block in blocks])
+    log_weights = np.hstack([block.log_weights for block in blocks])
+    return Runs(hidden, log_weights + _start_log_z(model, start_bias))
 
 
 def _start_log_z(model: Model, start_bias: Array) -> Array:
-    model = model._replace(visible=model.visible.at(0.0))
-    terms = model.visible.log_normaliser(start_bias[:, None].astype(float))
-    if model.clamp:
-        held = model._replace(visible_bias=start_bias).own_goodness(model.clamp.values)
-        terms = np.vstack([terms * model.clamp.free[: len(terms)], held])
-    return terms.sum(axis=0) + len(model.weights) * np.log(2)
+    """Return log Z of the independent units that the chains start from."""
+    visible = model.visible_units.at(0.0).log_normaliser_sums(start_bias[:, None].astype(float))
+    hidden = model.hidden_units.at(0.0).log_normaliser_sums(np.zeros((model.n_hidden, 1)))
+    return visible + hidden
 
 
-def start_bias_for(model: Model, n_steps: int, source: FastStream, xp: Any = NUMBA) -> Array:
+def start_bias_for(
+    model: Model, n_steps: int, source: FastStream, backend: Backend = NUMBA
+) -> Array:
     """Choose between two starts: noise, and independent units with the data's or the model's means.
 
-    Those means suit images, but can hide a mode. So they must do much better in a short pass.
+    Those means suit images, but can hide a mode. So they must do much better in a short trial.
     """
-    noise, short = 0 * model.visible_bias, (100, min(n_steps, 200 + n_steps // 10), source, xp)
-    from_noise, hidden = anneal(model, noise, *short)
-    means = model.visible_probabilities(hidden).mean(axis=1)
-    if model.means is not None and model.means.shape == means.shape:
-        means = model.means
-    bias = model.visible.at(0.0).bias_for(means)
-    return bias if anneal(model, bias, *short)[0].mean() > from_noise.mean() + 3 else noise
+    trial_steps = min(n_steps, 200 + n_steps // 10)
+    noise = np.zeros_like(model.visible_bias)
+    from_noise = anneal(model, noise, 100, trial_steps, source, backend)
+    means = model.data_means
+    if means is None or means.shape != noise.shape:
+        means = model.visible_probabilities(from_noise.hidden).mean(axis=1)
+    bias = model.visible_units.at(0.0).bias_for(means)
+    from_means = anneal(model, bias, 100, trial_steps, source, backend)
+    if from_means.log_weights.mean() > from_noise.log_weights.mean() + 3:
+        return bias
+    return noise
 
 
 def annealed_hidden_samples(
     model: Model, n_samples: int, n_steps: int, stream: FastStream
 ) -> Array:
     """Return hidden states (h, n_samples), picked from annealed runs in proportion to weight."""
-    start_bias, n_runs = start_bias_for(model, n_steps, stream), n_samples + _SPARE_CHAINS
-    for length in n_steps, 5 * n_steps:
-        log_weights, hidden = anneal(model, start_bias, n_runs, length, stream)
-        shares = np.exp(log_weights - log_sum_exp(log_weights))
-        if 1 / (shares**2).sum() > n_runs / 10:  # enough of the runs carry weight
+    start_bias = start_bias_for(model, n_steps, stream)
+    n_runs = n_samples + _SPARE_CHAINS
+    for length in (n_steps, 5 * n_steps):
+        runs = anneal(model, start_bias, n_runs, length, stream)
+        shares = np.exp(runs.log_weights - log_sum_exp(runs.log_weights))
+        effective_runs = 1 / (shares**2).sum()
+        if effective_runs > n_runs / 10:
             break
     # Evenly spaced picks repeat a run as seldom as its weight allows.
     places = (stream.generator.permutation(n_samples) + stream.generator.random()) / n_samples
-    hidden = hidden[:, np.searchsorted(shares.cumsum()[:-1], places)]
-    for _ in range(n_steps // 4):  # this parts the samples that were picked from one run
+    hidden = runs.hidden[:, np.searchsorted(shares.cumsum()[:-1], places)]
+    for _ in range(n_steps // 4):  # this separates the samples that were picked from one run
         hidden = model.gibbs(hidden, stream).hidden
     return hidden
 
 
 def annealed_completion(
-    model: Model, values: Array, free: Array, n_runs: int, n_steps: int, stream: FastStream
+    model: Model, clamped: Clamped, n_runs: int, n_steps: int, stream: FastStream
 ) -> Completion:
     """Anneal runs for each case with its known units held, then average further Gibbs steps."""
-    clamp = Clamp(*(part.T.repeat(n_runs, axis=0).T for part in (values, free)))
-    model, n_averaged = model._replace(clamp=clamp).astype(np.float32), n_steps // 3 + 1
-    noise = 0 * model.visible_bias
-    log_weights, hidden = anneal(model, noise, len(free.T) * n_runs, n_steps, stream)
-    visible_sum = hidden_sum = np.float32(0)
+    case_of_each_run = np.arange(clamped.n_cases).repeat(n_runs)
+    model = model._replace(visible_units=clamped.of_cases(case_of_each_run)).astype(np.float32)
+    runs = anneal(model, np.zeros_like(model.visible_bias), len(case_of_each_run), n_steps, stream)
+
+    n_averaged = n_steps // 3 + 1
+    hidden = runs.hidden
+    visible_sums = np.zeros((len(model.visible_bias), len(case_of_each_run)), np.float32, "F")
+    hidden_sums = np.zeros_like(hidden)
     for _ in range(n_averaged):
-        _, hidden, probabilities, _ = model.gibbs(hidden, stream)
-        visible_sum += model.visible_probabilities(hidden)
-        hidden_sum += probabilities
-    log_weights = log_weights.reshape(-1, n_runs)
+        step = model.gibbs(hidden, stream)
+        hidden = step.hidden
+        visible_sums += model.visible_probabilities(hidden)
+        hidden_sums += step.probabilities
+
+    log_weights = runs.log_weights.reshape(clamped.n_cases, n_runs)
     log_total = log_sum_exp(log_weights.T)
-    shares = np.exp(log_weights - log_total[:, None]) / n_averaged
-    visible, hidden = (
-        np.einsum("cru,cr->uc", sums.T.reshape(*shares.shape, -1), shares)
-        for sums in (visible_sum, hidden_sum)
-    )
-    return Completion(values + free * visible, hidden, log_total - np.log(n_runs))
+    shares = np.exp(log_weights - log_total[:, None])
+
+    def weighted_mean(sums: Array) -> Array:
+        by_case_and_run = sums.T.reshape(clamped.n_cases, n_runs, -1)
+        return np.einsum("cru,cr->uc", by_case_and_run, shares) / n_averaged
+
+    visible = weighted_mean(visible_sums)
+    return Completion(visible, weighted_mean(hidden_sums), log_total - np.log(n_runs))

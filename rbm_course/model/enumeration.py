@@ -1,12 +1,12 @@
 """Exact answers, by summing over every state of one layer, in constant memory."""
 
-from collections.abc import Iterator
-from functools import reduce
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from rbm_course.model.machine import Model
+from rbm_course.model.units import Clamped
 from rbm_course.streams import FastStream
 from rbm_course.support.checks import Array
 from rbm_course.support.threads import in_threads
@@ -16,28 +16,39 @@ _CHUNK_CELLS = 2**18
 
 
 class Completion(NamedTuple):
-    """Each layer's means given the known entries, and log exp(goodness) summed over the rest."""
+    """What a model says about n cases that have unknown entries.
+
+    `visible` (p, n) and `hidden` (h, n) are the layers' means, given the known entries.
+    `log_total` (n,) is the log of exp(goodness) summed over the unknown and the hidden units.
+    """
 
     visible: Array
     hidden: Array
     log_total: Array
 
-    def __or__(self, other: "Completion") -> "Completion":
-        """Join the answers from two separate sets of states."""
+    def joined(self, other: "Completion") -> "Completion":
+        """Combine the answers that come from two separate sets of states."""
         log_total = np.logaddexp(self.log_total, other.log_total)
-        own, others = np.exp(self.log_total - log_total), np.exp(other.log_total - log_total)
-        visible = own * self.visible + others * other.visible
-        return Completion(visible, own * self.hidden + others * other.hidden, log_total)
+        own_share = np.exp(self.log_total - log_total)
+        other_share = np.exp(other.log_total - log_total)
+        visible = own_share * self.visible + other_share * other.visible
+        hidden = own_share * self.hidden + other_share * other.hidden
+        return Completion(visible, hidden, log_total)
 
 
-def n_bits(model: Model) -> float:
+def visible_bits(model: Model) -> float:
     """Return how many binary units would have as many states as the visible layer."""
-    return model.n_features * float(np.log2(model.visible.n_values))
+    return model.n_features * math.log2(model.visible_units.n_values)
+
+
+def hidden_bits(model: Model) -> float:
+    """Return how many binary units would have as many states as the hidden layer."""
+    return visible_bits(model.swapped())
 
 
 def can_enumerate(model: Model) -> bool:
-    """Tell whether one of the layers is small enough."""
-    return min(n_bits(model), len(model.weights)) <= MOST_ENUMERATED_UNITS
+    """Tell whether one of the layers has few enough states."""
+    return min(visible_bits(model), hidden_bits(model)) <= MOST_ENUMERATED_UNITS
 
 
 def log_sum_exp(values: Array) -> Array:
@@ -46,77 +57,101 @@ def log_sum_exp(values: Array) -> Array:
     return greatest + np.log(np.exp(values - greatest).sum(axis=0))
 
 
-class _Chunks:
-    """The visible states, numbered, in runs in which only the first few features change."""
+class _VisibleStates:
+    """All the states of a model's visible layer, numbered, in chunks of equal size.
+
+    The digits of a state's number are its features' values. Within a chunk only the first few
+    features change, so every chunk is the first one plus a fixed vector.
+    """
 
     def __init__(self, model: Model, cells_a_state: int) -> None:
-        self.model, self.base = model, int(model.visible.n_values)
-        n_states, size = self.base**model.n_features, 1
-        while size < n_states and size * self.base * max(cells_a_state, 32) <= _CHUNK_CELLS:
-            size *= self.base
-        self.size, self.starts = size, range(0, n_states, size)
-        first = self.states(np.arange(size))
-        self.inputs, self.goodness = model.hidden_input(first), model.own_goodness(first)
+        self.model = model
+        self.base = int(model.visible_units.n_values)
+        n_states = self.base**model.n_features
+        largest_chunk = min(_CHUNK_CELLS // max(cells_a_state, 32), n_states)
+        self.chunk_size = 1
+        while self.base > 1 and self.chunk_size * self.base <= largest_chunk:
+            self.chunk_size *= self.base
+        self.chunk_starts = range(0, n_states, self.chunk_size)
+
+        first_chunk = self.chunk(0)
+        self.first_inputs = model.hidden_input(first_chunk)
+        self.first_goodness = model.visible_goodness(first_chunk)
 
     def states(self, numbers: Array) -> Array:
-        places = self.base ** np.arange(self.model.n_features)
-        return self.model.visible.states((numbers[:, None] // places % self.base).T)
+        place_values = self.base ** np.arange(self.model.n_features)
+        digits = numbers[:, None] // place_values % self.base
+        return self.model.visible_units.numbered_states(digits.T)
+
+    def chunk(self, start: int) -> Array:
+        return self.states(start + np.arange(self.chunk_size))
 
     def log_odds(self, start: int) -> Array:
-        """Return minus the free energies of a run: those of the first run, with a shift."""
-        change = np.diff(self.states(np.array([0, start])))[:, 0]
-        shift = np.einsum("ji,i", self.model.weights, change)
-        goodness = self.goodness + self.model.visible_bias @ change
-        return goodness + self.model.hidden.log_normaliser_sums(self.inputs, shift)
+        """Return minus the free energies of a chunk, by shifting the first chunk's inputs."""
+        first_states = self.states(np.array([0, start]))
+        input_shift = np.einsum("ji,i", self.model.weights, first_states[:, 1] - first_states[:, 0])
+        first_goodness = self.model.visible_goodness(first_states)
+        goodness = self.first_goodness + (first_goodness[1] - first_goodness[0])
+        hidden_term = self.model.hidden_units.log_normaliser_sums(self.first_inputs, input_shift)
+        return goodness + hidden_term
 
-    def log_totals(self) -> Array:
-        return np.array(in_threads(lambda start: log_sum_exp(self.log_odds(start)), self.starts))
+    def chunk_log_totals(self) -> Array:
+        def log_total(start: int) -> Array:
+            return log_sum_exp(self.log_odds(start))
+
+        return np.array(in_threads(log_total, self.chunk_starts))
 
 
-def _smaller_layer(model: Model) -> _Chunks:
+def _is_visible_smaller(model: Model) -> bool:
+    return visible_bits(model) < hidden_bits(model)
+
+
+def _states_of_smaller_layer(model: Model) -> _VisibleStates:
     model = model.astype(np.float64)
-    model = model if n_bits(model) < len(model.weights) else model.swapped()
-    return _Chunks(model, len(model.weights))
+    if not _is_visible_smaller(model):
+        model = model.swapped()
+    return _VisibleStates(model, model.n_hidden)
 
 
 def exact_log_partition(model: Model) -> float:
     """Return log Z."""
-    return float(log_sum_exp(_smaller_layer(model).log_totals()))
+    return float(log_sum_exp(_states_of_smaller_layer(model).chunk_log_totals()))
 
 
 def exact_hidden_samples(model: Model, n_samples: int, stream: FastStream) -> Array:
-    """Return independent hidden states (h, n_samples): first choose a run, then a state in it."""
+    """Return independent hidden states (h, n_samples): choose a chunk, and then a state in it."""
 
     def choose(log_odds: Array, n: int) -> Array:
-        return stream.generator.choice(len(log_odds), n, p=np.exp(log_odds - log_sum_exp(log_odds)))
+        probabilities = np.exp(log_odds - log_sum_exp(log_odds))
+        return stream.generator.choice(len(log_odds), n, p=probabilities)
 
-    chunks = _smaller_layer(model)
-    runs, counts = np.unique(choose(chunks.log_totals(), n_samples), return_counts=True)
-    starts = runs * chunks.size
-    numbers = [
-        start + choose(chunks.log_odds(start), count)
-        for start, count in zip(starts, counts, strict=True)
-    ]
-    states = chunks.states(stream.generator.permutation(np.concatenate(numbers)))
-    if n_bits(model) < len(model.weights):
-        return stream.bernoulli(model.hidden_probabilities(states))
+    layer = _states_of_smaller_layer(model)
+    chunks, counts = np.unique(choose(layer.chunk_log_totals(), n_samples), return_counts=True)
+    numbers = []
+    for chunk, count in zip(chunks, counts, strict=True):
+        start = chunk * layer.chunk_size
+        numbers.append(start + choose(layer.log_odds(start), count))
+    states = layer.states(stream.generator.permutation(np.concatenate(numbers)))
+    if _is_visible_smaller(model):
+        return model.sample_hidden(states, stream)
     return states
 
 
-def exact_completion(model: Model, values: Array, free: Array) -> Completion:
-    """Weigh every hidden state by its probability, with the `free` visible units summed out."""
-    chunks = _Chunks(model.swapped(), max(values.shape) // 8)
-    inputs, goodness = model.hidden_input(values), model.own_goodness(values)
+def exact_completion(model: Model, clamped: Clamped) -> Completion:
+    """Weigh every hidden state by its probability, given each case's known entries."""
+    swapped = model.swapped()
+    hidden_layer = _VisibleStates(swapped, max(len(model.visible_bias), clamped.n_cases) // 8)
 
-    def parts() -> Iterator[Completion]:
-        for start in chunks.starts:
-            hidden = chunks.states(start + np.arange(chunks.size))
-            visible_input = model.visible_input(hidden)
-            summed_out = model.visible.log_normaliser(visible_input).T @ free[: model.n_features]
-            log_odds = hidden.T @ inputs + summed_out
-            log_total = log_sum_exp(log_odds)
-            shares = np.exp(log_odds - log_total)
-            visible = model.visible.mean(visible_input) @ shares
-            yield Completion(values + free * visible, hidden @ shares, log_total + goodness)
+    def from_chunk(start: int) -> Completion:
+        hidden = hidden_layer.chunk(start)
+        visible_inputs = model.visible_input(hidden)
+        hidden_goodness = swapped.visible_goodness(hidden)
+        log_odds = clamped.log_normaliser_table(visible_inputs) + hidden_goodness[:, None]
+        log_total = log_sum_exp(log_odds)
+        shares = np.exp(log_odds - log_total)
+        return Completion(clamped.mixture_mean(visible_inputs, shares), hidden @ shares, log_total)
 
-    return reduce(Completion.__or__, parts())
+    completion = from_chunk(0)
+    for start in hidden_layer.chunk_starts[1:]:
+        completion = completion.joined(from_chunk(start))
+    return completion

@@ -11,14 +11,15 @@ from numpy.typing import ArrayLike
 
 from rbm_course.model import annealing, enumeration
 from rbm_course.model.arguments import checked_model, checked_states
-from rbm_course.model.arrays import arrays_on
+from rbm_course.model.backends import backend_on
 from rbm_course.model.completion import completed
 from rbm_course.model.machine import Model
 from rbm_course.streams import FastStream
 from rbm_course.support import checks
 from rbm_course.support.checks import Array
 
-_GREY_DRAWS, _GREY_DRAWS_WITH_GAPS = 32, 4  # summing out the gaps makes each draw slow
+_GREY_DRAWS = 32
+_GREY_DRAWS_WITH_GAPS = 4  # summing out the gaps makes each draw slow
 
 
 class Estimate(NamedTuple):
@@ -50,7 +51,8 @@ def free_energy(
     ndarray of shape (n,)
     """
     model = checked_model(rbm_w, visible_bias, hidden_bias)
-    return free_energies(model, checked_states(visible_state, "visible_state", model, False))
+    states = checked_states(visible_state, "visible_state", model, any_values=True)
+    return free_energies(model, states)
 
 
 def log_partition(
@@ -106,23 +108,17 @@ def log_likelihood(
     """
     model = checked_model(rbm_w, visible_bias, hidden_bias)
     states = checked_states(data, "data", model)
-    if model.leaves_out and np.isnan(states.sum()):  # each case's own RBM has a Z of its own
-        own_units = np.where(np.isnan(states), 0, np.nan)
-        total: Any = completed(model._replace(leaves_out=False), own_units).log_total
+    if model.omits_unknown and np.isnan(states).any():
+        log_totals: Any = _log_z_of_each_case(model, states)
     elif log_z is not None:
-        total = checks.number(getattr(log_z, "value", log_z), "log_z")
+        log_totals = checks.number(getattr(log_z, "value", log_z), "log_z")
     elif enumeration.can_enumerate(model):
-        total = enumeration.exact_log_partition(model)
+        log_totals = enumeration.exact_log_partition(model)
     else:
-        biases: Any = {"visible_bias": visible_bias, "hidden_bias": hidden_bias}
-        total = estimate_log_partition(rbm_w, seed=0, **biases).value
-    if model.visible.name != "binary" or not ((states > 0) & (states < 1)).any():
-        return -free_energies(model, states) - total
-    energies, has_gaps = np.empty(states.shape[1]), np.isnan(states).any(axis=0)
-    for cases, n_draws in (~has_gaps, _GREY_DRAWS), (has_gaps, _GREY_DRAWS_WITH_GAPS):
-        if cases.any():
-            energies[cases] = _mean_free_energy_of_draws(model, states[:, cases], n_draws)
-    return -energies - total
+        log_totals = estimate_log_partition(
+            rbm_w, seed=0, visible_bias=visible_bias, hidden_bias=hidden_bias
+        ).value
+    return -_expected_free_energies(model, states) - log_totals
 
 
 def estimate_log_partition(
@@ -157,17 +153,19 @@ def estimate_log_partition(
         `.value`, `.low` and `.high`. The interval cannot allow for modes that no run found.
     """
     model = checked_model(rbm_w, visible_bias, hidden_bias)
-    n_runs, n_steps = checks.count(n_runs, "n_runs", least=2), checks.count(n_steps, "n_steps")
-    stream, xp = FastStream(seed), arrays_on(device)
-    with xp.working():
+    n_runs = checks.count(n_runs, "n_runs", least=2)
+    n_steps = checks.count(n_steps, "n_steps")
+    stream = FastStream(seed)
+    backend = backend_on(device)
+    with backend.working():
         if data is None:
-            start_bias = annealing.start_bias_for(model, n_steps, stream, xp)
+            start_bias = annealing.start_bias_for(model, n_steps, stream, backend)
         else:
             means = np.ma.masked_invalid(checked_states(data, "data", model)).mean(axis=1)
-            start_bias = model.visible.at(0.0).bias_for(means.filled(0))
-        log_weights, _ = annealing.anneal(model, start_bias, n_runs, n_steps, stream, xp)
-    value = enumeration.log_sum_exp(log_weights) - np.log(n_runs)
-    standard_error = np.exp(log_weights - value).std(ddof=1) / np.sqrt(n_runs)
+            start_bias = model.visible_units.at(0.0).bias_for(means.filled(0))
+        runs = annealing.anneal(model, start_bias, n_runs, n_steps, stream, backend)
+    value = enumeration.log_sum_exp(runs.log_weights) - np.log(n_runs)
+    standard_error = np.exp(runs.log_weights - value).std(ddof=1) / np.sqrt(n_runs)
     margin = 3 * standard_error + 1e-5 * abs(value)  # the second term is float32's rounding
     return Estimate(float(value), float(value - margin), float(value + margin))
 
@@ -179,13 +177,34 @@ def free_energies(model: Model, states: Array) -> Array:
     return model.free_energy(states)
 
 
+def _log_z_of_each_case(model: Model, states: Array) -> Array:
+    """In a model of ratings each case has its own RBM, made of the units that it knows."""
+    own_units = np.where(np.isnan(states), 0, np.nan)
+    return completed(model._replace(omits_unknown=False), own_units).log_total
+
+
+def _expected_free_energies(model: Model, states: Array) -> Array:
+    """Return each case's free energy. A grey case gets the mean over images drawn from it."""
+    if not model.visible_units.has_grey(states):
+        return free_energies(model, states)
+    energies = np.empty(states.shape[1])
+    has_gaps = np.isnan(states).any(axis=0)
+    for cases, n_draws in (~has_gaps, _GREY_DRAWS), (has_gaps, _GREY_DRAWS_WITH_GAPS):
+        if cases.any():
+            energies[cases] = _mean_free_energy_of_draws(model, states[:, cases], n_draws)
+    return energies
+
+
 def _mean_free_energy_of_draws(model: Model, grey: Array, n_draws: int) -> Array:
     """Every case gets the same evenly spread uniforms, so none depends on its neighbours."""
     generator = np.random.default_rng(0)
     strata = generator.permuted(np.tile(np.arange(n_draws)[:, None], len(grey)), axis=0)
-    total, excess = np.zeros(grey.shape[1]), -grey
+    mean_energy = np.zeros(grey.shape[1])
+    mean_draw = np.zeros_like(grey)
     for uniforms in (strata + generator.random(len(grey))) / n_draws:
-        draw = 0 * grey + (uniforms[:, None] < grey)
-        total, excess = total + free_energies(model, draw) / n_draws, excess + draw / n_draws
-    # Make up, to first order, for ink that the draws have and the image lacks.
-    return total + np.nansum(excess * model.visible_input(completed(model, grey).hidden), axis=0)
+        draw = np.where(np.isnan(grey), np.nan, uniforms[:, None] < grey)
+        mean_energy += free_energies(model, draw) / n_draws
+        mean_draw += draw / n_draws
+    # Correct, to first order, for ink that the draws have and the image lacks.
+    visible_inputs = model.visible_input(completed(model, grey).hidden)
+    return mean_energy + np.nansum((mean_draw - grey) * visible_inputs, axis=0)

@@ -1,136 +1,153 @@
-"""An RBM with biases: the conditionals of `core.py` with a vector added, and its one Gibbs step."""
+"""An RBM with biases: the conditionals of `core.py` with a bias added, and the Gibbs step.
+
+*Goodness* is Hinton's word for minus the energy. A state's probability is exp(goodness) / Z.
+"""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.typing import ArrayLike
-
-from rbm_course.loops import matrices
-from rbm_course.model.arrays import NUMBA, arrays_of
-from rbm_course.model.units import BINARY, Binary
-from rbm_course.products import LOGISTIC
-from rbm_course.support import checks
+from rbm_course.model.backends import NUMBA, Backend, backend_of
+from rbm_course.model.units import BINARY, Units
 from rbm_course.support.checks import Array
 
 
-class Clamp(NamedTuple):
-    """Visible units held fixed: `free` is 1 where a unit is sampled, and `values` is 0 there."""
-
-    values: Array
-    free: Array
-
-
 class Step(NamedTuple):
-    """Where a Gibbs step ends. A tempered step also gives the goodness that `beta` multiplies."""
+    """Where a Gibbs step ends: both layers' states, and the hidden units' probabilities."""
 
     visible: Array
     hidden: Array
     probabilities: Array
-    goodness: Array | None
+
+
+class TemperedStep(NamedTuple):
+    """The same, with the part of each chain's goodness that its inverse temperature multiplies."""
+
+    visible: Array
+    hidden: Array
+    probabilities: Array
+    goodness: Array
 
 
 class Model(NamedTuple):
-    """Weights (h, p) and contiguous biases (p,) and (h,) of one float dtype.
+    """An RBM with p visible and h hidden units. Its methods take one case in each column.
 
-    Its methods take states with one case a column. `leaves_out` marks a model of ratings, in which
-    each case has an RBM of its own: the shared one without the units that the case does not know.
+    Attributes
+    ----------
+    weights, visible_bias, hidden_bias : arrays of shape (h, p), (p,) and (h,)
+        They have one float dtype, and the biases are contiguous.
+    visible_units, hidden_units : Units
+        The kind of unit in each layer.
+    omits_unknown : bool
+        True for a model of ratings. Each case then has an RBM of its own, which shares these
+        weights but has only the visible units that are known in that case.
+    data_means : array of shape (p,), or None
+        The visible units' means in the training data, which are a good start for annealing.
     """
 
     weights: Array
     visible_bias: Array
     hidden_bias: Array
-    visible: Binary = BINARY
-    hidden: Binary = BINARY
-    leaves_out: bool = False
-    clamp: Clamp | None = None
-    means: Array | None = None  # of the training data, from which annealing does best to start
+    visible_units: Units = BINARY
+    hidden_units: Units = BINARY
+    omits_unknown: bool = False
+    data_means: Array | None = None
 
     @property
     def parameters(self) -> tuple[Array, Array, Array]:
-        return self[:3]
+        return self.weights, self.visible_bias, self.hidden_bias
+
+    @property
+    def n_hidden(self) -> int:
+        return len(self.hidden_bias)
 
     @property
     def n_features(self) -> int:
-        return len(self.visible_bias) // self.visible.width
+        """The number of columns in the data. A feature may need several visible units."""
+        return self.visible_units.n_features(len(self.visible_bias))
 
     def hidden_input(self, visible: Array) -> Array:
         """Return `weights @ visible + hidden_bias`, of shape (h, n)."""
-        return arrays_of(self.weights).product(self.weights, visible, self.hidden_bias)
+        return backend_of(self.weights).product(self.weights, visible, self.hidden_bias)
 
     def visible_input(self, hidden: Array) -> Array:
         """Return `weights.T @ hidden + visible_bias`, of shape (p, n)."""
-        return arrays_of(self.weights).product(self.weights.T, hidden, self.visible_bias)
+        return backend_of(self.weights).product(self.weights.T, hidden, self.visible_bias)
 
     def hidden_probabilities(self, visible: Array) -> Array:
-        """Return each hidden unit's probability of being on, of shape (h, n)."""
-        product = arrays_of(self.weights).product
-        return product(self.weights, visible, self.hidden_bias, 1.0, LOGISTIC)
+        """Return each hidden unit's mean, of shape (h, n): for a binary unit, its probability."""
+        return self.hidden_units.mean(self.hidden_input(visible))
 
     def visible_probabilities(self, hidden: Array) -> Array:
         """Return each visible unit's mean, of shape (p, n): for a binary unit, its probability."""
-        return self.visible.mean(self.visible_input(hidden))
+        return self.visible_units.mean(self.visible_input(hidden))
 
-    def gibbs(self, hidden: Array, stream: Any, beta: Any = None, shift: Any = None) -> Step:
-        """Sample down to the visible units and up again.
+    def sample_hidden(self, visible: Array, stream: Any) -> Array:
+        """Return random hidden states (h, n), given the visible ones."""
+        return self.hidden_units.sample(self.hidden_input(visible), stream)
 
-        `beta` is an inverse temperature, a float or one a chain, which multiplies every input.
-        `shift` is a further visible bias, which it leaves alone.
+    def gibbs(self, hidden: Array, stream: Any) -> Step:
+        """Sample the visible units given `hidden`, and then the hidden units given those."""
+        visible = self.visible_units.sample(self.visible_input(hidden), stream)
+        probabilities = self.hidden_probabilities(visible)
+        hidden = self.hidden_units.draw(probabilities, stream)
+        return Step(visible, hidden, probabilities)
+
+    def tempered_gibbs(
+        self, hidden: Array, stream: Any, beta: Any, shift: Array | None = None
+    ) -> TemperedStep:
+        """Take a Gibbs step in which every input is multiplied by an inverse temperature.
+
+        `beta` is a float, or has one value for each chain. `shift` is a further visible bias, which
+        `beta` does not multiply.
         """
-        xp, inputs = arrays_of(self.weights), self.visible_input(hidden)
-        if beta is None:
-            visible = self.visible.sample(inputs, stream)
-        else:
-            visible = self.visible.at(beta).sample(xp.tempered(inputs, beta, shift), stream)
-        if self.clamp:
-            visible *= self.clamp.free
-            visible += self.clamp.values
-        inputs = self.hidden_input(visible)
-        probabilities = xp.logistic(inputs if beta is None else xp.tempered(inputs, beta))
-        hidden = stream.bernoulli(probabilities)
-        if beta is None:
-            return Step(visible, hidden, probabilities, None)
-        goodness = xp.goodness(hidden, inputs, visible, self.visible_bias)
-        return Step(visible, hidden, probabilities, self.visible.with_base(goodness, visible))
+        backend = backend_of(self.weights)
+        visible_units = self.visible_units.at(beta)
+        hidden_units = self.hidden_units.at(beta)
 
-    def own_goodness(self, visible: Array) -> Array:
-        """Return the part of the goodness that needs no hidden unit, of shape (n,)."""
-        return (visible * self.visible_bias[:, None] + self.visible.log_base(visible)).sum(0)
+        visible_input = backend.tempered(self.visible_input(hidden), beta, shift)
+        visible = visible_units.sample(visible_input, stream)
+        hidden_input = self.hidden_input(visible)
+        probabilities = hidden_units.mean(backend.tempered(hidden_input, beta))
+        hidden = hidden_units.draw(probabilities, stream)
+
+        goodness = backend.goodness(hidden, hidden_input, visible, self.visible_bias)
+        goodness = self.visible_units.add_tempered_base(goodness, visible)
+        goodness = self.hidden_units.add_tempered_base(goodness, hidden)
+        return TemperedStep(visible, hidden, probabilities, goodness)
+
+    def visible_goodness(self, visible: Array) -> Array:
+        """Return the part of the goodness that involves no hidden unit, of shape (n,)."""
+        return (visible * self.visible_bias[:, None] + self.visible_units.log_base(visible)).sum(0)
 
     def free_energy(self, visible: Array) -> Array:
         """Return minus the log of exp(goodness) summed over all hidden states, of shape (n,)."""
-        hidden_term = self.hidden.log_normaliser_sums(self.hidden_input(visible))
-        return -(self.own_goodness(visible) + hidden_term)
+        hidden_term = self.hidden_units.log_normaliser_sums(self.hidden_input(visible))
+        return -(self.visible_goodness(visible) + hidden_term)
+
+    def given(self, states: Array) -> "Model":
+        """Return the model with the known visible states (p, n) held fixed. NaN means unknown."""
+        return self._replace(visible_units=self.visible_units.given(states))
 
     def swapped(self) -> "Model":
-        """Return the same distribution with the layers' roles exchanged."""
-        return Model(self.weights.T, self.hidden_bias, self.visible_bias, self.hidden, self.visible)
+        """Return the same distribution, with the visible and hidden layers exchanged."""
+        return Model(
+            weights=self.weights.T,
+            visible_bias=self.hidden_bias,
+            hidden_bias=self.visible_bias,
+            visible_units=self.hidden_units,
+            hidden_units=self.visible_units,
+        )
 
     def converted(self, convert: Callable[[Array], Array]) -> "Model":
         """Return the model with `convert` applied to each array that it computes with."""
-        clamp = self.clamp and Clamp(*map(convert, self.clamp))
-        others = self.visible.converted(convert), self.hidden, self.leaves_out, clamp, self.means
-        return Model._make([*map(convert, self.parameters), *others])
+        return self._replace(
+            weights=convert(self.weights),
+            visible_bias=convert(self.visible_bias),
+            hidden_bias=convert(self.hidden_bias),
+            visible_units=self.visible_units.converted(convert),
+            hidden_units=self.hidden_units.converted(convert),
+        )
 
-    def astype(self, dtype: Any, xp: Any = NUMBA) -> "Model":
-        """Return a copy in this dtype, among the arrays of `xp`."""
-        return self.converted(lambda part: xp.put(part, dtype))
-
-
-def logistic(x: ArrayLike) -> Array:
-    """Return 1 / (1 + exp(-x)), which reaches exactly 0 and 1 where R's does.
-
-    Parameters
-    ----------
-    x : number or array of any shape
-
-    Returns
-    -------
-    float or ndarray of that shape
-
-    Examples
-    --------
-    >>> logistic([-1000, 0, 1000])
-    array([0. , 0.5, 1. ])
-    """
-    return matrices.logistic_in_place(np.array(checks.numbers(x, "x")))[()]
+    def astype(self, dtype: Any, backend: Backend = NUMBA) -> "Model":
+        """Return a copy in this dtype, for a backend to compute with."""
+        return self.converted(lambda array: backend.from_numpy(array, dtype))

@@ -1,122 +1,211 @@
-"""Stochastic gradient ascent on the likelihood of a model with biases."""
+"""One update of a model with biases: the positive phase, the negative phase and a step."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rbm_course.model.arrays import arrays_of
-from rbm_course.model.machine import Clamp, Model
-from rbm_course.model.units import BINARY, Binary
-from rbm_course.products import ADD, STORE
+from rbm_course.model.backends import NUMBA, Backend, backend_of
+from rbm_course.model.machine import Model
+from rbm_course.model.optimiser import Gradient, Optimiser, OptimiserState
+from rbm_course.model.units import BINARY, Units
+from rbm_course.samplers import Chains, Sampler, converted_chains
 from rbm_course.streams import FastStream
+from rbm_course.support import checks
 from rbm_course.support.checks import Array
 
-_OFFSET_PULL = 0.01  # how far each mini-batch moves the running means that centring subtracts
+_OFFSET_FRACTION = 0.01  # each mini-batch moves centring's running means so far towards its own
 _FIRST_HIDDEN_INPUT = -1.0  # units that start mostly off end as features that classify better
 _IMPUTING_STEPS = 5
 
 
-class Memory(NamedTuple):
-    """What training carries from one update to the next, apart from the model and the chains."""
+class Phase(NamedTuple):
+    """Visible states (p, n), and the hidden probabilities (h, n) that go with them."""
 
-    weight_speed: Array
-    visible_speed: Array
-    hidden_speed: Array
-    visible_offset: Array
-    hidden_offset: Array
-
-    @classmethod
-    def blank(cls, model: Model) -> "Memory":
-        return cls(*map(np.zeros_like, (*model.parameters, *model.parameters[1:])))
+    visible: Array
+    hidden: Array
 
 
-class Rule(NamedTuple):
-    """The settings of one update, as `RBM` describes them."""
+class Checkpoint(NamedTuple):
+    """All that training needs in order to go on from where it is.
 
-    sampler: Any
-    momentum: float = 0.0
-    weight_decay: float = 0.0
-    bias_decay: float = 0.0
-    centering: bool = False
-    sample_data: bool = False
-    has_unknown: bool = False
+    `chains` is what the sampler called `sampler_name` last returned. `gradient` is the last
+    update's gradient of the weights.
+    """
 
-
-def starting_point(
-    n_hidden: int, means: Array, centering: bool, stream: FastStream, units: Binary = BINARY
-) -> tuple[Model, Memory]:
-    """Return random weights with zero biases or, for centring, biases to suit these means."""
-    deviation = min(0.1, 3 / np.sqrt(len(means)))  # large enough for the units to differ at once
-    weights = stream.generator.normal(0, deviation, (len(means), n_hidden)).T
-    model = Model(weights, np.zeros(len(means)), np.zeros(n_hidden), units)
-    memory = Memory.blank(model)
-    memory.visible_offset[:] = means
-    if centering:
-        memory.hidden_offset[:] = 1 / (1 + np.exp(-_FIRST_HIDDEN_INPUT))
-        model.visible_bias[:] = units.bias_for(means) - np.einsum("j,ji", memory[-1], weights)
-        model.hidden_bias[:] = _FIRST_HIDDEN_INPUT - np.einsum("ji,i", weights, means)
-    return model, memory
+    model: Model
+    optimiser_state: OptimiserState
+    chains: Chains | None = None
+    sampler_name: str = ""
+    n_updates: int = 0
+    gradient: Array | None = None
 
 
 class Trainer:
-    """Updates its own copy of a model, among the arrays of `xp`, a mini-batch at a time.
+    """Trains its own copy of a model, one mini-batch at a time.
 
-    With centring (Melchior, Fischer and Wiskott) the statistics are taken about running means of
-    both layers. The biases stay ordinary ones: each step makes up for the change in the weights.
+    Parameters
+    ----------
+    start : Checkpoint
+        Its chains must suit the sampler.
+    sampler : Sampler
+        Draws the states of the negative phase.
+    optimiser : Optimiser
+    stream : FastStream
+    backend : Backend
+        Holds the copy, and does the arithmetic.
+    sample_data : bool
+        Train on binary samples of grey values.
+    has_unknown : bool
+        Some batches contain NaN.
     """
 
     def __init__(
-        self, model: Model, memory: Memory, chains: Array, rule: Rule, stream: FastStream, xp: Any
+        self,
+        start: Checkpoint,
+        sampler: Sampler,
+        optimiser: Optimiser,
+        stream: FastStream,
+        backend: Backend = NUMBA,
+        *,
+        sample_data: bool = False,
+        has_unknown: bool = False,
     ) -> None:
-        dtype = model.weights.dtype
-        self.rule, self.xp, self.stream = rule, xp, xp.stream(stream)
-        self.model, self.chains = model.astype(dtype, xp), xp.put(chains, dtype)
-        self.memory = Memory(*(xp.put(part, dtype) for part in memory))
-        self.gradient = self.model.weights * 0
+        self.sampler = sampler
+        self.optimiser = optimiser
+        self.stream = backend.stream(stream)
+        self.backend = backend
+        self.sample_data = sample_data
+        self.has_unknown = has_unknown
 
-    def update(self, visible: Array, rate: float) -> bool:
-        """Take one step on a mini-batch of shape (p, n). Return False if the model overflowed."""
-        xp, model, memory, stream = self.xp, self.model, self.memory, self.stream
-        sampler, momentum, weight_decay, bias_decay, centering, sample_data, has_unknown = self.rule
-        if has_unknown:
-            visible, known = imputed(model, visible, memory.visible_offset, stream)
-            if model.leaves_out:  # the dream has only the units that its case has
-                model = model._replace(clamp=Clamp(0 * known, known))
-        if sample_data:
-            visible = stream.bernoulli(visible)
-        hidden = model.hidden_probabilities(visible)
-        dream, dream_hidden, chains = sampler.draw(model, hidden, self.chains, stream)
-        self.chains = xp.kept(self.chains, chains)
+        self.dtype = start.model.weights.dtype
+        self.model = start.model.converted(self._from_numpy)
+        self.optimiser_state = start.optimiser_state.converted(self._from_numpy)
+        self.chains = converted_chains(start.chains, self._from_numpy)
+        self.sampler_name = start.sampler_name
+        self.n_updates = start.n_updates
+        self.learning_rate = 0.0  # of the last update
+        self.weight_gradient = self.model.weights * 0  # every update writes into this matrix
+        self._fast_update = backend.speed_up(self.update, self.stream)
 
-        # What the data does, less what the model does: each phase a mean over its own cases.
-        xp.product(hidden, visible.T, None, visible.shape[1], STORE, self.gradient)
-        xp.product(dream_hidden, dream.T, None, -dream.shape[1], ADD, self.gradient)
-        visible_gap = xp.mean_gap(visible, dream, memory.visible_offset, _OFFSET_PULL)
-        hidden_gap = xp.mean_gap(hidden, dream_hidden, memory.hidden_offset, _OFFSET_PULL)
+    def train(self, batches: Iterable[Array], learning_rates: Iterable[float]) -> None:
+        """Make one update for each mini-batch (p, n), until the batches or the rates run out."""
+        for batch, learning_rate in zip(batches, learning_rates, strict=False):
+            self.n_updates += 1
+            self.learning_rate = learning_rate
+            if not self._fast_update(batch, learning_rate):
+                raise checks.diverged(self.n_updates)
 
-        gaps, offsets = (visible_gap, hidden_gap), memory[3:] if centering else None
-        for_weights, for_biases = (rate, momentum, weight_decay), (rate, momentum, bias_decay)
-        model.visible.learn(visible, dream, rate)
-        return (
-            xp.climb_centred(model.weights, memory[0], self.gradient, gaps, offsets, for_weights)
-            and xp.climb_bias(model.visible_bias, memory.visible_speed, visible_gap, for_biases)
-            and xp.climb_bias(model.hidden_bias, memory.hidden_speed, hidden_gap, for_biases)
+    def update(self, batch: Array, learning_rate: float) -> bool:
+        """Learn from one mini-batch (p, n). Return False if the model has overflowed."""
+        positive = self.positive_phase(batch)
+        negative = self.negative_phase(batch, positive)
+        gradient = self.gradient(positive, negative)
+        self.model.visible_units.learn(positive.visible, negative.visible, learning_rate)
+        return self.optimiser.step(self.model, self.optimiser_state, gradient, learning_rate)
+
+    def positive_phase(self, batch: Array) -> Phase:
+        """Return what the two layers do when the data drives them."""
+        visible = batch
+        if self.has_unknown:
+            visible = imputed(self.model, visible, self.optimiser_state.visible_offset, self.stream)
+        if self.sample_data:
+            visible = self.model.visible_units.draw(visible, self.stream)
+        return Phase(visible, self.model.hidden_probabilities(visible))
+
+    def negative_phase(self, batch: Array, positive: Phase) -> Phase:
+        """Return what the two layers do when the model runs freely."""
+        model = self.model
+        if self.has_unknown and model.omits_unknown:
+            model = without_unknown_units(model, batch)
+        draw = self.sampler.draw(model, positive.hidden, self.chains, self.stream)
+        self.chains = self.backend.carry_over(self.chains, draw.chains)
+        return Phase(draw.visible, draw.hidden)
+
+    def gradient(self, positive: Phase, negative: Phase) -> Gradient:
+        """Return the positive phase's statistics minus the negative phase's.
+
+        A statistic is a mean over a phase's cases: of hidden x visible for a weight, and of a
+        unit's state for its bias. This also updates the running means that centring needs.
+        """
+        backend = self.backend
+        state = self.optimiser_state
+        weights = backend.statistics(positive.visible, positive.hidden, out=self.weight_gradient)
+        weights = backend.subtract_statistics(negative.visible, negative.hidden, out=weights)
+        visible_bias = backend.bias_gradient(
+            positive.visible, negative.visible, state.visible_offset, _OFFSET_FRACTION
+        )
+        hidden_bias = backend.bias_gradient(
+            positive.hidden, negative.hidden, state.hidden_offset, _OFFSET_FRACTION
+        )
+        return Gradient(weights, visible_bias, hidden_bias)
+
+    def numpy_model(self) -> Model:
+        """Return the model as NumPy arrays, with the data's means. It may not be a copy."""
+        data_means = self._to_numpy(self.optimiser_state.visible_offset)
+        return self.model.converted(self._to_numpy)._replace(data_means=data_means)
+
+    def checkpoint(self) -> Checkpoint:
+        """Return the state of training. Later updates do not change its model or its gradient."""
+        return Checkpoint(
+            model=self.numpy_model().astype(self.dtype),
+            optimiser_state=self.optimiser_state.converted(self._to_numpy),
+            chains=converted_chains(self.chains, self._to_numpy),
+            sampler_name=self.sampler_name,
+            n_updates=self.n_updates,
+            gradient=self._to_numpy(self.weight_gradient).copy(),
         )
 
+    def _from_numpy(self, array: Array) -> Array:
+        return self.backend.from_numpy(array, self.dtype)
 
-def imputed(model: Model, states: Array, means: Array, stream: Any) -> tuple[Array, Array]:
-    """Return the states with a guess for each NaN, and a matrix that is 1 where there was none.
+    def _to_numpy(self, array: Array) -> Array:
+        return np.asarray(self.backend.to_numpy(array), self.dtype)
 
-    The guess is a few Gibbs steps from `means`, or 0 for a model that leaves unknown units out.
+
+def starting_point(
+    n_hidden: int, data_means: Array, centering: bool, stream: FastStream, units: Units = BINARY
+) -> Checkpoint:
+    """Return small random weights. The biases are 0 or, with centring, suit the data's means."""
+    n_visible = len(data_means)
+    deviation = min(0.1, 3 / np.sqrt(n_visible))  # large enough for the units to differ at once
+    weights = stream.generator.normal(0, deviation, (n_visible, n_hidden)).T
+    model = Model(weights, np.zeros(n_visible), np.zeros(n_hidden), units)
+    state = OptimiserState.zeros(model)
+    state.visible_offset[:] = data_means
+    if centering:
+        state.hidden_offset[:] = 1 / (1 + np.exp(-_FIRST_HIDDEN_INPUT))
+        # Unlike `@`, einsum adds in the same order on any number of threads.
+        mean_visible_input = np.einsum("j,ji", state.hidden_offset, weights)
+        mean_hidden_input = np.einsum("ji,i", weights, data_means)
+        model.visible_bias[:] = units.bias_for(data_means) - mean_visible_input
+        model.hidden_bias[:] = _FIRST_HIDDEN_INPUT - mean_hidden_input
+    return Checkpoint(model, state)
+
+
+def imputed(model: Model, states: Array, data_means: Array, stream: Any) -> Array:
+    """Return the states (p, n) with a random guess in place of each NaN.
+
+    The guess takes a few Gibbs steps from the data's means. For a model that omits unknown units it
+    is 0, so that those units add nothing to any input or statistic.
     """
-    lib = arrays_of(states).lib
-    unknown = lib.isnan(states)
-    values = lib.where(unknown, 0, states)
-    free = 0 * values + unknown
-    if model.leaves_out or (lib is np and not unknown.any()):  # a device is never asked
-        return values, 1 - free
-    model = model._replace(clamp=Clamp(values, free))
-    hidden = stream.bernoulli(model.hidden_probabilities(values + free * means[:, None]))
+    backend = backend_of(states)
+    is_unknown = backend.lib.isnan(states)
+    if model.omits_unknown:
+        return backend.lib.where(is_unknown, 0, states)
+    if backend is NUMBA and not is_unknown.any():  # on a GPU, asking would take longer than doing
+        return states
+    first_guess = backend.lib.where(is_unknown, data_means[:, None], states)
+    hidden = model.sample_hidden(first_guess, stream)
+    clamped = model.given(states)
     for _ in range(_IMPUTING_STEPS):
-        visible, hidden, _, _ = model.gibbs(hidden, stream)
-    return visible, 1 - free
+        step = clamped.gibbs(hidden, stream)
+        hidden = step.hidden
+    return step.visible
+
+
+def without_unknown_units(model: Model, states: Array) -> Model:
+    """Return each case's own RBM: its unknown units are held at 0, and its known ones are free."""
+    lib = backend_of(states).lib
+    is_unknown = lib.isnan(states)
+    return model.given(lib.where(is_unknown, lib.zeros_like(states), np.nan))

@@ -1,40 +1,58 @@
-"""`left @ right`, skipping the zeros on the right. This is the package's only LLVM-level code.
+"""The matrix product `left @ right`, made faster by skipping the zeros in `right`.
 
-Wherever that code is no faster, or cannot be compiled, the product is NumPy's `@`.
+This folder is the package's only code at the level of LLVM, and you need not read it. Wherever that
+code is no faster, or cannot be compiled, the product is NumPy's `@`.
 """
 
 import warnings
+from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import NamedTuple
 
 import numba
 import numpy as np
 
-from rbm_course.loops.learning import is_worth_skipping_zeros
-from rbm_course.loops.matrices import logistic_in_place
+from rbm_course.products.choosing import is_worth_skipping_zeros
 from rbm_course.support.checks import DOUBLE, Array
 from rbm_course.support.threads import MANY_CELLS, in_threads
 
-STORE, ADD, LOGISTIC = range(3)
-_FEWEST_COLUMNS = 256  # for a thread, since each must read all of `left`
+_FEWEST_COLUMNS = 256  # for a thread, since each thread must read all of `left`
 _FEW_CELLS = 2**15  # BLAS is slow to write a larger result column by column
 
 
+class _Kernel(NamedTuple):
+    """`multiply` compiled for one dtype, and the empty array that it takes to mean "no bias"."""
+
+    multiply: Callable[..., bool]
+    no_bias: Array
+
+
 def matrix_product(left: Array, right: Array, divisor: float = 1.0) -> Array:
-    """Return `left @ right / divisor` for float64 matrices, in either memory order."""
-    if right.shape[1] == 1 < len(right):  # with a 1 x 1 zero, `dot` would pass over a NaN
-        return left.dot(right) if divisor == 1 else left.dot(right) / divisor
+    """Tuned for speed. It equals this line:
+
+        return left @ right / divisor
+
+    The matrices must be float64. The result may be in either memory order.
+    """
+    is_one_case = right.shape[1] == 1
+    if is_one_case and len(right) > 1:  # with a 1 x 1 zero, `dot` would pass over a NaN
+        result = left.dot(right)
+        return result if divisor == 1 else result / divisor
+
     out = np.empty((len(left), right.shape[1]), DOUBLE, "F")
-    multiply, no_bias = _compiled(DOUBLE)
     if right.size + out.size < MANY_CELLS:
+        multiply, no_bias = _kernel(DOUBLE)
         if multiply(left, right, no_bias, divisor, False, out):
             return out
     elif is_worth_skipping_zeros(right):
-        return product(left, right, None, divisor, STORE, out)
+        return product(left, right, None, divisor, out)
     if is_worth_skipping_zeros(left.T):
         return product(right.T, left.T, None, divisor).T
-    out = np.matmul(left, right, out if out.size < _FEW_CELLS else None)
-    return out if divisor == 1 else np.divide(out, divisor, out)
+
+    result = np.matmul(left, right, out if out.size < _FEW_CELLS else None)
+    if divisor != 1:
+        result /= divisor
+    return result
 
 
 def product(
@@ -42,52 +60,85 @@ def product(
     right: Array,
     bias: Array | None = None,
     divisor: float = 1.0,
-    finish: int = STORE,
     out: Array | None = None,
+    add: bool = False,
 ) -> Array:
-    """Return `(left @ right + bias[:, None]) / divisor`, column-major, in the dtype of `left`.
+    """Tuned for speed. It equals this, with a column-major result in the dtype of `left`:
 
-    That dtype is float32 or float64. `finish` says whether to store the result in `out`, to add it
-    to `out`, or to store its logistic function.
+        result = left @ right
+        if bias is not None:
+            result = result + bias[:, None]
+        result = result / divisor
+        if out is None:
+            return result
+        out[:] = out + result if add else result
+        return out
+
+    That dtype must be float32 or float64.
     """
-    multiply, no_bias = _compiled(left.dtype)
-    right, add = right.astype(left.dtype, copy=False), finish == ADD
+    multiply, no_bias = _kernel(left.dtype)
+    right = right.astype(left.dtype, copy=False)
     bias = no_bias if bias is None else np.ascontiguousarray(bias, left.dtype)
     if out is None:
         out = np.empty((len(left), right.shape[1]), left.dtype, "F")
+
     if right.size + out.size >= MANY_CELLS and is_worth_skipping_zeros(right):
-        step = max(MANY_CELLS // 4 // (len(right) + len(out)), _FEWEST_COLUMNS)
-        if right.shape[1] > step:  # no number of threads changes these runs, or the result
-            runs = [slice(start, start + step) for start in range(0, right.shape[1], step)]
-            in_threads(lambda i: product(left, right[:, i], bias, divisor, finish, out[:, i]), runs)
-            return out
+        # The pieces do not depend on the number of threads, so neither does the result.
+        width = max(MANY_CELLS // 4 // (len(right) + len(out)), _FEWEST_COLUMNS)
+        if right.shape[1] > width:
+            return _in_pieces(left, right, bias, divisor, out, add, width)
     if not multiply(left, right, bias, divisor, add, out):
-        with np.errstate(all="ignore"):
-            result = np.matmul(left, right, out=None if add else out, order="F")
-            if bias.size:
-                result += bias[:, None]
-            if divisor != 1:
-                result /= divisor
-            if add:
-                out += result
-    return logistic_in_place(out) if finish == LOGISTIC else out
+        _with_numpy(left, right, bias, divisor, out, add)
+    return out
+
+
+def _in_pieces(
+    left: Array, right: Array, bias: Array, divisor: float, out: Array, add: bool, width: int
+) -> Array:
+    def one_piece(start: int) -> None:
+        columns = slice(start, start + width)
+        product(left, right[:, columns], bias, divisor, out[:, columns], add)
+
+    in_threads(one_piece, range(0, right.shape[1], width))
+    return out
+
+
+def _with_numpy(
+    left: Array, right: Array, bias: Array, divisor: float, out: Array, add: bool
+) -> None:
+    with np.errstate(all="ignore"):
+        result = np.matmul(left, right, out=None if add else out, order="F")
+        if bias.size:
+            result += bias[:, None]
+        if divisor != 1:
+            result /= divisor
+        if add:
+            out += result
 
 
 @cache
-def _compiled(dtype: np.dtype) -> tuple[Any, Array]:
-    """Return the product for this dtype, and the empty bias that stands for none."""
-    if not vars(numba.config)["DISABLE_JIT"]:
-        try:
-            from rbm_course.products.multiply import multiply
+def _kernel(dtype: np.dtype) -> _Kernel:
+    no_bias = np.zeros(0, dtype)
+    if vars(numba.config)["DISABLE_JIT"]:
+        return _Kernel(_decline, no_bias)
+    try:
+        from rbm_course.products.multiply import multiply
 
-            kind = numba.from_dtype(dtype)  # one version serves every memory order, read-only too
-            matrix, vector = (numba.types.Array(kind, ndim, "A", readonly=True) for ndim in (2, 1))
-            signature = matrix, matrix, vector, numba.float64, numba.boolean, kind[:, :]
-            return multiply.compile(signature), np.zeros(0, dtype)
-        except Exception as error:  # it leans on the inner parts of Numba and LLVM, which change
-            warnings.warn(
-                f"Numba {numba.__version__} cannot compile the product that skips zeros "
-                f"({type(error).__name__}). NumPy's gives the same results, more slowly.",
-                stacklevel=3,
-            )
-    return lambda *_: False, np.zeros(0, dtype)
+        # One version serves every memory order, and read-only arrays too.
+        number = numba.from_dtype(dtype)
+        matrix = numba.types.Array(number, 2, "A", readonly=True)
+        vector = numba.types.Array(number, 1, "A", readonly=True)
+        signature = (matrix, matrix, vector, numba.float64, numba.boolean, number[:, :])
+        return _Kernel(multiply.compile(signature), no_bias)
+    except Exception as error:  # it relies on inner parts of Numba and LLVM, which may change
+        warnings.warn(
+            f"Numba {numba.__version__} cannot compile the product that skips zeros "
+            f"({type(error).__name__}). NumPy's gives the same results, more slowly.",
+            stacklevel=3,
+        )
+        return _Kernel(_decline, no_bias)
+
+
+def _decline(*arguments: object) -> bool:
+    """Stand in for `multiply`, and leave every product to NumPy."""
+    return False

@@ -1,6 +1,8 @@
-"""The compiled product. Column j of `left @ right` is a sum of those columns of `left` for which
-column j of `right` is not zero. A tile of that sum stays in registers while they are added from a
-panel: a piece of `left` that fits the fastest cache.
+"""The compiled product, which is tuned for speed throughout.
+
+Column j of `left @ right` is a sum of those columns of `left` for which column j of `right` is not
+zero. A *tile*, a few rows of that sum, stays in registers while they are added from a *panel*, a
+piece of `left` that fits the fastest cache. *Flags* are bits that mark the non-zero cells.
 """
 
 from typing import Any
@@ -11,17 +13,21 @@ from numba.core.registry import cpu_target
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from rbm_course.loops.compiling import njit
-from rbm_course.loops.learning import is_worth_skipping_zeros
 from rbm_course.products import lanes
+from rbm_course.products.choosing import is_worth_skipping_zeros
 from rbm_course.products.lanes import SQUARE, differs, fma, load, scratch, store, zeros
 from rbm_course.support.checks import Array
 
-_TILE_BYTES, _HALF_TILE_BYTES = 256, 128  # the second is for the last few rows
+_TILE_BYTES = 256
+_HALF_TILE_BYTES = 128  # for the last few rows
 _TWO_TILES_FIT = "+avx512f" in cpu_target.target_context.codegen().magic_tuple()[2]
 _WORD = 64  # rows that one integer flags
-_BLOCK, _WORDS = 256, 32  # the columns of `right`, and the words of each, flagged at a time
-_DEPTH, _PANEL = _WORD * _WORDS, _WORD + 1
-_ACROSS, _COUNTS = 32, 16  # columns of a row-major matrix flagged together; cells counted together
+_BLOCK = 256  # the columns of `right` that are flagged at a time
+_WORDS = 32  # the words of flags for each of those columns
+_DEPTH = _WORD * _WORDS
+_PANEL = _WORD + 1  # the columns of a panel, of which the last holds zeros
+_ACROSS = 32  # the columns of a row-major matrix that are flagged together
+_COUNTS = 16  # the cells that are counted together
 _LARGE = 50_000  # numbers on the left, from which BLAS is quicker with a single column
 # Nothing here allocates, so it can do without reference counts.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
@@ -32,19 +38,39 @@ _lowest_bit: Any = trailing_zeros  # its position, or 64 if no bit is set
 
 @njit(**_OPTIONS)
 def multiply(left: Array, right: Array, bias: Array, divisor: float, add: bool, out: Array) -> bool:
-    """Put `(left @ right + bias) / divisor` in `out`, or add it. Or decline, and return False."""
-    (rows, depth), columns, cell = left.shape, right.shape[1], out.itemsize
+    """Tuned for speed. It equals this plain loop:
+
+        for column in range(right.shape[1]):
+            total = bias.copy() if bias.size else np.zeros(len(left))
+            for row in range(len(right)):
+                if right[row, column] != 0:
+                    total += left[:, row] * right[row, column]
+            out[:, column] = total / divisor + (out[:, column] if add else 0)
+        return True
+
+    If NumPy would be faster, or the arrays lie badly in memory, it does nothing and returns False.
+    """
+    rows, depth = left.shape
+    columns = right.shape[1]
+    cell = out.itemsize
     fits = len(right) == depth > 0 and len(out) == rows > 0 and out.shape[1] == columns > 0
     adjacent = cell in right.strides and (out.strides[0] == cell or rows == 1)
     if not (fits and adjacent and (bias.size == 0 or bias.size == rows)):
         return False
-    if left.size > _LARGE if columns == 1 else not is_worth_skipping_zeros(right):
+    if columns == 1 and left.size > _LARGE:
         return False
-    tile, half_tile = lanes.lanes_in(out, _TILE_BYTES), lanes.lanes_in(out, _HALF_TILE_BYTES)
-    flags, left_flags = scratch(np.int64, _BLOCK, _WORDS), scratch(np.int64, _WORD, _WORDS)
-    panel, sums = scratch(out.dtype, tile, _PANEL), scratch(out.dtype, tile, _BLOCK)
+    if columns > 1 and not is_worth_skipping_zeros(right):
+        return False
+
+    tile = lanes.lanes_in(out, _TILE_BYTES)
+    half_tile = lanes.lanes_in(out, _HALF_TILE_BYTES)
+    flags = scratch(np.int64, _BLOCK, _WORDS)
+    left_flags = scratch(np.int64, _WORD, _WORDS)
+    panel = scratch(out.dtype, tile, _PANEL)
+    sums = scratch(out.dtype, tile, _BLOCK)
     zero = zeros(out, tile)
     store(zero, panel, 0, _WORD)
+    # If both matrices hold only zeros and ones, each cell of the product is a count of bits.
     may_count = depth <= _DEPTH and cell in left.strides and not (add or bias.size)
     may_count = may_count and left[0, 0] * left[0, 0] == left[0, 0]
     for first in range(0, columns, _BLOCK):
@@ -73,7 +99,8 @@ def multiply(left: Array, right: Array, bias: Array, divisor: float, add: bool, 
 @_step
 def _flag_non_zeros(matrix: Array, flags: Array) -> bool:
     """Set bit i of `flags[column, word]` if row 64 word + i is not 0. Tell whether all are 1."""
-    (rows, columns), grey = matrix.shape, 0
+    rows, columns = matrix.shape
+    grey = 0
     if matrix.strides[0] == matrix.itemsize:
         for column in range(columns):
             for top in range(0, rows, _WORD):
@@ -107,11 +134,13 @@ def _count_pairs(left_flags: Array, flags: Array, depth: int, divisor: float, ou
 @_step
 def _fill_panel(zero: Any, source: Array, panel: Array) -> bool:
     """Copy `source` to the top left of `panel`. Tell whether it is surely all finite."""
-    (rows, columns), total = source.shape, zero
+    rows, columns = source.shape
+    total = zero
     is_transposed = source.strides[0] != source.itemsize
     if is_transposed:
-        for column in range(columns if rows < len(panel) else 0):  # junk in spare lanes is slow
-            store(zero, panel, 0, column)
+        if rows < len(panel):  # leftover numbers in the spare lanes could slow the arithmetic
+            for column in range(columns):
+                store(zero, panel, 0, column)
         if source.strides[1] == source.itemsize and min(rows, columns) >= SQUARE:
             for row in range(0, rows, SQUARE):
                 for column in range(0, columns, SQUARE):  # the last squares overlap the others
@@ -135,7 +164,8 @@ def _add_panel(zero: Any, in_pairs: bool, terms: Any, sums: Array, ending: Any) 
     of flags first goes on adding column 64 of the panel, which holds zeros.
     """
     panel, is_first, finite, factors, flags, binary = terms
-    bias, last = ending[0], factors.shape[1] - 1
+    bias, _, _, _ = ending
+    last = factors.shape[1] - 1
     start = load(zero, bias, 0, 0) if bias.size else zero
     # NaN or infinity times 0 is NaN, so no zero may be skipped beside one.
     also_flagged = 0 if finite else ~(-2 << min(len(factors), _WORD) - 1)

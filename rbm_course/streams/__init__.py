@@ -14,7 +14,8 @@ from rbm_course.support import checks
 from rbm_course.support.checks import Array
 
 GREATEST_SEED = 2**31 - 1
-_R_WORDS, _FAST_WORDS = 624, 64  # in the state of each generator
+_R_WORDS = 624  # in the state of R's generator
+_FAST_WORDS = 64  # in the state of the estimator's
 _CACHED_CELLS = 32_768
 
 
@@ -40,9 +41,13 @@ class RStream(Stream):
     def seed(self, seed: int | None) -> None:
         """Start again, as R's `set.seed` does; with None, from the system's entropy."""
         self.is_seeded = seed is not None
-        seed = secrets.randbits(31) if seed is None else seed
+        if seed is None:
+            seed = secrets.randbits(31)
         word = checks.count(seed, "seed", -GREATEST_SEED, GREATEST_SEED)
-        words = [word := (69069 * word + 1) % 2**32 for _ in range(51 + _R_WORDS)]
+        words = []
+        for _ in range(51 + _R_WORDS):  # R fills its state from this simpler generator
+            word = (69069 * word + 1) % 2**32
+            words.append(word)
         self._memory = np.zeros((4, _R_WORDS + BLOCK), np.uint32)
         self._memory[0, :_R_WORDS] = words[51:]
 
@@ -56,17 +61,20 @@ class RStream(Stream):
         if sample.size <= _CACHED_CELLS or probabilities.flags.f_contiguous:
             is_valid = loops.bernoulli(self._memory, probabilities.ravel("F"), sample.ravel("F"))
         else:  # put in order a few columns at a time, which needs no large copy
-            step, is_valid = _CACHED_CELLS // len(sample) + 1, True
-            for start in range(0, len(sample.T), step):
-                run = (part[:, start : start + step].ravel("F") for part in (probabilities, sample))
-                is_valid &= loops.bernoulli(self._memory, *run)
+            n_rows, n_columns = probabilities.shape
+            width = _CACHED_CELLS // n_rows + 1
+            is_valid = True
+            for start in range(0, n_columns, width):
+                piece = probabilities[:, start : start + width].ravel("F")
+                out = sample[:, start : start + width].ravel("F")
+                is_valid &= loops.bernoulli(self._memory, piece, out)
         if not is_valid:
             checks.probabilities(probabilities, "mat")  # names the bad cell
         return sample
 
 
 class CourseTable(Stream):
-    """The Octave course's fixed uniforms. It has no state: the request picks the place."""
+    """The Octave course's fixed uniforms. It has no state: each request says where to start."""
 
     SIZE = 350_381
 

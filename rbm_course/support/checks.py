@@ -23,7 +23,7 @@ def size_of(array: Array | tuple[int, ...]) -> str:
 
 def numbers(values: ArrayLike, name: str) -> Array:
     """Return real numbers as a float64 array of their own shape, copying only if need be."""
-    if isinstance(values, np.ma.MaskedArray):  # converting would drop the mask without a word
+    if isinstance(values, np.ma.MaskedArray):  # converting would silently drop the mask
         values = np.ma.filled(values.astype(DOUBLE), np.nan)
     try:
         array = np.asarray(values.toarray() if hasattr(values, "toarray") else values)
@@ -57,14 +57,14 @@ def layer(values: Any, name: str, rbm_w: Array, axis: int) -> Array:
     n_units = rbm_w.shape[axis]
     if len(state) != n_units:
         if state.shape[1] == n_units:
-            cure = f"Cases go in columns: did you mean {name}.T?"
+            advice = f"Cases go in columns: did you mean {name}.T?"
         elif len(state) == rbm_w.shape[1 - axis]:
-            cure = "Weights are hidden x visible: did you mean rbm_w.T?"
+            advice = "Weights are hidden x visible: did you mean rbm_w.T?"
         else:
-            cure = "Use weights and states that belong to the same model."
+            advice = "Use weights and states that belong to the same model."
         raise ValueError(
             f"{name} is {size_of(state)}, but rbm_w is {size_of(rbm_w)}, so {name} needs "
-            f"{n_units} rows, one for each {('hidden', 'visible')[axis]} unit. {cure}"
+            f"{n_units} rows, one for each {('hidden', 'visible')[axis]} unit. {advice}"
         )
     return state
 
@@ -80,28 +80,31 @@ def same_cases(visible_state: Array, hidden_state: Array) -> None:
 
 def probabilities(array: Array, name: str) -> Array:
     """Return the matrix if it lies in 0..1, rounding errors apart; otherwise name a bad cell."""
-    least, greatest = float(array.min()), float(array.max())
+    least = float(array.min())
+    greatest = float(array.max())
     if least >= -SLACK and greatest <= 1 + SLACK:
         return array
     bad = (array < -SLACK) | (array > 1 + SLACK)
     if math.isnan(least):
-        bad, cure = np.isnan(array), "Fill in the missing values, or drop those cases."
+        bad = np.isnan(array)
+        advice = "Fill in the missing values, or drop those cases."
     elif math.isinf(least) or math.isinf(greatest):
-        cure = "Replace the infinite values, or drop those cases."
+        advice = "Replace the infinite values, or drop those cases."
     else:
         formula = f"({name} - {name}.min()) / ({name}.max() - {name}.min())"
         if least >= 0 and 128 <= greatest <= 255:
             formula = f"{name} / 255"
         elif least >= -1 and least < -0.5 < 0 < greatest <= 1:
             formula = f"({name} + 1) / 2"
-        cure = f"The values run from {least:.7g} to {greatest:.7g}: scale them with {formula}."
-    raise ValueError(f"{_first_cell(array, name, bad)}, but must lie in 0..1. {cure}")
+        advice = f"The values run from {least:.7g} to {greatest:.7g}: scale them with {formula}."
+    raise ValueError(f"{_first_cell(array, name, bad)}, but must lie in 0..1. {advice}")
 
 
 def finite(array: Array, name: str) -> Array:
     """Return the array if it holds no infinity and no NaN; otherwise name the first."""
-    if not (good := np.isfinite(array)).all():
-        raise ValueError(f"{_first_cell(array, name, ~good)}, but must be a finite number.")
+    is_finite = np.isfinite(array)
+    if not is_finite.all():
+        raise ValueError(f"{_first_cell(array, name, ~is_finite)}, but must be a finite number.")
     return array
 
 
@@ -145,12 +148,12 @@ def batch_size(value: Any, training_data: Array) -> int:
     p, n = training_data.shape
     if n % size:
         fitting = next(divisor for divisor in range(min(size, n), 0, -1) if n % divisor == 0)
-        cure = f"Choose one that does, such as {fitting}, or drop some cases."
+        advice = f"Choose one that does, such as {fitting}, or drop some cases."
         if p % size == 0:
-            cure = f"Cases go in columns: did you mean training_data.T? If not: {cure.lower()}"
+            advice = f"Cases go in columns: did you mean training_data.T? If not: {advice.lower()}"
         raise ValueError(
             f"training_data is {p} x {n}, so it has {n} cases, "
-            f"which a mini-batch of {size} does not divide. {cure}"
+            f"which a mini-batch of {size} does not divide. {advice}"
         )
     return size
 

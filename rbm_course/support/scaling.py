@@ -13,14 +13,14 @@ class Scaling(NamedTuple):
     low: float = 0.0
     high: float = 1.0
 
-    def leaves_out(self, values: Any) -> Any:
+    def excludes(self, values: Any) -> Any:
         """Tell whether each value lies outside the range by more than a rounding error."""
         slack = SLACK * (self.high - self.low)
         return (values < self.low - slack) | (values > self.high + slack)
 
     def holds(self, least: float, greatest: float) -> bool:
         """Tell whether values with these extremes all lie in the range."""
-        return not (self.leaves_out(least) or self.leaves_out(greatest))
+        return not (self.excludes(least) or self.excludes(greatest))
 
     def apply(self, data: Array) -> Array:
         """Map float data onto 0..1. Values past a scaled range count as its ends."""

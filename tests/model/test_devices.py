@@ -9,10 +9,11 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from rbm_course import RBM, load_digits
-from rbm_course.estimator.inputs import Cases
-from rbm_course.estimator.kinds import with_units
-from rbm_course.model.arrays import arrays_on
-from rbm_course.model.training import Rule, Trainer, starting_point
+from rbm_course.model.backends import backend_on
+from rbm_course.model.optimiser import Optimiser
+from rbm_course.model.table import table_of
+from rbm_course.model.training import Trainer, starting_point
+from rbm_course.model.units import KINDS
 from rbm_course.samplers import SAMPLERS, Draw
 from rbm_course.streams import FastStream
 
@@ -40,14 +41,15 @@ class MeanField:
 @pytest.mark.parametrize("centering", [False, True])
 @pytest.mark.parametrize("momentum", [0, 0.5])
 def test_updates_are_the_same_on_every_device(device, centering, momentum):
-    models, rule = [], Rule(MeanField(), momentum, 0.01, 0.02, centering)
-    for xp in arrays_on(None), arrays_on(device):
-        model, memory = starting_point(6, DIGITS.mean(0), centering, FastStream(0))
-        trainer = Trainer(model, memory, np.zeros((6, 1)), rule, FastStream(0), xp)
-        update = xp.repeating(trainer.update, trainer.stream)
-        for start in range(0, 100, 20):
-            update(xp.put(DIGITS[start : start + 20].T, float), 0.3 - start / 1000)
-        models.append(trainer.model.converted(xp.get).parameters)
+    models = []
+    optimiser = Optimiser(momentum, 0.01, 0.02, centering)
+    for backend in backend_on(None), backend_on(device):
+        start = starting_point(6, DIGITS.mean(0), centering, FastStream(0))
+        start = start._replace(chains=np.zeros((6, 1)))
+        trainer = Trainer(start, MeanField(), optimiser, FastStream(0), backend)
+        batches = [backend.from_numpy(batch.T, float) for batch in np.split(DIGITS[:100], 5)]
+        trainer.train(batches, [0.3, 0.28, 0.26, 0.24, 0.22])
+        models.append(trainer.numpy_model().parameters)
     for ours, theirs in zip(*models, strict=True):
         assert_allclose(ours, theirs, atol=1e-3 if device == "cuda" else 2e-5)  # TF32 there
 
@@ -64,20 +66,24 @@ def test_no_update_mixes_devices_or_reads_a_value(visible, sampler, monkeypatch)
                 assert not isinstance(value, torch.Tensor) or value.is_meta, function
             return function(*args, **kwargs or {})
 
-    xp, X = arrays_on("meta"), (DIGITS[:20] * 2).round()
-    stream = arrays_on("cpu").stream(FastStream(0))  # there is no meta generator
-    stream.device, stream.generator = xp.device, None
-    monkeypatch.setattr(xp, "stream", lambda source: stream)
-    cases = with_units(Cases(X, 0, 2, False), visible)
-    states = cases.states(slice(None), np.float32)
-    model, memory = starting_point(4, states.mean(1), True, FastStream(0), cases.units)
-    chosen = SAMPLERS[sampler](2)
-    rule = Rule(chosen, 0.5, 0.1, 0.1, True, visible == "binary", has_unknown=True)
-    trainer, batch = (
-        Trainer(model, memory, np.zeros((4, 5)), rule, FastStream(0), xp),
-        xp.put(states),
+    backend, X = backend_on("meta"), (DIGITS[:20] * 2).round()
+    stream = backend_on("cpu").stream(FastStream(0))  # there is no meta generator
+    stream.device, stream.generator = backend.device, None
+    monkeypatch.setattr(backend, "stream", lambda source: stream)
+    units = KINDS[visible].for_data(table_of(X))
+    states = units.encode(X.T)
+    start = starting_point(4, states.mean(1), True, FastStream(0), units)
+    trainer = Trainer(
+        start._replace(chains=np.zeros((4, 5))),
+        SAMPLERS[sampler](2),
+        Optimiser(0.5, 0.1, 0.1, centering=True),
+        FastStream(0),
+        backend,
+        sample_data=visible == "binary",
+        has_unknown=True,
     )
-    update = xp.repeating(trainer.update, trainer.stream)
+    batch = backend.from_numpy(states)
+    update = backend.speed_up(trainer.update, trainer.stream)
     update(batch, 0.1)  # makes the sampler's chains
     with OnlyMeta():
         assert update(batch, 0.1)
@@ -92,7 +98,7 @@ def test_a_model_opens_and_works_without_pytorch(tmp_path):
         import sys
         import numpy as np
         from rbm_course import RBM
-        sys.modules["rbm_course.model.tensors"] = None
+        sys.modules["rbm_course.model.backends.torch_backend"] = None
         rbm = RBM.load("model.npz")
         print(rbm.score(np.eye(64)))
         assert "torch" not in sys.modules
@@ -110,5 +116,5 @@ def test_a_missing_device_is_refused_at_once(name):
 
 
 def test_running_out_of_memory_is_explained(device):
-    with pytest.raises(MemoryError, match="partial_fit"), arrays_on(device or "cpu").working():
+    with pytest.raises(MemoryError, match="partial_fit"), backend_on(device or "cpu").working():
         torch.empty(2**50, device=device)

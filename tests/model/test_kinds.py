@@ -12,7 +12,7 @@ from scipy.special import logsumexp
 
 from rbm_course import RBM
 from rbm_course.model import completion, enumeration
-from rbm_course.model.arrays import arrays_on
+from rbm_course.model.backends import backend_on
 from rbm_course.model.machine import Model
 from rbm_course.model.units import Binary, Categorical, Gaussian
 from rbm_course.samplers import SAMPLERS
@@ -42,7 +42,7 @@ class Tiny:
         normal, p = np.random.default_rng(seed).normal, len(self.states)
         w, b, c = (normal(0, scale, shape) for shape in ((n_hidden, p), p, n_hidden))
         self.model, self.rbm, self.hidden = Model(w, b, c, units), RBM(n_hidden), states(n_hidden)
-        self.rbm._take(self.model, None)
+        self.rbm._keep_model(self.model)
         goodness = self.hidden.T @ w @ self.states + (c @ self.hidden)[:, None] + b @ self.states
         self.log_z = logsumexp(goodness + base) + self.log_cell
         self.joint = np.exp(goodness + base + self.log_cell - self.log_z)
@@ -86,12 +86,16 @@ def test_pseudo_likelihood(kind):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_conditionals_and_annealing_on_each_device(kind, device):
-    tiny, xp = Tiny(kind), arrays_on(device)
-    model, likely = tiny.model.astype(np.float32, xp), tiny.likely
-    up = model.hidden_probabilities(xp.put(tiny.states[:, likely], np.float32))
-    assert_allclose(xp.get(up), tiny.hidden @ tiny.joint[:, likely] / tiny.p[likely], atol=1e-5)
-    down = model.visible_probabilities(xp.put(tiny.hidden, np.float32))
-    assert_allclose(xp.get(down), tiny.states @ tiny.joint.T / tiny.joint.sum(1), atol=1e-5)
+    tiny, backend = Tiny(kind), backend_on(device)
+    model, likely = tiny.model.astype(np.float32, backend), tiny.likely
+    up = model.hidden_probabilities(backend.from_numpy(tiny.states[:, likely], np.float32))
+    assert_allclose(
+        backend.to_numpy(up), tiny.hidden @ tiny.joint[:, likely] / tiny.p[likely], atol=1e-5
+    )
+    down = model.visible_probabilities(backend.from_numpy(tiny.hidden, np.float32))
+    assert_allclose(
+        backend.to_numpy(down), tiny.states @ tiny.joint.T / tiny.joint.sum(1), atol=1e-5
+    )
     for X in None, tiny.X[likely]:
         estimate = tiny.rbm.estimate_log_partition(X, seed=0, n_steps=300, device=device)
         assert estimate.low < tiny.log_z < estimate.high < estimate.low + 0.2
@@ -100,13 +104,13 @@ def test_conditionals_and_annealing_on_each_device(kind, device):
 @pytest.mark.parametrize("name", SAMPLERS)
 @pytest.mark.parametrize("kind", KINDS)
 def test_samplers_on_each_device(kind, name, device):
-    tiny, xp = Tiny(kind), arrays_on(device)
+    tiny, backend = Tiny(kind), backend_on(device)
     sampler, n_draws = (SAMPLERS[name](), 25) if name == "tempering" else (SAMPLERS[name](150), 1)
-    model, stream = tiny.model.astype(np.float32, xp), xp.stream(FastStream(0))
-    chains = blank = xp.put(np.zeros((3, 6000)), np.float32)
+    model, stream = tiny.model.astype(np.float32, backend), backend.stream(FastStream(0))
+    chains = blank = backend.from_numpy(np.zeros((3, 6000)), np.float32)
     for _ in range(n_draws):
         visible, _, chains = sampler.draw(model, blank, chains, stream)
-    tiny.assert_follows(tiny.model.visible.decode(xp.get(visible)).T)
+    tiny.assert_follows(tiny.model.visible_units.decode(backend.to_numpy(visible)).T)
 
 
 @pytest.mark.parametrize("how", ["hidden", "visible", "annealed"])

@@ -1,0 +1,99 @@
+"""What training needs before its first update: random numbers, a model, a sampler and a trainer."""
+
+import multiprocessing
+import os
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from rbm_course.estimator.inputs import float_dtype
+from rbm_course.estimator.settings import Settings
+from rbm_course.ising import IsingSampler, require_spins
+from rbm_course.loops.matrices import reuse_freed_memory
+from rbm_course.model.backends import NUMBA
+from rbm_course.model.cases import Cases
+from rbm_course.model.machine import Model
+from rbm_course.model.training import Checkpoint, Trainer, starting_point
+from rbm_course.samplers import (
+    SAMPLERS,
+    CheckedSampler,
+    ContrastiveDivergence,
+    ParallelTempering,
+    Sampler,
+)
+from rbm_course.streams import FastStream
+from rbm_course.support import checks
+
+_MOSTLY_UNKNOWN = 0.4  # below this share of known entries, guessing the rest works badly
+_FIRST_PROCESS = os.getpid()
+
+
+def new_stream(random_state: Any) -> FastStream:
+    """Return the stream of random numbers that a `random_state` fixes."""
+    if isinstance(random_state, float):  # R passes every number as a float
+        random_state = checks.count(random_state, "random_state", least=0)
+    seed = check_random_state(random_state).randint(2**31 - 1, size=4)
+    is_worker = os.getpid() != _FIRST_PROCESS or multiprocessing.parent_process() is not None
+    if random_state is None and is_worker:  # forked workers all inherit NumPy's one global state
+        return FastStream(None)
+    return FastStream(seed)
+
+
+def untrained(cases: Cases, settings: Settings, stream: FastStream) -> Checkpoint:
+    """Return the point from which training on these cases starts."""
+    dtype = float_dtype(cases.table.X)
+    n_visible = cases.units.n_units(cases.table.n_features)
+    n_hidden = checks.model_size(settings.n_hidden, "n_components", n_visible)
+
+    means = cases.mean_states(dtype)
+    known_share = cases.table.known_share()
+    omits_unknown = known_share < _MOSTLY_UNKNOWN
+    if omits_unknown:  # an omitted unit counts as 0
+        means *= known_share
+
+    start = starting_point(n_hidden, means, settings.optimiser.centering, stream, cases.units)
+    model = start.model._replace(omits_unknown=omits_unknown).astype(dtype)
+    return start._replace(model=model)
+
+
+def new_trainer(start: Checkpoint, cases: Cases, settings: Settings, stream: FastStream) -> Trainer:
+    """Return a trainer that goes on from `start`. A different sampler gets new chains."""
+    model = start.model
+    sampler = _sampler_for(model, settings)
+    sampler_name = type(sampler).__name__
+    if sampler_name != start.sampler_name:
+        n_chains = min(settings.batch_size, max(cases.table.n_cases, 100))
+        chains = np.zeros((model.n_hidden, n_chains))
+        start = start._replace(chains=chains, sampler_name=sampler_name)
+    if type(sampler) not in SAMPLERS.values():
+        if settings.backend is not NUMBA:
+            raise ValueError(f"{sampler_name} takes NumPy arrays: use device=None.")
+        sampler = CheckedSampler(sampler)
+
+    reuse_freed_memory(8 * settings.batch_size * sum(model.weights.shape))
+    return Trainer(
+        start,
+        sampler,
+        settings.optimiser,
+        stream,
+        settings.backend,
+        sample_data=settings.sample_data and cases.has_grey(),
+        has_unknown=cases.table.has_unknown,
+    )
+
+
+def _sampler_for(model: Model, settings: Settings) -> Sampler:
+    sampler = settings.sampler
+    if sampler is None and model.omits_unknown:
+        return ContrastiveDivergence()
+    if sampler is None:
+        return ParallelTempering(n_chains=max(settings.batch_size // 8, 8))
+    if isinstance(sampler, IsingSampler):
+        require_spins(model)
+    if model.omits_unknown and not isinstance(sampler, ContrastiveDivergence):
+        raise ValueError(
+            "Most entries of X are unknown, so each case has an RBM of its own, and no chain "
+            "can continue from one case to the next. Use sampler='auto' or 'cd'."
+        )
+    return sampler

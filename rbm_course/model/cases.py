@@ -1,0 +1,67 @@
+"""A table of data, together with the units that turn its values into states."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rbm_course.model.machine import Model
+from rbm_course.model.table import Rows, Table
+from rbm_course.model.units import Units
+from rbm_course.support.checks import Array
+
+_CASES_A_PIECE = 512
+
+
+class Cases(NamedTuple):
+    """Data that suits these units. `is_encoded` says that its values are already their states."""
+
+    table: Table
+    units: Units
+    is_encoded: bool
+
+    def states(self, rows: Rows, dtype: Any) -> Array:
+        """Return the states of some cases, of shape (units, cases), with NaN where unknown."""
+        values = self.table.values(rows, dtype)
+        if self.is_encoded:
+            return values
+        return self.units.encode(values)
+
+    def sparse_states(self, dtype: Any) -> Any:
+        """Return a sparse table's states as a sparse matrix (n, p). Its units must keep zeros."""
+        states = self.table.X.astype(dtype)
+        states.sum_duplicates()
+        if not self.is_encoded:
+            states.data = self.units.encode(states.data)
+        return states
+
+    def mean_states(self, dtype: Any = float) -> Array:
+        """Return each unit's mean over the cases in which it is known."""
+        return self.table.means(None if self.is_encoded else self.units.encode, dtype)
+
+    def has_grey(self) -> bool:
+        """Tell whether any state is the probability of a value, and not a value."""
+        pieces = self.table.pieces()
+        return any(self.units.has_grey(self.states(rows, np.float32)) for rows in pieces)
+
+    def apply(self, function: Callable[[Model, Array], Array], model: Model) -> Array:
+        """Call `function(model, states)` on all the cases, and return one row for each case."""
+        X = self.table.X
+        dtype = model.weights.dtype
+        if self.is_encoded and type(X) is np.ndarray and X.dtype == dtype:
+            return function(model, X.T).T  # nothing needs converting, so nothing is copied
+        pieces = self.table.pieces(_CASES_A_PIECE)
+        return np.concatenate([function(model, self.states(rows, dtype)).T for rows in pieces])
+
+
+def training_cases(table: Table, units: Units) -> Cases:
+    """Return the cases of the table for which these units were made."""
+    return Cases(table, units, units.is_encoded(table))
+
+
+def later_cases(table: Table, units: Units) -> Cases:
+    """Return new cases for the units of a fitted model. Raise ValueError unless they suit them."""
+    is_encoded = units.is_encoded(table)
+    if not is_encoded:
+        units.check(table)
+    return Cases(table, units, is_encoded)

@@ -1,0 +1,266 @@
+"""`Units`: everything that differs between one kind of unit and another.
+
+A unit whose total input is x takes the state v with probability
+
+    exp(v * x + log_base(v) - log_normaliser(x)).
+
+The data has *features* (its columns), which have *values*. The model has *units*, which have
+*states*. Most kinds use one unit for each feature. Every matrix here has one case in each column.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from rbm_course.model.backends import backend_of
+from rbm_course.model.table import Table
+from rbm_course.support.checks import Array
+from rbm_course.support.scaling import UNSCALED, Scaling
+
+KINDS: dict[str, type["Units"]] = {}  # what `RBM(visible=...)` accepts, by name
+
+
+@dataclass(frozen=True, eq=False)
+class Units(ABC):
+    """One layer's units. A new kind is a frozen dataclass with a `name` and the abstract methods.
+
+    Each of the other methods has a default, which suits units with a few whole-number states.
+    `RBM.save` stores the dataclass's fields, so each further field must be an array or a number.
+    `mean` and `draw` run on PyTorch's tensors too; see `rbm_course.model.backends`.
+    """
+
+    range: Scaling = UNSCALED  # the ends of the training data's values
+
+    name: ClassVar[str]
+    is_on_or_off: ClassVar[bool] = False
+    takes_sparse_data: ClassVar[bool] = True
+    fewest_cases: ClassVar[int] = 1  # that `for_data` needs in the first batch of `partial_fit`
+
+    def __init_subclass__(cls) -> None:
+        if "name" in vars(cls):
+            KINDS[cls.name] = cls
+
+    # The distribution of the states, given the inputs.
+
+    @abstractmethod
+    def mean(self, inputs: Array) -> Array:
+        """Return the units' mean states (units, n), given their inputs. It may overwrite those."""
+
+    @abstractmethod
+    def draw(self, means: Array, stream: Any) -> Array:
+        """Return random states (units, n) that have these means. It must not change `means`."""
+
+    @abstractmethod
+    def log_normaliser(self, inputs: Array) -> Array:
+        """Return the log of exp(v * x + log_base(v)) summed over v, of shape (features, n)."""
+
+    @abstractmethod
+    def bias_for(self, means: Array) -> Array:
+        """Return the inputs (units,) that give about these means. They must be finite."""
+
+    @property
+    @abstractmethod
+    def n_values(self) -> float:
+        """How many values one feature can take. It is infinity for a real number."""
+
+    def log_base(self, states: Array) -> Any:
+        """Return the term of the log probability that has no input in it: (units, n), or 0."""
+        return 0.0
+
+    def sample(self, inputs: Array, stream: Any) -> Array:
+        """Return random states (units, n), given their inputs. It may overwrite those."""
+        return self.draw(self.mean(inputs), stream)
+
+    def log_normaliser_sums(self, inputs: Array, shift: Array | None = None) -> Array:
+        """Return each case's sum of `log_normaliser(inputs + shift[:, None])`, of shape (n,)."""
+        if shift is not None:
+            inputs = inputs + shift[:, None]
+        return self.log_normaliser(inputs).sum(axis=0)
+
+    def given(self, states: Array) -> "Clamped":
+        """Return these units with the known states held fixed. NaN marks the unknown ones."""
+        lib = backend_of(states).lib
+        is_unknown = lib.isnan(states)
+        known_states = lib.where(is_unknown, 0, states)
+        free = lib.zeros_like(known_states) + is_unknown
+        return Clamped(units=self, known_states=known_states, free=free)
+
+    # From the data's values to states, and back.
+
+    @classmethod
+    def for_data(cls, table: Table) -> Self:
+        """Return units for this training data, or raise ValueError if the kind does not suit it."""
+        units = cls(Scaling(table.least, table.greatest))
+        units.check(table)
+        return units
+
+    def check(self, table: Table) -> None:
+        """Raise ValueError if the data has a value that these units cannot take."""
+        highest = self.n_values - 1
+        cell = table.first_cell(lambda values: (values < 0) | (values > highest) | (values % 1 > 0))
+        if cell:
+            raise ValueError(
+                f"{table.describe(cell)}, but {self.name} units take whole numbers from 0 to "
+                f"{highest:g}, and NaN for unknown."
+            )
+
+    def check_for_training(self, table: Table) -> None:  # noqa: B027
+        """Raise ValueError if data that `check` accepts is not fit for `partial_fit`."""
+
+    def encode(self, values: Array) -> Array:
+        """Return the states (units, n) for values (features, n), in their dtype. NaN stays NaN."""
+        return values
+
+    def decode(self, states: Array) -> Array:
+        """Return the values (features, n) for states or mean states (units, n)."""
+        return states
+
+    def is_encoded(self, table: Table) -> bool:
+        """Tell whether the data's values are sure to be valid states, so need no `encode`."""
+        return False
+
+    @property
+    def keeps_zeros(self) -> bool:
+        """Whether `encode` treats every cell alike and leaves 0 as 0, so sparse data stays so."""
+        return False
+
+    def has_grey(self, states: Array) -> bool:
+        """Tell whether some of the data's states are only means, from which `draw` should draw."""
+        return False
+
+    def n_features(self, n_units: int) -> int:
+        """Return how many features a layer of so many units stands for."""
+        return n_units
+
+    def n_units(self, n_features: int) -> int:
+        """Return how many units so many features need."""
+        return n_features
+
+    # Listing the states, for exact sums.
+
+    def numbered_states(self, numbers: Array) -> Array:
+        """Return the states in which each feature takes its value of this number, from 0."""
+        return numbers.astype(float)
+
+    def alternatives(self, means: Array) -> Iterator[tuple[Array, Any]]:
+        """Yield states that give every feature each of its values, and the log of their weight.
+
+        A sum over these stands for a sum, or an integral near `means`, over one feature's values.
+        """
+        n_features = self.n_features(len(means))
+        for number in range(int(self.n_values)):
+            yield self.numbered_states(np.full((n_features, 1), number)), 0.0
+
+    # Tempering. An inverse temperature beta multiplies the inputs, and may change `log_base` too.
+
+    def at(self, beta: Any) -> Self:
+        """Return these units at an inverse temperature: a float, or one for each case."""
+        return self
+
+    def add_tempered_base(self, goodness: Array, states: Array) -> Array:
+        """Return each case's goodness plus the part of `log_base` that beta multiplies."""
+        return goodness
+
+    # Training.
+
+    def highest_learning_rate(self, n_hidden: int) -> float:
+        """Return the highest rate at which a model with these visible units trains well."""
+        return 0.4
+
+    def learn(self, data: Array, samples: Array, learning_rate: float) -> None:  # noqa: B027
+        """Update, in place, whatever the units learn besides the model's weights and biases."""
+
+    def converted(self, convert: Callable[[Array], Array]) -> Self:
+        """Return the units with `convert` applied to each array that `mean` and `draw` use."""
+        return self
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Clamped(Units):
+    """Visible units of which some are held fixed, in each of n cases. `Units.given` makes them.
+
+    `free` (units, n) is 1 where a state is unknown and 0 where it is known, and `known_states` is 0
+    where it is unknown. Column i of any inputs belongs to case i.
+    """
+
+    units: Units
+    known_states: Array
+    free: Array
+
+    @property
+    def n_values(self) -> float:
+        return self.units.n_values
+
+    @property
+    def n_cases(self) -> int:
+        return self.free.shape[1]
+
+    def mean(self, inputs: Array) -> Array:
+        return self._hold(self.units.mean(inputs))
+
+    def draw(self, means: Array, stream: Any) -> Array:
+        return self._hold(self.units.draw(means, stream))
+
+    def sample(self, inputs: Array, stream: Any) -> Array:
+        return self._hold(self.units.sample(inputs, stream))
+
+    def _hold(self, states: Array) -> Array:
+        states *= self.free
+        states += self.known_states
+        return states
+
+    def log_normaliser(self, inputs: Array) -> Array:
+        """Return the terms of the free features alone. The known ones are not summed over."""
+        return self.units.log_normaliser(inputs) * self._free_features()
+
+    def log_normaliser_sums(self, inputs: Array, shift: Array | None = None) -> Array:
+        known_inputs = inputs if shift is None else inputs + shift[:, None]
+        known_terms = (self.known_states * known_inputs).sum(axis=0) + self._known_log_base()
+        return known_terms + super().log_normaliser_sums(inputs, shift)
+
+    def log_normaliser_table(self, inputs: Array) -> Array:
+        """Return `log_normaliser_sums` for each of m inputs with each case, of shape (m, n)."""
+        free_terms = self.units.log_normaliser(inputs).T @ self._free_features()
+        return free_terms + inputs.T @ self.known_states + self._known_log_base()
+
+    def mixture_mean(self, inputs: Array, shares: Array) -> Array:
+        """Return the mean states (units, n) if case i has input j with probability shares[j, i]."""
+        return self._hold(self.units.mean(inputs) @ shares)
+
+    def of_cases(self, cases: slice | Array) -> "Clamped":
+        """Return the units for some of the cases. A case may be chosen many times."""
+        known_states = self.known_states.T[cases].T
+        return replace(self, known_states=known_states, free=self.free.T[cases].T)
+
+    def _free_features(self) -> Array:
+        return self.free[: self.n_features(len(self.free))]
+
+    def _known_log_base(self) -> Array:
+        return ((1 - self.free) * self.units.log_base(self.known_states)).sum(axis=0)
+
+    def bias_for(self, means: Array) -> Array:
+        return self.units.bias_for(means)
+
+    def log_base(self, states: Array) -> Any:
+        return self.units.log_base(states)
+
+    def n_features(self, n_units: int) -> int:
+        return self.units.n_features(n_units)
+
+    def at(self, beta: Any) -> Self:
+        tempered = self.units.at(beta)
+        return self if tempered is self.units else replace(self, units=tempered)
+
+    def add_tempered_base(self, goodness: Array, states: Array) -> Array:
+        return self.units.add_tempered_base(goodness, states)
+
+    def converted(self, convert: Callable[[Array], Array]) -> Self:
+        return replace(
+            self,
+            units=self.units.converted(convert),
+            known_states=convert(self.known_states),
+            free=convert(self.free),
+        )
