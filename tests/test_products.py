@@ -7,7 +7,6 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.special import expit
 
 from rbm_course import products
 from rbm_course.products import matrix_product, product
@@ -145,7 +144,7 @@ def many_cases(_=None):
 def test_many_cases_are_shared_between_threads_and_give_the_same_bits(monkeypatch):
     monkeypatch.setattr(threads, "N_THREADS", 1)
     alone = many_cases()
-    assert_close(alone, expit(np.matmul(*factors(200, 20, 20_000, np.float32, grey=True))))
+    assert_close(alone, np.matmul(*factors(200, 20, 20_000, np.float32, grey=True)))
     (multiply, no_bias), workers = products._kernel(alone.dtype), set()
 
     def watched(*arguments):
