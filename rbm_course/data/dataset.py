@@ -43,5 +43,8 @@ class Dataset:
 
 def describe_cases(n_cases: int, *sides: int) -> str:
     """Return, for example, "1000 cases of 256 pixels" or "6 images of 20 x 16 pixels"."""
-    cases = ("case", "image")[len(sides) > 1] + "s" * (n_cases != 1)
-    return f"{n_cases} {cases} of {' x '.join(map(str, sides))} pixel{'s' * (sides != (1,))}"
+    cases = "image" if len(sides) > 1 else "case"
+    if n_cases != 1:
+        cases += "s"
+    pixels = "pixel" if sides == (1,) else "pixels"
+    return f"{n_cases} {cases} of {checks.size_of(sides)} {pixels}"

@@ -1,144 +1,215 @@
-"""Delimited text and Excel's sheets, parsed by pandas a block of rows at a time to save memory."""
+"""Delimited text: find where the table starts, and give the rest to `pandas.read_csv`."""
 
-import csv
 import io
-import os
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from functools import cache
-from itertools import chain, islice
-from typing import Any, BinaryIO
+import re
+from collections.abc import Callable
+from itertools import islice
+from typing import TYPE_CHECKING, BinaryIO, TextIO
 
 import numpy as np
 
-from rbm_course.data.layout import SEPARATORS, NoNumbers, find_layout, split_lines, to_number
+from rbm_course.data.cells import to_number
+from rbm_course.data.layout import Layout, layout_of_numbers
 from rbm_course.data.refusals import Refusal, check_shape
-from rbm_course.data.table import Table, Variables, is_whole
+from rbm_course.data.rows import Row, choose_separator, first_rows
+from rbm_course.data.table import Table
+from rbm_course.data.values import is_whole
 
-SAMPLE_BYTES = 2**20
-BLOCK_CELLS, LEAST_BLOCK_ROWS = 2_500_000, 200  # pandas spends time on each column of each block
-N_THREADS = min(4, os.cpu_count() or 1)
+if TYPE_CHECKING:
+    import pandas as pd
 
-
-def read_excel(stream: BinaryIO, header: bool | None) -> Variables:
-    """Read every sheet that has numbers, as text. A formula gives the value that was last saved."""
-    from openpyxl import load_workbook
-
-    variables: Variables = {}
-    for sheet in load_workbook(stream, read_only=True, data_only=True).worksheets:
-        sheet.reset_dimensions()  # some programs record a wrong size, which would cut rows off
-        writer = csv.writer(text := io.StringIO())
-        try:
-            for n_rows, row in enumerate(sheet.values, 1):
-                check_shape((n_rows, len(row)))
-                writer.writerow(" ".join(str(one).split()) * (one is not None) for one in row)
-            variables[sheet.title] = read_text(io.BytesIO(text.getvalue().encode()), header, ",")
-        except Refusal as refusal:
-            variables[sheet.title] = refusal
-    return {title: one for title, one in variables.items() if not isinstance(one, NoNumbers)}
+SAMPLE_BYTES = 2**20  # the layout is found from this much of the file, and a few lines more
+LayoutFinder = Callable[[list[Row], str, bool | None], Layout]
 
 
-def read_text(stream: BinaryIO, header: bool | None, marks: str = SEPARATORS) -> Table:
-    """Read a table whose separator is one of `marks`."""
-    file = io.TextIOWrapper(stream, "utf-8-sig", "backslashreplace")
-    lines = [*file.readlines(SAMPLE_BYTES), *filter(None, (file.readline() for _ in range(4)))]
-    table, first = find_layout(lines, marks, header)
-    for block, numbers in _blocks(enumerate(chain(lines[first - 1 :], file), first), table):
-        check_shape(size := (len(table.lines) + len(block), table.width))
-        table.values = table.values.astype(np.result_type(table.values, block), copy=False)
-        table.values.resize(size, refcheck=False)  # it grows in place
-        table.values[len(table.lines) :] = block
-        table.lines += numbers
-    names = {n: one for n, name in enumerate(table.names) if (one := to_number(name)) is not None}
-    if len({*names.values()}) > 2:  # a header of just 0 and 1 is like many a case
-        sampled = [*names][-20:]
-        for row in np.flatnonzero((table.values[:, sampled] == [*map(names.get, sampled)]).all(1)):
-            raise Refusal(f"Row {table.lines[row]} repeats the header. Remove it.")
+def read_text(stream: BinaryIO, header: bool | None, separator: str | None = None) -> Table:
+    """Read a table of numbers, which may have a few columns of words."""
+    frame, layout = read_cells(stream, layout_of_numbers, header, separator)
+    table = _to_table(frame, layout)
+    _refuse_repeated_header(table)
     return table
 
 
-def _blocks(lines: Iterator[tuple[int, str]], table: Table) -> Iterator[tuple]:
-    """Parse the numbered lines that are not blank, on a few threads."""
-    rows = ((n, row) for n, line in lines if (row := _trimmed(line, f"{table.separator} \t\n")))
-    pending = []
-    with ThreadPoolExecutor(N_THREADS) as pool:
-        while block := dict(islice(rows, max(BLOCK_CELLS // table.width, LEAST_BLOCK_ROWS))):
-            pending.append(pool.submit(_parse, block, table))
-            if len(pending) > N_THREADS:
-                yield pending.pop(0).result()
-        yield from (future.result() for future in pending)
+def read_cells(
+    stream: BinaryIO,
+    find_layout: LayoutFinder,
+    header: bool | None,
+    separator: str | None = None,
+    low_memory: bool = True,
+) -> tuple["pd.DataFrame", Layout]:
+    """Return the rows below the header that are not blank, and the file's layout.
+
+    The frame's index holds the rows' numbers in the file, and its columns are 0, 1, 2...
+    With `low_memory`, a column that has both words and numbers may hold some of each type.
+    """
+    file = io.TextIOWrapper(stream, "utf-8-sig", "backslashreplace")
+    lines = file.readlines(SAMPLE_BYTES) + [file.readline() for _ in range(4)]
+    separator = separator or choose_separator(lines)
+    layout = find_layout(first_rows(lines, separator), separator, header)
+
+    size = _measure(_at_first_row(file, layout), layout)
+    frame = _read_csv(_at_first_row(file, layout), layout, size, low_memory)
+    frame.index += layout.first_row.number
+    for position in _text_columns(frame):
+        frame[position] = _stripped(frame[position])
+        _refuse_swallowed_rows(frame[position], layout)
+    return _without_blanks(frame, layout), layout
 
 
-def _trimmed(line: str, blanks: str) -> str:
-    """Return a line without its trailing empty cells, which may be quoted."""
-    while (line := line.rstrip(blanks)).endswith('""') and line[-3:-2] in blanks:
-        line = line[:-2]
-    return line
+def _at_first_row(file: TextIO, layout: Layout) -> TextIO:
+    file.seek(0)
+    for _ in islice(file, layout.first_row.n_lines_above):
+        pass
+    return file
 
 
-def _parse(rows: dict[int, str], table: Table) -> tuple[np.ndarray, list[int]]:
-    """Return the values and numbers of these lines, and add their words to the table."""
-    mark, side, width = table.separator, table.side, table.width
-    with suppress(ValueError, IndexError):
-        if not side:
-            return _plain_rows([*rows.values()], width, table), [*rows]
-        # The few columns at either side, which have words, are parsed apart from the numbers.
-        lefts = (row.split(mark, side) for row in rows.values())
-        parts = [cells[:-1] + cells[-1].rsplit(mark, side) for cells in lefts]
-        middle = _plain_rows([one.pop(side) for one in parts], width - 2 * side, table)
-        ends = dict(zip(rows, map(mark.join, parts), strict=True))
-        sides = _any_rows(ends, [*range(side), *range(width - side, width)], table)
-        return np.hstack([sides[:, :side], middle, sides[:, side:]]), [*rows]
-    return _any_rows(rows, [*range(width)], table), [*rows]
+def _measure(file: TextIO, layout: Layout) -> tuple[int, int]:
+    """Return the most rows and columns that pandas may find. Refuse too many, or damaged text."""
+    n_filled = 0
+    n_lines = 0  # up to the last one that is not blank
+    n_columns = layout.n_written
+    for count, line in enumerate(file, 1):
+        if "\0" in line:  # pandas would end the cell there without a warning
+            number = layout.first_row.n_lines_above + count
+            raise Refusal(f"Line {number} has a zero byte, so the file is damaged. Save it again.")
+        if line.strip(layout.separator + " \n"):
+            n_filled += 1
+            n_lines = count
+        if layout.separator != " " and line.rstrip(' "\n').endswith(layout.separator):
+            n_columns = max(n_columns, line.count(layout.separator) + 1)  # empty cells at the end
+    check_shape((n_filled, layout.width))
+    check_shape((n_lines, n_columns))  # blank rows and empty columns take memory too
+    return n_lines, n_columns
 
 
-def _plain_rows(rows: list[str], width: int, table: Table) -> np.ndarray:
-    """Parse full rows of numbers as one long column, which is far faster."""
-    mark = table.separator
-    cells = f"{mark}-inf{mark}".join([*rows, ""])  # to check where each row ends
-    column = _read_csv(cells, table, sep="\x1f", lineterminator=mark, dtype=float)
-    values = column.to_numpy().reshape(len(rows), width + 1)
-    if (values[:, -1] != -np.inf).any():
-        raise ValueError("Some rows are short or long")
-    return _narrowed(values[:, :-1])
-
-
-def _any_rows(rows: dict[int, str], columns: list[int], table: Table) -> np.ndarray:
-    """Parse rows that may be short, or hold words."""
-    mark, lines, frame = table.separator, [*rows], None
-    text = "\n".join([mark.join("0" * len(columns)), *rows.values()])  # row 1 sets pandas' width
-    with suppress(ValueError):
-        frame = _read_csv(text, table, sep=mark.replace(" ", r"\s+"), skipinitialspace=True)[1:]
-    if frame is None or len(frame) != len(rows):
-        for row in (one for one in split_lines(rows.items(), mark) if len(one.cells) > table.width):
-            found = f"Row {row.line} has {len(row.cells)} cells, but most rows have {table.width}"
-            raise Refusal(f"{found}. Give every row the same number.")
-        odd = next((n for n, row in rows.items() if row.count('"') % 2 or "\0" in row), lines[0])
-        raise Refusal(f"Mend row {odd}: it has a stray quote or byte, or a two-line cell.")
-    number_in = cache(lambda cell: to_number(cell, table.decimal))
-    for position in [one for one, dtype in enumerate(frame.dtypes) if dtype.kind not in "iuf"]:
-        cells = [str(cell).strip() for cell in frame[position].fillna("").tolist()]
-        frame[position] = np.array([(number_in(one) or 0) if one else np.nan for one in cells])
-        words = {lines[n]: one for n, one in enumerate(cells) if one and number_in(one) is None}
-        if words:
-            table.text.setdefault(columns[position], {}).update(words)
-    return _narrowed(frame.to_numpy())
-
-
-def _narrowed(values: np.ndarray) -> np.ndarray:
-    """Return whole numbers in a small type, on which later passes take far less time."""
-    is_count = is_whole(values) and values.min() >= 0 and (top := values.max()) < 2**31
-    return values.astype(np.min_scalar_type(int(top))) if is_count else values
-
-
-def _read_csv(text: str, table: Table, **options: Any) -> Any:
+def _read_csv(
+    file: TextIO, layout: Layout, size: tuple[int, int], low_memory: bool
+) -> "pd.DataFrame":
     import pandas as pd
 
-    if "\0" in text:
-        raise ValueError("pandas would end a cell at a NUL")
-    # Before 3.1, pandas can miss the last bit unless asked to be exact, which is slow.
-    if len(text) < 2**22 and [*map(int, pd.__version__.split(".")[:2])] < [3, 1]:
-        options["float_precision"] = "round_trip"
-    options.update(skip_blank_lines=False, keep_default_na=False, na_values=[""], header=None)
-    return pd.read_csv(io.BytesIO(text.encode()), decimal=table.decimal, **options)
+    n_rows, n_columns = size
+    # Before version 3.1, pandas can miss the last bit of a number unless it is asked to be exact.
+    version = [int(part) for part in pd.__version__.split(".")[:2]]
+    precision = {"float_precision": "round_trip"} if version < [3, 1] else {}
+    try:
+        return pd.read_csv(
+            file,
+            sep=r"\s+" if layout.separator == " " else layout.separator,
+            decimal=layout.decimal,
+            header=None,
+            names=range(n_columns + 1),  # a row that is too long shows in the spare column
+            index_col=False,
+            nrows=n_rows,
+            skipinitialspace=True,
+            skip_blank_lines=False,  # so that the rows keep their numbers
+            keep_default_na=False,
+            na_values=[""],
+            low_memory=low_memory,
+            **precision,
+        )
+    except pd.errors.ParserError as error:
+        raise _explain(str(error), layout) from error
+
+
+def _explain(parser_error: str, layout: Layout) -> Refusal:
+    """Reword an error from pandas, which counts rows from the start of the data."""
+    first = layout.first_row.number
+    if long_row := re.search(r"in line (\d+), saw (\d+)", parser_error):
+        return _long_row(first + int(long_row[1]) - 1, int(long_row[2]), layout)
+    if open_quote := re.search(r"inside string starting at row (\d+)", parser_error):
+        return _stray_quote(first + int(open_quote[1]))
+    return Refusal(f"It cannot be read as a table ({parser_error.strip()}). Save it again as CSV.")
+
+
+def _long_row(number: int, n_cells: int, layout: Layout) -> Refusal:
+    return Refusal(
+        f"Row {number} has {n_cells} cells, but most rows have {layout.width}. "
+        "Give every row the same number."
+    )
+
+
+def _stray_quote(number: int) -> Refusal:
+    return Refusal(f"Correct row {number}: it has a stray quote, which swallows the rows below it.")
+
+
+def _text_columns(frame: "pd.DataFrame") -> list[int]:
+    return [position for position, dtype in frame.dtypes.items() if dtype.kind not in "iufb"]
+
+
+def _stripped(column: "pd.Series") -> "pd.Series":
+    """Return a column as text without spaces around it, and with NaN for its empty cells."""
+    text = column.astype(object).map(lambda cell: str(cell).strip(), na_action="ignore")
+    return text.astype(object).where(text != "")
+
+
+def _refuse_swallowed_rows(column: "pd.Series", layout: Layout) -> None:
+    """Refuse a quoted cell that holds a whole row of the table, as two stray quotes make one."""
+    for number, cell in column.dropna().items():
+        if "\n" in cell and cell.count(layout.separator) >= layout.width - 1:
+            pieces = cell.replace("\n", layout.separator).split(layout.separator)
+            n_numbers = sum(to_number(piece.strip()) is not None for piece in pieces)
+            if n_numbers >= max(len(layout.first_row.numbers) - 1, 1):
+                raise _stray_quote(number)
+
+
+def _without_blanks(frame: "pd.DataFrame", layout: Layout) -> "pd.DataFrame":
+    """Drop the blank rows, and the columns to the right of the table, which must be empty."""
+    is_filled = frame.notna().to_numpy()
+    too_long = np.flatnonzero(is_filled[:, layout.width :].any(axis=1))
+    if len(too_long):
+        n_cells = np.flatnonzero(is_filled[too_long[0]])[-1] + 1
+        raise _long_row(frame.index[too_long[0]], n_cells, layout)
+    frame = frame.iloc[:, : layout.width]
+    has_cells = is_filled.any(axis=1)
+    return frame if has_cells.all() else frame[has_cells]
+
+
+def _to_table(frame: "pd.DataFrame", layout: Layout) -> Table:
+    """Put the frame's numbers in one matrix, and keep its words beside that."""
+    text = {}
+    columns = []
+    for position, column in frame.items():
+        if column.dtype.kind in "iufb":
+            columns.append(column.to_numpy())
+            continue
+        numbers, words = _numbers_and_words(column, layout.decimal)
+        columns.append(numbers)
+        if words:
+            text[position] = words
+    return Table(
+        np.array(columns, _smallest_type(columns)).T,
+        names=layout.names,
+        text=text,
+        lines=frame.index.tolist(),
+        separator=layout.separator,
+        notes=layout.notes,
+        header_doubt=layout.header_doubt,
+    )
+
+
+def _numbers_and_words(column: "pd.Series", decimal: str) -> tuple[np.ndarray, dict[int, str]]:
+    """Split a column of text into its numbers, with 0 for each word, and its words by row."""
+    cells = column.dropna()
+    number_in = {cell: to_number(cell, decimal) for cell in cells.unique()}
+    words = {line: cell for line, cell in cells.items() if number_in[cell] is None}
+    numbers = column.map(lambda cell: number_in[cell] or 0.0, na_action="ignore")
+    return numbers.to_numpy(float), words
+
+
+def _smallest_type(columns: list[np.ndarray]) -> type:
+    """Return uint8 if it holds every value, since grey levels then take an eighth of the memory."""
+    for column in columns:
+        if not (is_whole(column) and column.min(initial=0) >= 0 and column.max(initial=0) <= 255):
+            return np.float64
+    return np.uint8
+
+
+def _refuse_repeated_header(table: Table) -> None:
+    """Refuse a header of numbers that comes again, as it does when two files are joined."""
+    positions = [index for index, name in enumerate(table.names) if to_number(name) is not None]
+    numbers = [to_number(table.names[position]) for position in positions]
+    if len(set(numbers)) <= 2:  # many a case looks like a header of only 0 and 1
+        return
+    is_header = (table.values[:, positions[-20:]] == numbers[-20:]).all(axis=1)
+    if is_header.any():
+        raise Refusal(f"Row {table.lines[is_header.argmax()]} repeats the header. Remove it.")

@@ -31,7 +31,8 @@ def load_digits(size: int = 16) -> Dataset:
     if size != 16:
         raise ValueError(f"size is {size!r}. Give 16 for MNIST's digits, or 8 for scikit-learn's.")
     with np.load(Path(__file__).with_name("digits.npz")) as saved:
-        pixels, labels = saved["images"].reshape(-1, 256), saved["labels"].astype(np.int64)
+        pixels = saved["images"].reshape(-1, 256)
+        labels = saved["labels"].astype(np.int64)
     note = "MNIST digits, at 16 x 16, stand in for the USPS digits."
     return Dataset(pixels.T / 255, labels, (16, 16), (note,))
 

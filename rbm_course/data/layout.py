@@ -1,142 +1,158 @@
-"""Finding the separator, the titles and the header in the first lines of delimited text."""
+"""Finding where the table starts in delimited text, and what its columns are called."""
 
-import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from itertools import islice
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
-import numpy as np
+from rbm_course.data import headers
+from rbm_course.data.cells import THOUSANDS
+from rbm_course.data.headers import Verdict
+from rbm_course.data.refusals import Refusal
+from rbm_course.data.rows import Row
 
-from rbm_course.data.refusals import Refusal, option
-from rbm_course.data.table import MISSING, Table, is_label_name, is_whole
-
-SEPARATORS = ",;\t| "  # a tie goes to the earlier; " " stands for any run of blanks
-N_SAMPLED, MAX_COLUMNS, MAX_LINE = 50, 250_000, 2**23
-COMMENT_MARK = re.compile(r"\A *(#(?!N/A|[A-Z/0]+[!?])|%) *")  # but not Excel's #N/A or #DIV/0!
-NUMBER = re.compile(r"[-+]?(([0-9]+([.,][0-9]*)?|[.,][0-9]+)(e[-+]?[0-9]+)?|inf)", re.IGNORECASE)
-MIXED = re.compile(r"(\S*,[^,]*(,\S*)?|[^,]*,\S*)")  # as in: 3,0 17 255 ... 0,Training
-THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+MAX_COLUMNS = 250_000
+TWO_SEPARATORS = re.compile(r"(\S*,[^,]*(,\S*)?|[^,]*,\S*)")  # as in: 3,0 17 255 ... 0,Training
 
 
-class NoNumbers(Refusal):
-    """The text is not a table of numbers at all."""
+class NoTable(Refusal):
+    """The text holds no table at all. A workbook's sheet of notes is passed over for this."""
 
 
-class Row(NamedTuple):
-    """One line of the file, split."""
+@dataclass
+class Layout:
+    """All that `pandas.read_csv` needs to be told about a file, and how that was decided."""
 
-    line: int
-    cells: list[str]  # without trailing empty ones
-    n_written: int  # with them
-    numbers: list[str]
-    words: list[str]
-
-
-def to_number(cell: str, decimal: str = ",") -> float | None:
-    """Return the number in a cell, or None. "1,000" counts only among other decimal commas."""
-    if NUMBER.fullmatch(cell) and (decimal == "," or not THOUSANDS.fullmatch(cell)):
-        return float(cell.replace(",", "."))
-    return {"true": 1.0, "false": 0.0}.get(cell.lower())
+    separator: str
+    decimal: str
+    first_row: Row  # of the data
+    names: list[str]  # empty if there is no header
+    width: int  # the number of columns
+    n_written: int  # the most cells in a row, with the empty ones at its end
+    notes: list[str] = field(default_factory=list)
+    header_doubt: str = ""
 
 
-def find_layout(lines: list[str], marks: str, header: bool | None) -> tuple[Table, int]:
-    """Return a table with all but its values, and the number of the line on which those start."""
-    separator = max(marks, key=lambda mark: _share_of_numbers(lines, mark))
-    table = Table(np.empty(0), separator=separator)
-    rows = list(islice(split_lines(enumerate(lines, 1), separator), N_SAMPLED))
-    widths = Counter(len(row.cells) for row in reversed(rows) if row.numbers)
-    if not widths:
+def layout_of_numbers(rows: list[Row], separator: str, header: bool | None) -> Layout:
+    """Find a table of numbers, which may have a header, row names and a few columns of words."""
+    numeric_rows = [row for row in rows if row.numbers]
+    if not numeric_rows:
         found = f"It starts with {separator.join(rows[0].cells)!r:.60}" if rows else "It is empty"
-        raise NoNumbers(f"No numbers were found. {found}. Save a table with one number a cell.")
-    if (width := widths.most_common(1)[0][0]) > MAX_COLUMNS:
-        raise Refusal(f"It is too large: over {MAX_COLUMNS:,} columns. Save it as .npy.")
-    is_data = [r.numbers and (len(r.cells) == width or len(r.numbers) > len(r.words)) for r in rows]
-    first = [*map(bool, is_data)].index(True)
-    top = _header_of_words(rows[:first], width, separator)
-    titles = ", ".join(str(row.line) for row in rows[:first] if row is not top)
-    table.notes += [f"Passed over the title in row {titles}."] * bool(titles)
-    if top is None and (_is_header(rows[first:], table) if header is None else header):
-        top, first = rows[first], first + 1
-        table.notes.append(f"Took row {top.line} for the header.")
-    if not (data := rows[first:]):
-        raise NoNumbers("It has a header but no rows of numbers. Save the values too.")
-    if top and top.cells[0] and len(top.cells) == width - 1 and top.n_written < data[0].n_written:
-        table.names = ["", *top.cells]  # R's write.table gives the row names no header
-        row_names = {row.cells[0] for row in data if not re.match(r"\d+[.,]", row.cells[0])}
-        if len(row_names) < len(data):
-            found = f"The header has {width - 1} names, but the rows have {width} cells"
-            raise Refusal(f"{found} and no row names. Give every column one name.")
-    elif top or data[0].cells[0] in ("0", "1"):  # a counter may follow, which "0.0" would not start
-        table.names = (names := top.cells if top else []) + [""] * (width - len(names))
-    commas = any("," in one and not THOUSANDS.fullmatch(one) for row in data for one in row.numbers)
-    if separator == " " and width > 16 and all(MIXED.fullmatch(" ".join(r.cells)) for r in data):
+        raise NoTable(f"No numbers were found. {found}. Save a table with one number a cell.")
+    width = _usual_width(numeric_rows)
+    start = next(index for index, row in enumerate(rows) if _is_row_of_numbers(row, width))
+
+    header_row = headers.header_of_words(rows[:start], width, separator)
+    titles = [row for row in rows[:start] if row is not header_row]
+    verdict = Verdict.DATA
+    if header_row is None:
+        verdict = _given_verdict(header) or headers.judge_row_of_numbers(
+            rows[start], rows[start + 1 :]
+        )
+        if verdict is not Verdict.DATA:
+            header_row = rows[start]
+            start += 1
+
+    data = rows[start:]
+    layout = _layout(titles, header_row, data, width, separator)
+    if header_row and verdict is not Verdict.DATA:
+        layout.notes.append(f"Took row {header_row.number} for the header.")
+    if header_row and verdict is Verdict.UNCLEAR:
+        layout.header_doubt = headers.header_question(header_row)
+    if not header_row and data[0].cells[0] in ("0", "1"):
+        # The first column may number the rows. Only a table with names is checked for that.
+        layout.names = [""] * width
+    if separator == " " and width > 16 and all(_has_commas_too(row) for row in data):
         raise Refusal("Its cells are separated both by commas and by spaces. Use one of the two.")
-    cells, words = data[0].cells[:width], {*data[0].words}
-    sides = [n + 1 for n in range(min(4, len(cells) // 3)) if words & {cells[n], cells[~n]}]
-    table.decimal, table.side = "," if commas else ".", max(sides, default=0)
-    table.values = np.empty((0, len(table.names) or width), np.uint8)
-    return table, data[0].line
+    return layout
 
 
-def split_lines(lines: Iterable[tuple[int, str]], mark: str, most: int = MAX_LINE) -> Iterator[Row]:
-    """Split each line that is not blank by itself, so that a stray quote cannot swallow others."""
-    for number, line in lines:
-        plain, is_comment = COMMENT_MARK.subn("", line[:most].rstrip("\n"))
-        plain = plain.replace("\t", " ").strip() if mark == " " else plain
-        written = next(csv.reader([plain], delimiter=mark, skipinitialspace=True))
-        cells = [cell.strip() for cell in written]
-        while cells and not cells[-1]:
-            cells.pop()
-        # A row of NA is data with missing values, never a header or a title to pass over.
-        known = {one for one in set(cells) if to_number(one) is not None or MISSING.fullmatch(one)}
-        numbers = [one for one in cells if one and one in known and not is_comment]
-        words = [one for one in cells if one and (is_comment or one not in known)]
-        if plain.strip(SEPARATORS) and cells:
-            yield Row(number, cells, len(written), numbers, words)
+def layout_of_mixed_table(rows: list[Row], separator: str, header: bool | None) -> Layout:
+    """Find a table whose columns may hold words. It starts at the first row that spans it."""
+    if not rows:
+        raise NoTable("It is empty. Save a table with a header and one row for each case.")
+    width = _usual_width([row for row in rows if not row.is_comment] or rows)
+    start = next((index for index in range(len(rows)) if _spans(rows, index, width)), 0)
+    top, *below = rows[start:]
+    verdict = _given_verdict(header) or headers.judge_row_of_mixed_table(top, below)
+    if verdict is Verdict.UNCLEAR:
+        raise Refusal(headers.header_question(top))
+    if verdict is Verdict.DATA:
+        return _layout(rows[:start], None, rows[start:], width, separator)
+    return _layout(rows[:start], top, below, width, separator)
 
 
-def _share_of_numbers(lines: list[str], separator: str) -> float:
-    """Score a separator on the later rows, which are past any titles."""
-    rows = islice(split_lines(enumerate(lines, 1), separator, 500), N_SAMPLED)
-    shares = [len(r.numbers) / len(r.numbers + r.words) * (len(r.cells) > 1) for r in rows]
-    return float(np.mean(shares[len(shares) // 2 :] or [0]))
+def _layout(
+    titles: list[Row], header_row: Row | None, data: list[Row], width: int, separator: str
+) -> Layout:
+    if not data:
+        raise NoTable("It has a header but no rows of numbers. Save the values too.")
+    names = _column_names(header_row, data, width) if header_row else []
+    width = max(width, len(names))
+    n_written = max(width, *(row.n_written for row in data))
+    if n_written > MAX_COLUMNS:
+        raise Refusal(f"It is too large: over {MAX_COLUMNS:,} columns. Save it as .npy.")
+    layout = Layout(separator, _decimal_mark(data), data[0], names, width, n_written)
+    if titles:
+        listed = ", ".join(str(row.number) for row in titles)
+        layout.notes.append(f"Passed over the title in row {listed}.")
+    return layout
 
 
-def _header_of_words(above: list[Row], width: int, separator: str) -> Row | None:
-    """Choose the header among the rows above the data. The rest are titles."""
-    best, best_score = None, (False, max(width // 2, min(width, 2)), 0)
-    for row in above:
-        score = any(map(is_label_name, row.cells)), len(row.numbers + row.words), len({*row.cells})
-        is_sentence = separator == " " and len(row.cells) > width
-        if row.n_written >= width - 1 and not is_sentence and score >= best_score:
-            best, best_score = row, score
-    return best
+def _given_verdict(header: bool | None) -> Verdict | None:
+    if header is None:
+        return None
+    return Verdict.HEADER if header else Verdict.DATA
 
 
-def _is_header(rows: list[Row], table: Table) -> bool:
-    """Say whether a first row with numbers may be names: all different, and unlike other rows."""
-    top, *below = (row for row in rows if row.numbers)
-    first, *rest = (np.array([*map(to_number, row.numbers)], float) for row in [top, *below])
-    n_words = len(set(top.words)) - max((len(row.words) for row in below), default=0)
-    is_distinct = len(set(first)) == len(first) and not np.isnan(first).any()
-    has_corner = top.cells[0] not in top.numbers and any(r.cells[0] in r.numbers for r in below)
-    counts = {*(first - np.arange(len(first)))} in ({0}, {1}) and (len(first) > 2 or has_corner)
-    counts |= first[0] in (0, 1) and sum(np.diff(first) == 1) > 0.75 * len(first) + 4  # pd.concat
-    names_labels = n_words > 0 and any(map(is_label_name, top.words))
-    if names_labels or n_words > (1 if is_distinct else len(first)) or counts:
-        return True
-    traits = (
-        lambda row: (row[1:] > row[:-1]).all(),
-        lambda row: len(set(row)) > 0.8 * len(row) and is_whole(row),
-        lambda row: np.median(row) > max(one.max() for one in rest),
-    )
-    # Among a few probabilities, any order and any differences come about by chance.
-    is_odd = is_distinct and rest and len(top.cells) > 2 and (first.max() > 1 or len(first) > 7)
-    is_odd = is_odd and any(has(first) and 2 * sum(map(has, rest)) <= len(rest) for has in traits)
-    if (is_odd := is_odd or top.cells in (["0"], ["0", "1"])) and not has_corner:
-        found = f"Row {top.line} ({', '.join(top.cells):.40}) could be data or a header of numbers."
-        fixes = f"For a header, give {option('header', True)}. For data, {option('header', False)}."
-        table.header_doubt = f"{found} {fixes}"
-    return bool(is_odd)
+def _usual_width(rows: list[Row]) -> int:
+    """Return the most common number of cells. In a tie the later rows win, as titles come first."""
+    widths = Counter(len(row.cells) for row in reversed(rows))
+    return widths.most_common(1)[0][0]
+
+
+def _is_row_of_numbers(row: Row, width: int) -> bool:
+    return bool(row.numbers) and (len(row.cells) == width or len(row.numbers) > len(row.words))
+
+
+def _spans(rows: list[Row], index: int, width: int) -> bool:
+    """Say whether a row reaches across the table, which a title does not."""
+    row = rows[index]
+    later = rows[index + 1 :]
+    if not later:
+        return False
+    if row.is_comment:  # numpy.savetxt writes the header as the last comment
+        return len(row.cells) == width and not later[0].is_comment
+    if _lacks_name_for_row_names(row, later[0], width):
+        return not row.numbers and len(later[0].numbers) > 0
+    return len(row.cells) >= width and row.n_filled >= min(2, later[0].n_filled)
+
+
+def _lacks_name_for_row_names(header_row: Row, first_row: Row, width: int) -> bool:
+    """Say whether a header is one cell short, as R's write.table leaves it."""
+    is_short = len(header_row.cells) == width - 1 and header_row.n_written < first_row.n_written
+    return is_short and header_row.cells[0] != ""
+
+
+def _column_names(header_row: Row, data: list[Row], width: int) -> list[str]:
+    """Return one name for each column. A column without a name gets ""."""
+    if not _lacks_name_for_row_names(header_row, data[0], width):
+        return header_row.cells + [""] * (width - len(header_row.cells))
+    first_cells = [row.cells[0] for row in data]
+    has_fractions = any(re.match(r"\d+[.,]", cell) for cell in first_cells)
+    if has_fractions or len(set(first_cells)) < len(first_cells):
+        raise Refusal(
+            f"The header has {width - 1} names, but the rows have {width} cells and no row names. "
+            "Give every column one name."
+        )
+    return ["", *header_row.cells]
+
+
+def _decimal_mark(data: list[Row]) -> str:
+    for row in data:
+        if any("," in cell and not THOUSANDS.fullmatch(cell) for cell in row.numbers):
+            return ","
+    return "."
+
+
+def _has_commas_too(row: Row) -> bool:
+    return bool(TWO_SEPARATORS.fullmatch(" ".join(row.cells)))

@@ -1,4 +1,4 @@
-"""The limits on size, and the wording that refusals share."""
+"""The error that the readers raise, the wording that its messages share, and the size limits."""
 
 import os
 import shlex
@@ -6,7 +6,6 @@ import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from math import prod
-from typing import Any
 
 from rbm_course.support.checks import size_of
 from rbm_course.support.files import PathLike
@@ -16,9 +15,13 @@ MAX_VALUES = 250_000_000  # 2 GB as float64; all of MNIST is 55 million
 
 
 class Refusal(ValueError):
-    """A reader's own explanation, with the options that are likeliest to answer it, if any."""
+    """The reason why a file was not read, in words for the user.
 
-    def __init__(self, message: str, **guesses: Any) -> None:
+    `guesses` holds the options of `read_data` that are most likely to solve the problem, if any
+    can. A guess of None means that the option was given wrongly and should be left out.
+    """
+
+    def __init__(self, message: str, **guesses: object) -> None:
         super().__init__(message)
         self.guesses = guesses
 
@@ -32,24 +35,39 @@ def naming_the_file(path: PathLike) -> Iterator[None]:
         raise Refusal(f"{path}: {refusal}", **refusal.guesses) from None
 
 
-def option(name: str, value: Any) -> str:
-    """Spell an option for the command line and for Python, as messages reach users of both."""
-    python = f'"{value}"' if isinstance(value, str) else value
-    return f"{command_line([], {name: value}).partition(' ')[2]} ({name}={python} in Python)"
+def option(name: str, value: object) -> str:
+    """Spell an option for the command line and for Python, since users of both see the message."""
+    in_python = f'"{value}"' if isinstance(value, str) else value
+    return f"{_join(_option_words(name, value))} ({name}={in_python} in Python)"
 
 
-def command_line(start: Sequence[str], options: Mapping[str, Any]) -> str:
-    """Return a command to paste: its first words, and then the options."""
+def command_line(start: Sequence[str], options: Mapping[str, object]) -> str:
+    """Return a command to paste: its first words, and then each option that is not None."""
     words = ["rbm-course", *start]
-    for name, value in (pair for pair in options.items() if pair[1] is not None):
-        if isinstance(value, bool):
-            value = "yes" if value else "no"
-        elif isinstance(value, range):
-            value = f"{value[0]}-{value[-1]}"
-        elif name == "shape":
-            value = "x".join(map(str, value))
-        values = value if name == "value_range" else [value]
-        words += [f"--{name.replace('_', '-')}", *map(str, values)]
+    for name, value in options.items():
+        if value is not None:
+            words += _option_words(name, value)
+    return _join(words)
+
+
+def flag(name: str) -> str:
+    """Return the command line's name for an option, such as --label-column for label_column."""
+    return "--" + name.replace("_", "-")
+
+
+def _option_words(name: str, value: object) -> list[str]:
+    if isinstance(value, bool):
+        return [flag(name), "yes" if value else "no"]
+    if isinstance(value, range):
+        return [flag(name), f"{value[0]}-{value[-1]}"]
+    if isinstance(value, tuple):
+        numbers = [str(number) for number in value]
+        return [flag(name), "x".join(numbers)] if name == "shape" else [flag(name), *numbers]
+    return [flag(name), str(value)]
+
+
+def _join(words: list[str]) -> str:
+    """Join words with the quoting that this system's shell needs."""
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 

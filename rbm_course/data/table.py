@@ -1,33 +1,49 @@
-"""One variable or sheet of a file, whatever the format, before anything is made of it."""
+"""One variable or sheet of a file, in a form that is the same for every format."""
 
-import re
 from dataclasses import dataclass, field
-from math import isqrt
 
 import numpy as np
 
 from rbm_course.data.refusals import Refusal
 
-LABEL_NAME = r"labels?|targets?|class|digits?|category|y"
-MISSING = re.compile(r"|na|nan|n/a|null|#n/a|#[a-z/0]+[!?]", re.IGNORECASE)
-
 
 @dataclass
 class Table:
-    """An array with whatever the file says about its rows and columns."""
+    """An array, with whatever the file says about its rows and columns.
 
-    values: np.ndarray  # NaN where a cell is empty, and any number where it holds text
-    names: list[str] = field(default_factory=list)  # of the columns; empty without a header
-    text: dict[int, dict[int, str]] = field(default_factory=dict)  # by column, then by line
+    Attributes
+    ----------
+    values : ndarray
+        NaN where a cell is empty. Where a cell holds text, the value has no meaning.
+    names : list of str
+        The names of the columns. It is empty if there is no header.
+    text : dict
+        The cells that hold text, as `text[column position][row number]`.
+    row_names : list of str
+    lines : list of int
+        The number of each row in the file, as a spreadsheet shows it. A plain array has none.
+    separator : str
+        The character between the cells, if the file is text.
+    grid : tuple of int
+        How separate images were arranged, such as the shape of a cell array.
+    value_range : (low, high) or None
+        The values of black and white, if the format defines them.
+    notes : list of str
+        A sentence for each thing that was done to the data.
+    header_doubt : str
+        A question for the user, if the row that was taken for the header may be data.
+    """
+
+    values: np.ndarray
+    names: list[str] = field(default_factory=list)
+    text: dict[int, dict[int, str]] = field(default_factory=dict)
     row_names: list[str] = field(default_factory=list)
-    lines: list[int] = field(default_factory=list)  # each row's number, as in a spreadsheet
-    separator: str = ""  # of a text file
-    decimal: str = "."
-    side: int = 0  # how far in from either side its words reach, if that is just a few columns
-    grid: tuple[int, ...] = ()  # how separate images were arranged, as in a cell array
+    lines: list[int] = field(default_factory=list)
+    separator: str = ""
+    grid: tuple[int, ...] = ()
     value_range: tuple[int, int] | None = None
     notes: list[str] = field(default_factory=list)
-    header_doubt: str = ""  # why row 1, which was taken for the header, may be data
+    header_doubt: str = ""
 
     @property
     def width(self) -> int:
@@ -35,66 +51,76 @@ class Table:
         return self.values.shape[1]
 
     def column(self, position: int) -> np.ndarray:
-        """Return a copy of one column, as text if any of it is text."""
+        """Return a copy of one column. If any of its cells is text, all of them become text."""
         numbers = self.values[:, position].copy()
-        if not (words := self.text.get(position)):
+        words = self.text.get(position)
+        if not words:
             return numbers
-        cells = ["" if np.isnan(number) else f"{number:.15g}" for number in numbers]
-        return np.array([*map(words.get, self.lines, cells)])
+        cells = []
+        for line, number in zip(self.lines, numbers, strict=True):
+            written = "" if np.isnan(number) else f"{number:.15g}"
+            cells.append(words.get(line, written))
+        return np.array(cells)
 
-    def describe(self, *positions: int) -> str:
-        """Return, for example, "column 3 ('pixel2')". As in a spreadsheet, the first is 1."""
-        names = self.names or [""] * self.width
-        each = [f"{one + 1}" + f" ({names[one]!r})" * bool(names[one]) for one in positions]
-        listed = ", ".join(each if len(each) < 7 else [*each[:3], "...", each[-1]])
-        return f"column{'s' * (len(each) > 1)} {listed}"
-
-    def bad_cell(self, row: int, position: int) -> Refusal:
-        """Say where a cell without a usable value is, and what it holds."""
-        line = self.lines[row] if self.lines else row + 1
-        value = self.text.get(position, {}).get(line) or float(self.values[row, position])
-        found = "is empty or missing" if value != value else f"holds {value!r:.40}, not a number"
-        fix = "Give it and any like it a value, and check that the file was not cut short."
-        return Refusal(f"The cell in row {line}, {self.describe(position)} {found}. {fix}")
+    def has_numbers(self, position: int) -> bool:
+        """Say whether any cell of a column holds a number."""
+        is_text = np.isin(self.lines, list(self.text.get(position, {})))
+        numbers = self.values[:, position]
+        if is_text.any():
+            numbers = numbers[~is_text]
+        return not np.isnan(numbers).all()
 
     def numbers(self, positions: list[int]) -> np.ndarray:
-        """Return these columns, or refuse a cell that is not a number."""
+        """Return these columns as a matrix, or refuse the first cell that is not a number."""
         if not positions or not len(self.values):
             raise Refusal("It has no numbers other than names and labels. Save the values too.")
-        for position in sorted(filter(self.text.get, positions)):
-            raise self.bad_cell(self.lines.index(min(self.text[position])), position)
-        first, last = positions[0], positions[-1]
-        together = positions == list(range(first, last + 1))  # then no copy is needed
-        matrix = self.values[:, first : last + 1] if together else self.values.take(positions, 1)
-        if matrix.dtype.kind == "f" and not (finite := np.isfinite(matrix)).all():
-            row, index = divmod(int(finite.argmin()), len(positions))
+        for position in sorted(positions):
+            if self.text.get(position):
+                first_line = min(self.text[position])
+                raise self.bad_cell(self.lines.index(first_line), position)
+
+        start = positions[0]
+        stop = positions[-1] + 1
+        if positions == list(range(start, stop)):
+            matrix = self.values[:, start:stop]  # a slice needs no copy
+        else:
+            matrix = self.values[:, positions]
+        if matrix.dtype.kind == "f" and not np.isfinite(matrix).all():
+            row, index = divmod(int(np.isfinite(matrix).argmin()), len(positions))
             raise self.bad_cell(row, positions[index])
         return matrix
 
+    def describe(self, *positions: int) -> str:
+        """Return, for example, "column 3 ('pixel2')". As in a spreadsheet, the first is 1."""
+        described = []
+        for position in positions:
+            name = self.names[position] if self.names else ""
+            described.append(f"{position + 1} ({name!r})" if name else f"{position + 1}")
+        if len(described) > 6:
+            described = [*described[:3], "...", described[-1]]
+        noun = "columns" if len(described) > 1 else "column"
+        return f"{noun} {', '.join(described)}"
 
-# A variable that cannot be read stands as its Refusal, so that it does not block the others.
+    def bad_cell(self, row: int, position: int) -> Refusal:
+        """Return a refusal that says where a cell without a usable value is, and what it holds."""
+        line = self.lines[row] if self.lines else row + 1
+        word = self.text.get(position, {}).get(line)
+        number = float(self.values[row, position])
+        if not word and np.isnan(number):
+            found = "is empty or missing"
+        else:
+            found = f"holds {word or number!r:.40}, not a number"
+        return Refusal(
+            f"The cell in row {line}, {self.describe(position)} {found}. "
+            "Give it and any like it a value, and check that the file was not cut short."
+        )
+
+    def note_left_out(self, positions: set[int]) -> None:
+        """Note that these columns, if there are any, are not trained on."""
+        if positions:
+            self.notes.append(f"Left out {self.describe(*sorted(positions))}, as not pixels.")
+
+
+# A file's variables, by name. One that cannot be read is stored as its Refusal, so that the
+# others can still be used.
 Variables = dict[str, Table | Refusal]
-
-
-def is_label_name(name: str) -> bool:
-    """Say whether a header is one that people give to labels, such as "Label" or "class_id"."""
-    pattern = rf"(?:(?:true|class|digit)[ _.]?)?(?:{LABEL_NAME})(?:[ _.]?(?:id|name))?"
-    return bool(re.fullmatch(pattern, name, re.IGNORECASE))
-
-
-def is_whole(values: np.ndarray) -> bool:
-    """Say whether all the values are whole numbers."""
-    if values.dtype.kind != "f":
-        return values.dtype.kind in "biu"
-    parts = np.array_split(values, values.size // 2**16 + 1)  # to keep the copies small
-    return all(np.isfinite(part).all() and (part == np.rint(part)).all() for part in parts)
-
-
-def is_square(n_pixels: int) -> bool:
-    """Say whether so many pixels make a square image."""
-    return isqrt(n_pixels) ** 2 == n_pixels
-
-
-def is_one_hot(rows: np.ndarray) -> bool:
-    """Say whether each row of a matrix has one 1 among 0s."""
-    return len(rows.T) > 1 and bool(((rows.sum(1) == 1) & ((rows != 0).sum(1) == 1)).all())

@@ -7,7 +7,7 @@ from PIL import Image
 from scipy.io import savemat
 
 from rbm_course.data import load_digits, read_data
-from rbm_course.data.images import cell_array
+from rbm_course.data.stacks import cell_array
 from rbm_course.data.table import Table
 
 IMAGES = np.random.default_rng(0).integers(200, size=(6, 5, 4), dtype=np.uint8)

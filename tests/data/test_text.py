@@ -146,9 +146,8 @@ def test_row_of_labels_is_not_trained_on(write):
         read_data(write(",V1,V2\np1,0,1\np2,1,1\nlabel,1,0\n"), cases="columns")
 
 
-def test_blocks_join_up_and_keep_their_row_numbers(write, monkeypatch):
-    for name in ("SAMPLE_BYTES", "BLOCK_CELLS", "LEAST_BLOCK_ROWS"):
-        monkeypatch.setattr(delimited, name, 20)
+def test_rows_beyond_the_first_few_keep_their_numbers(write, monkeypatch):
+    monkeypatch.setattr(delimited, "SAMPLE_BYTES", 20)
     rows = [f"c{index % 3},0,1,{max(index - 70, 0) / 40:g}" for index in range(90)]
     text = "class,a,b,c\n" + "\n\n".join(rows)
     data = read_data(write(text))

@@ -1,0 +1,111 @@
+"""A table of words, numbers and gaps, read from a text file or a workbook into a DataFrame."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+from rbm_course.data.cells import LOGICAL_VALUES, TOTAL, is_missing, to_number
+from rbm_course.data.delimited import read_cells
+from rbm_course.data.excel import read_sheets
+from rbm_course.data.formats import Format, opened
+from rbm_course.data.layout import layout_of_mixed_table
+from rbm_course.data.refusals import Refusal, naming_the_file, option
+from rbm_course.support.files import PathLike
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def read_frame(
+    path: PathLike, *, variable: str | None = None, header: bool | None = None
+) -> "pd.DataFrame":
+    """Read a table with one row for each case, and leave its values as they are.
+
+    Parameters
+    ----------
+    path : path
+        Delimited text or `.xlsx`. Titles above the table and blank rows are passed over.
+    variable : str, optional
+        Which sheet to read, if several hold a table.
+    header : bool, optional
+        Whether the first row names the columns. It is asked for if that is not clear.
+
+    Returns
+    -------
+    DataFrame
+        A column is numeric or logical if all its cells are, and is text otherwise. An empty
+        cell, or one such as NA, is NaN. A column without a name is called, say, "column 3".
+        Row names, as R and pandas write them, become the index.
+    """
+    with naming_the_file(path), opened(Path(path).expanduser()) as (stream, file_format):
+        if file_format is Format.TEXT:
+            return _read_text(stream, header, separator=None)
+        if file_format is Format.EXCEL:
+            sheets = read_sheets(stream, lambda text: _read_text(text, header, separator=","))
+            return _choose_sheet(sheets, variable)
+        raise Refusal("It is not delimited text or a workbook. Save the table as CSV or .xlsx.")
+
+
+def _choose_sheet(sheets: "dict[str, pd.DataFrame | Refusal]", name: str | None) -> "pd.DataFrame":
+    if not sheets:
+        raise Refusal("No sheet holds a table. Save one with a header and a row for each case.")
+    first = next(iter(sheets))
+    if name is None and len(sheets) == 1:
+        name = first
+    if name not in sheets:
+        fix = f"Choose one, such as {option('variable', first)}."
+        raise Refusal(f"Its sheets with tables are: {', '.join(sheets)}. {fix}")
+    sheet = sheets[name]
+    if isinstance(sheet, Refusal):
+        raise sheet
+    return sheet
+
+
+def _read_text(stream: BinaryIO, header: bool | None, separator: str | None) -> "pd.DataFrame":
+    import pandas as pd
+
+    cells, layout = read_cells(stream, layout_of_mixed_table, header, separator, low_memory=False)
+    names = layout.names or [""] * layout.width
+    _refuse_rows_that_are_not_cases(cells, names)
+
+    columns = {}
+    for position, name in enumerate(names):
+        column = _typed(cells[position], layout.decimal)
+        if not name and column.isna().all():  # a margin
+            continue
+        if name in columns:
+            raise Refusal(f"Two columns are called {name!r}. Give each column its own name.")
+        columns[name or f"column {position + 1}"] = column
+    frame = pd.DataFrame(columns).reset_index(drop=True)
+
+    has_corner = any(names) and frame.columns[0] not in names
+    if has_corner and frame.iloc[:, 0].is_unique:
+        return frame.set_index(frame.columns[0]).rename_axis(None)
+    return frame
+
+
+def _refuse_rows_that_are_not_cases(cells: "pd.DataFrame", names: list[str]) -> None:
+    named = [position for position, name in enumerate(names) if name]
+    if named:
+        is_header = (cells[named] == [names[position] for position in named]).all(axis=1)
+        if is_header.any():
+            raise Refusal(f"Row {is_header.idxmax()} repeats the header. Remove it.")
+    for position, cell in cells.iloc[-1].items():
+        if TOTAL.fullmatch(str(cell)) and (cells[position] == cell).sum() == 1:
+            raise Refusal(f"Row {cells.index[-1]} ({cell}) is not a case. Remove it.")
+
+
+def _typed(column: "pd.Series", decimal: str) -> "pd.Series":
+    """Return a column as logical values, whole numbers, other numbers or text."""
+    if column.dtype.kind == "O":
+        column = column.mask(column.map(is_missing))
+        cells = column.dropna().unique()
+        number_in = {cell: to_number(cell, decimal) for cell in cells}
+        if None in number_in.values():
+            return column.infer_objects()
+        if len(cells) and all(cell.lower() in LOGICAL_VALUES for cell in cells):
+            return column.map({cell: bool(number) for cell, number in number_in.items()})
+        column = column.map(number_in).astype(float)
+    # A blank row makes pandas read whole numbers as floats, which must not change the result.
+    if column.dtype.kind == "f" and (column % 1 == 0).all() and column.abs().max() < 2**53:
+        return column.astype("int64")
+    return column
