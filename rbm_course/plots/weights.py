@@ -1,7 +1,6 @@
 """The R post's picture of the weights."""
 
 import os
-from math import isqrt
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,6 +8,7 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from rbm_course.data import load_weights
+from rbm_course.data.values import is_square
 from rbm_course.model.fitted import Fitted
 from rbm_course.plots.facets import FacetPage, draw_pages
 from rbm_course.plots.tiles import image_shape
@@ -29,10 +29,17 @@ def weights_matrix(weights: Any) -> Array:
     elif isinstance(weights, Fitted):
         weights = weights.model_.weights
     elif {"Var1", "Var2", "value"} <= set(getattr(weights, "columns", ())):
-        names = weights[["Var1", "Var2"]].select_dtypes(exclude="number")  # V10 sorts before V2
-        weights = weights.assign(**{key: names[key].factorize()[0] for key in names})
-        weights = weights.pivot(index="Var1", columns="Var2", values="value")
+        weights = _unmelt(weights)
     return checks.matrix(np.atleast_2d(checks.numbers(weights, "weights")), "weights")
+
+
+def _unmelt(long_form: "pd.DataFrame") -> "pd.DataFrame":
+    """Undo `melt`. Names keep the order in which they appear, since V10 would sort before V2."""
+    long_form = long_form.copy()
+    for key in long_form[["Var1", "Var2"]].select_dtypes(exclude="number"):
+        numbers, _ = long_form[key].factorize()
+        long_form[key] = numbers
+    return long_form.pivot(index="Var1", columns="Var2", values="value")
 
 
 def melt(weights: ArrayLike | PathLike) -> "pd.DataFrame":
@@ -91,11 +98,13 @@ def plot_weights(
     matrix = checks.finite(weights_matrix(weights), "weights")
     n_hidden, n_pixels = matrix.shape
     if n_hidden > MOST_FACETS:
-        cure = f"A picture holds {MOST_FACETS}. Draw some of them, such as weights[:100]."
-        raise ValueError(f"weights has {n_hidden} hidden units (rows). {cure}")
-    fits_transposed = n_hidden > 1 and isqrt(n_hidden) ** 2 == n_hidden
-    hint = " Weights are hidden x visible: did you mean weights.T?" * fits_transposed
-    shape, limits = image_shape(n_pixels, shape, hint), _limits(matrix, centered, robust)
+        fix = f"A picture holds {MOST_FACETS}. Draw some of them, such as weights[:100]."
+        raise ValueError(f"weights has {n_hidden} hidden units (rows). {fix}")
+    hint = ""
+    if n_hidden > 1 and is_square(n_hidden):
+        hint = " Weights are hidden x visible: did you mean weights.T?"
+    shape = image_shape(n_pixels, shape, hint)
+    limits = _limits(matrix, centered, robust)
     return draw_pages(FacetPage(matrix, shape, nrow, title, limits, colorbar))
 
 
@@ -107,29 +116,40 @@ def plot_weights_difference(
     The difference's scale reaches at least `tolerance`, so that rounding error looks flat.
     """
     limits = _limits(np.vstack([theirs, ours]), centered=False, robust=bool(scale_note(ours)))
-    reach = max(largest := np.abs(ours - theirs).max(), tolerance)
+    difference = ours - theirs
+    largest = np.abs(difference).max()
+    reach = max(largest, tolerance)
     caption = f"{titles[1]} - {titles[0]} (largest difference {largest:.2g})"
     left = FacetPage(theirs, shape, None, titles[0], limits)
     middle = FacetPage(ours, shape, None, titles[1], limits)
-    right = FacetPage(ours - theirs, shape, None, caption, (-reach, reach), colorbar=True)
+    right = FacetPage(difference, shape, None, caption, (-reach, reach), colorbar=True)
     return draw_pages(left, middle, right)
 
 
 def scale_note(matrix: Array) -> str:
     """Return what to tell the user if these weights need `robust=True`, and otherwise ""."""
     low, high = _limits(matrix, centered=False, robust=True)
-    note = (
+    if np.ptp(matrix) <= 3 * (high - low):
+        return ""
+    return (
         f"The weights run from {matrix.min():.3g} to {matrix.max():.3g}, which would wash out the "
         f"picture. Its greys span the middle 99% of them, {low:.3g} to {high:.3g}."
     )
-    return note if 3 * (high - low) < np.ptp(matrix) else ""
 
 
 def _limits(matrix: Array, centered: bool, robust: bool) -> tuple[float, float]:
-    low, high = matrix.min(), matrix.max()
-    if robust and np.ptp(middle := np.quantile(matrix, [0.005, 0.995], method="nearest")):
-        low, high = middle
+    """Return the weights that are drawn as white and as black."""
+    low = matrix.min()
+    high = matrix.max()
+    if robust:
+        lower_quantile, upper_quantile = np.quantile(matrix, [0.005, 0.995], method="nearest")
+        if lower_quantile < upper_quantile:
+            low = lower_quantile
+            high = upper_quantile
     if centered:
-        low, high = min(low, -high), max(high, -low)
-    spread = max(1, abs(low)) if low == high else 0  # equal weights are mid grey
-    return low - spread, high + spread
+        high = max(high, -low)
+        low = -high
+    if low == high:  # equal weights are drawn in mid grey
+        margin = max(1, abs(low))
+        return low - margin, high + margin
+    return low, high

@@ -70,7 +70,7 @@ def test_every_weight_is_drawn_in_its_place(n_hidden, shape):
 @pytest.mark.parametrize(("n_hidden", "grid"), [(30, (6, 5)), (7, (2, 4)), (100, (20, 5))])
 def test_grid_is_facet_wraps(n_hidden, grid):
     page = FacetPage(np.ones((n_hidden, 4)), (2, 2), 5, title="", limits=(0, 1), colorbar=False)
-    assert tuple(len(np.unique(places)) for places in page.corners.T) == grid
+    assert tuple(len(np.unique(places)) for places in page.layout.corners.T) == grid
 
 
 def test_the_picture_stays_a_size_that_can_be_saved():
