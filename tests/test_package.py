@@ -57,6 +57,11 @@ def test_only_the_products_reach_below_numba():
             assert not low, path
 
 
+def test_the_version_is_the_newest_in_the_changelog():
+    changelog = (Path(__file__).parents[1] / "CHANGELOG.md").read_text(encoding="utf-8")
+    assert re.search(r"^## (\S+)", changelog, re.MULTILINE)[1] == rbm_course.__version__
+
+
 def test_core_stays_short():
     assert len((PACKAGE / "core.py").read_text().splitlines()) <= 160
 
