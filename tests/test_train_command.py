@@ -6,6 +6,7 @@ import sys
 
 import numpy as np
 import pytest
+from scipy.special import expit
 
 from rbm_course import load_digits, load_weights, rbm, sample, set_seed
 from rbm_course.cli import main, train
@@ -93,6 +94,42 @@ def test_refusals_come_before_training(options, message, tmp_path, monkeypatch, 
     assert main(["train", *options.split()]) == 1
     assert message in capsys.readouterr().err
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def dense_images(darkest, brightest):
+    """Digits on a grey ground, 32 x 32, which are as dense as photographs of faces."""
+    digits = load_digits().inputs[:, :100].T.reshape(100, 16, 16).repeat(2, 1).repeat(2, 2)
+    return (darkest + (brightest - darkest) * digits).round()
+
+
+def n_varying_units(path, inputs):
+    probabilities = expit(load_weights(path) @ inputs.reshape(100, -1).T)
+    return (probabilities.std(axis=1) > 0.01).sum()
+
+
+@pytest.mark.parametrize(
+    ("images", "is_swapped"), [(dense_images(100, 180), False), (dense_images(255, 100), True)]
+)
+def test_constant_units_are_reported_with_a_command_that_works(images, is_swapped, capsys):
+    np.save("dense.npy", images)
+    options = "--hidden 8 --iterations 150 --learning-rate 1 --seed 1 --quiet --out o"
+    assert main(["train", "dense.npy", "--value-range", "0", "255", *options.split()]) == 0
+    output = capsys.readouterr().out
+    assert "8 of the 8 hidden units are constant" in output
+    assert n_varying_units("o/weights.npz", images / 255) == 0
+
+    command = output.splitlines()[-1]
+    assert ("--value-range 255 0" in command) == is_swapped
+    assert main(shlex.split(command)[1:]) == 0
+    assert "constant" not in capsys.readouterr().out
+    assert n_varying_units("o/weights.npz", 1 - images / 255 if is_swapped else images / 255) >= 3
+
+
+def test_no_command_is_suggested_when_none_can_work(capsys):
+    np.save("same.npy", np.full((100, 2, 2), 0.5))
+    assert main(["train", "same.npy", *QUICK]) == 0
+    output = capsys.readouterr().out
+    assert "Check that the cases differ" in output and "rbm-course train" not in output
 
 
 def test_overwrite_replaces_results():

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from itertools import count
 from pathlib import Path
+from types import ModuleType
 
 from rbm_course import __version__
 
@@ -27,29 +28,45 @@ COMMANDS = {
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one subcommand and return its exit status."""
     arguments = sys.argv[1:] if arguments is None else arguments
-    atexit.register(gc.freeze)  # tearing down Numba's objects one by one takes half a second
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot take every name
-        sys.stdout.reconfigure(errors="backslashreplace")
-    if any(word in os.environ.get("MPLBACKEND", "") for word in ("inline", "ipympl", "widget")):
-        del os.environ["MPLBACKEND"]  # a notebook's own, which a command cannot use and may lack
-    purpose = "Teach, learn and try Restricted Boltzmann Machines."
-    parser = argparse.ArgumentParser(prog="rbm-course", description=purpose)
-    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
-    subparsers = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    _prepare_process()
     try:
-        for name, summary in COMMANDS.items():
-            subparser = subparsers.add_parser(name, help=summary, description=summary)
-            if name in arguments[:1]:  # the other commands' imports would slow this one's start
-                command = import_module(f"{__name__}.{name}")
-                command.add_arguments(subparser)
+        parser = _parser(chosen=arguments[0] if arguments else None)
+        # `typed` keeps the user's own words, so that a message can suggest a corrected command.
         options = parser.parse_args(arguments, argparse.Namespace(typed=list(arguments)))
-        return command.run(options) or 0
+        return _command_module(options.command).run(options) or 0
     except (ValueError, OSError, FloatingPointError, MemoryError) as error:
         print(f"rbm-course: error: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("\nrbm-course: stopped", file=sys.stderr)
         return 130
+
+
+def _prepare_process() -> None:
+    atexit.register(gc.freeze)  # tearing down Numba's objects one by one takes half a second
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot encode every letter
+        sys.stdout.reconfigure(errors="backslashreplace")
+    # A command started from a notebook inherits its Matplotlib backend, but cannot use it.
+    backend = os.environ.get("MPLBACKEND", "")
+    if any(word in backend for word in ("inline", "ipympl", "widget")):
+        del os.environ["MPLBACKEND"]
+
+
+def _parser(chosen: str | None) -> argparse.ArgumentParser:
+    """List every command, but import only the chosen one, so that it starts quickly."""
+    purpose = "Teach, learn and try Restricted Boltzmann Machines."
+    parser = argparse.ArgumentParser(prog="rbm-course", description=purpose)
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    subparsers = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=summary, description=summary)
+        if name == chosen:
+            _command_module(name).add_arguments(subparser)
+    return parser
+
+
+def _command_module(name: str) -> ModuleType:
+    return import_module(f"{__name__}.{name}")
 
 
 def add_output_options(parser: argparse.ArgumentParser) -> None:
@@ -61,5 +78,7 @@ def add_output_options(parser: argparse.ArgumentParser) -> None:
 
 def output_folder(options: argparse.Namespace) -> Path:
     """Return `--out`, or the first unused one of results/COMMAND-1, results/COMMAND-2, ..."""
+    if options.out:
+        return options.out
     numbered = (Path("results", f"{options.command}-{number}") for number in count(1))
-    return options.out or next(folder for folder in numbered if not folder.exists())
+    return next(folder for folder in numbered if not folder.exists())

@@ -2,48 +2,83 @@
 
 import argparse
 import secrets
+from copy import deepcopy
 from dataclasses import asdict
+from pathlib import Path
 
 from rbm_course.cli import output_folder
+from rbm_course.cli.constant_units import report_constant_units
 from rbm_course.cli.training_options import add_training_options, read_training_options
 from rbm_course.core import rbm
 from rbm_course.data.weights import SUFFIXES, save_weights
 from rbm_course.streams import RStream
+from rbm_course.support.checks import Array
 from rbm_course.support.files import refuse_to_overwrite
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the options of `train`."""
     add_training_options(parser)
-    add, formats = parser.add_argument, [suffix[1:] for suffix in SUFFIXES]
-    add("--seed", type=int, metavar="N", help="as in R's set.seed (default: picked and printed)")
-    add("--format", type=str.lower, choices=formats, default="npz", help="for weights; default npz")
-    add("--quiet", action="store_true", help="show no progress bar")
+    parser.add_argument(
+        "--seed", type=int, metavar="N", help="as in R's set.seed (default: picked and printed)"
+    )
+    parser.add_argument(
+        "--format",
+        type=str.lower,
+        choices=[suffix.removeprefix(".") for suffix in SUFFIXES],
+        default="npz",
+        help="the format of the weights (default: npz)",
+    )
+    parser.add_argument("--quiet", action="store_true", help="show no progress bar")
 
 
 def run(options: argparse.Namespace) -> None:
     """Train, and write the weights and their picture."""
+    if options.seed is None:
+        options.seed = secrets.randbelow(1_000_000)
+    rng = RStream(options.seed)
+    refuse_to_overwrite(_output_paths(options), options.overwrite)
+    data, settings = read_training_options(options, shuffler=rng)
+    print(f"Seed {options.seed}", flush=True)
+
+    rng_at_start = deepcopy(rng)
+    weights = rbm(training_data=data.inputs, **asdict(settings), quiet=options.quiet, rng=rng)
+
+    # The paths are chosen again, since another run may have taken the numbered folder meanwhile.
+    weights_path, picture_path = _output_paths(options)
+    save_weights(
+        weights_path,
+        weights,
+        settings=asdict(settings),
+        seed=options.seed,
+        overwrite=options.overwrite,
+    )
+    print(f"Wrote {weights_path}")
+    _write_picture(picture_path, weights, data.shape, options.overwrite)
+    report_constant_units(weights, data, settings, options, rng_at_start)
+
+
+def _output_paths(options: argparse.Namespace) -> tuple[Path, Path]:
+    folder = output_folder(options)
+    return folder / f"weights.{options.format}", folder / "weights.png"
+
+
+def _write_picture(
+    path: Path, weights: Array, shape: tuple[int, int] | None, overwrite: bool
+) -> None:
+    # Matplotlib is slow to import, so a refusal or --help does not wait for it.
     from rbm_course.plots import plot_weights, save_figure
     from rbm_course.plots.tiles import drawable_shape
     from rbm_course.plots.weights import MOST_FACETS, scale_note
 
-    seed = secrets.randbelow(1_000_000) if options.seed is None else options.seed
-    rng = RStream(seed)
-    names, overwrite = [f"weights.{options.format}", "weights.png"], options.overwrite
-    refuse_to_overwrite([output_folder(options) / name for name in names], overwrite)
-    data, settings = read_training_options(options, shuffler=rng)
-    shape = drawable_shape(len(data.inputs), data.shape)
-    print(f"Seed {seed}", flush=True)
-
-    weights = rbm(training_data=data.inputs, **asdict(settings), quiet=options.quiet, rng=rng)
-
-    folder = output_folder(options)  # another run may have taken the numbered folder meanwhile
-    weights_path, picture_path = (folder / name for name in names)
-    save_weights(weights_path, weights, settings=asdict(settings), seed=seed, overwrite=overwrite)
-    print(f"Wrote {weights_path}")
-    if note := scale_note(weights[:MOST_FACETS]):
+    shown = weights[:MOST_FACETS]
+    note = scale_note(shown)
+    if note:
         print(note)
-    figure = plot_weights(weights[:MOST_FACETS], shape=shape, nrow=None, robust=bool(note))
-    save_figure(figure, picture_path, overwrite=overwrite)
-    shown = f", of the first {MOST_FACETS:,} units" if len(weights) > MOST_FACETS else ""
-    print(f"Wrote {picture_path}{shown}")
+    shape = drawable_shape(weights.shape[1], shape)
+    figure = plot_weights(shown, shape=shape, nrow=None, robust=bool(note))
+    save_figure(figure, path, overwrite=overwrite)
+    if len(shown) < len(weights):
+        print(f"Wrote {path}, of the first {MOST_FACETS:,} units")
+    else:
+        print(f"Wrote {path}")

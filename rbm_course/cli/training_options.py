@@ -12,7 +12,7 @@ from rbm_course.streams import RStream
 from rbm_course.streams.draws import sample
 from rbm_course.support import checks
 
-# Each is spelled as in R, and some also as people say it.
+# Each setting's flags and meaning. The first flag is R's name for it.
 SETTINGS = {
     "num_hidden": (["--num-hidden", "--hidden"], "hidden units"),
     "learning_rate": (["--learning-rate"], "step size"),
@@ -38,32 +38,55 @@ def read_training_options(
     options: argparse.Namespace, shuffler: RStream | None = None
 ) -> tuple[Dataset, RbmSettings]:
     """Read the data and print what it is. Return it with settings that are known to suit it."""
-    chosen = {name: getattr(options, name) for name in SETTINGS}
-    size = checks.count(options.mini_batch_size, "--mini-batch-size")
+    batch_size = checks.count(options.mini_batch_size, "--mini-batch-size")
     data = read_chosen_data(options)
     if options.first is not None:
         data = data.first(checks.count(options.first, "--first"))
         print(f"Using the first {data.inputs.shape[1]} cases")
-    n_cases = data.inputs.shape[1]
-    if shuffler and data.labels is not None and _are_sorted(data.labels):
-        data = data.take(sample(n_cases, rng=shuffler) - 1)
-        print(f"The cases are sorted by label, so they are shuffled with R's sample({n_cases}).")
-    if n_cases < size:
-        chosen["mini_batch_size"] = n_cases
-        print(f"There are fewer cases than {size}, so each mini-batch has all {n_cases}.")
-    elif left_over := n_cases % size:
-        data = data.first(n_cases - left_over)
-        print(f"Left out the last {left_over} of the cases, so that mini-batches of {size} fit.")
+    if shuffler is not None:
+        data = _shuffled_if_sorted(data, shuffler)
+    data, batch_size = _in_whole_batches(data, batch_size)
+
+    chosen = {name: getattr(options, name) for name in SETTINGS}
+    chosen["mini_batch_size"] = batch_size
     settings = RbmSettings(**chosen)
-    settings.rbm_arguments(data.inputs)
+    settings.rbm_arguments(data.inputs)  # this raises if a setting is wrong
     if data.shape is None:
-        print("The pixels make no square, so each unit is drawn as one row. Images need --shape.")
+        print(
+            "The pixels do not make a square, so each unit is drawn as one row. "
+            "If the cases are images, give their size with --shape."
+        )
     return data, settings
+
+
+def _shuffled_if_sorted(data: Dataset, rng: RStream) -> Dataset:
+    """Shuffle sorted cases, since `rbm` takes its mini-batches in order."""
+    if data.labels is None or not _are_sorted(data.labels):
+        return data
+    n_cases = len(data.labels)
+    print(f"The cases are sorted by label, so they are shuffled with R's sample({n_cases}).")
+    return data.take(sample(n_cases, rng=rng) - 1)
 
 
 def _are_sorted(labels: np.ndarray) -> bool:
     """Say whether each class is in one run, or the label changes half as often as by chance."""
-    counts = np.unique(labels, return_counts=True)[1]
-    by_chance = len(labels) - (counts**2).sum() / len(labels)
+    _, class_sizes = np.unique(labels, return_counts=True)
+    n_classes = len(class_sizes)
+    if n_classes in (1, len(labels)):
+        return False
     n_changes = np.count_nonzero(labels[1:] != labels[:-1])
-    return 1 < len(counts) < len(labels) and bool(n_changes < max(len(counts), by_chance / 2))
+    n_changes_by_chance = len(labels) - (class_sizes**2).sum() / len(labels)
+    return bool(n_changes < n_classes or n_changes < n_changes_by_chance / 2)
+
+
+def _in_whole_batches(data: Dataset, batch_size: int) -> tuple[Dataset, int]:
+    """Return cases and a size of mini-batch that divides their number, as `rbm` needs."""
+    n_cases = data.inputs.shape[1]
+    if n_cases < batch_size:
+        print(f"There are fewer cases than {batch_size}, so each mini-batch has all {n_cases}.")
+        return data, n_cases
+    n_extra = n_cases % batch_size
+    if n_extra:
+        reason = f"so that mini-batches of {batch_size} fit"
+        print(f"Left out the last {n_extra} of the cases, {reason}.")
+    return data.first(n_cases - n_extra), batch_size

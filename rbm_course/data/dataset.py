@@ -21,12 +21,15 @@ class Dataset:
         The size of one image.
     notes : tuple of str
         A sentence for each thing that was done to the data, such as dividing by 255.
+    value_range : (low, high)
+        The values in the file that became 0 and 1.
     """
 
     inputs: np.ndarray
     labels: np.ndarray | None = None
     shape: tuple[int, int] | None = None
     notes: tuple[str, ...] = ()
+    value_range: tuple[float, float] = (0, 1)
 
     def first(self, n_cases: int) -> "Dataset":
         """Return the first `n_cases` cases, with their labels."""

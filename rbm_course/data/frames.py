@@ -66,6 +66,9 @@ def _read_text(stream: BinaryIO, header: bool | None, separator: str | None) -> 
     cells, layout = read_cells(stream, layout_of_mixed_table, header, separator, low_memory=False)
     names = layout.names or [""] * layout.width
     _refuse_rows_that_are_not_cases(cells, names)
+    is_short = cells.iloc[:, -1].isna()
+    if layout.separator == " " and is_short.any():  # spaces do not show which cell is empty
+        raise Refusal(f"Row {is_short.idxmax()} has too few cells. Write NA for each missing one.")
 
     columns = {}
     for position, name in enumerate(names):

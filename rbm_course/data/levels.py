@@ -9,19 +9,19 @@ from rbm_course.data.values import is_whole
 from rbm_course.support.checks import SLACK
 
 
-def scale(
-    cases: np.ndarray, value_range: tuple[float, float] | None, notes: list[str]
-) -> np.ndarray:
+def usual_range(cases: np.ndarray) -> tuple[int, int]:
+    """Return 0..255 for whole numbers that reach 255, which are grey levels, and otherwise 0..1."""
+    are_grey_levels = cases.max() == 255 and cases.min() >= 0 and is_whole(cases)
+    return (0, 255) if are_grey_levels else (0, 1)
+
+
+def scale(cases: np.ndarray, value_range: tuple[float, float], notes: list[str]) -> np.ndarray:
     """Return n x p cases as a new float64 array in 0..1, and add to `notes` what was done.
 
-    `value_range` holds the values that become 0 and 1. Without it, whole numbers from 0 that reach
-    255 are grey levels, and any other values must be in 0..1 already.
+    `value_range` holds the values that become 0 and 1. Cases outside it are refused.
     """
     least = float(cases.min())
     greatest = float(cases.max())
-    if value_range is None:
-        are_grey_levels = least >= 0 and greatest == 255 and is_whole(cases)
-        value_range = (0, 255) if are_grey_levels else (0, 1)
     low, high = value_range
     slack = SLACK * abs(high - low)
     if least < min(low, high) - slack or greatest > max(low, high) + slack:

@@ -10,7 +10,7 @@ from rbm_course.data.cells import is_label_name
 from rbm_course.data.choosing import COURSE_INPUTS, COURSE_SETS, choose_labels, choose_matrix
 from rbm_course.data.dataset import Dataset, describe_cases
 from rbm_course.data.formats import read_variables
-from rbm_course.data.levels import scale
+from rbm_course.data.levels import scale, usual_range
 from rbm_course.data.options import Options
 from rbm_course.data.orientation import orient
 from rbm_course.data.ratings import refuse_ratings
@@ -137,12 +137,13 @@ def _to_dataset(variables: Variables, path: str, options: Options) -> Dataset:
         refuse_ratings(table, path, has_value_range=options.value_range is not None)
 
     cases, labels = split_table(table, labels, options)
-    cases = scale(cases, options.value_range or table.value_range, table.notes)
+    value_range = options.value_range or table.value_range or usual_range(cases)
+    cases = scale(cases, value_range, table.notes)
     shape = options.shape or square_shape(cases.shape[1])
     cases = _with_pixels_by_rows(cases, shape, options.pixel_order, table.notes)
     if labels is not None and is_whole(labels):
         labels = labels.astype(np.int64)
-    return Dataset(cases.T, labels, shape, tuple(table.notes))
+    return Dataset(cases.T, labels, shape, tuple(table.notes), value_range)
 
 
 def _variable_of_labels(

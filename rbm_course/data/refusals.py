@@ -61,7 +61,7 @@ def _option_words(name: str, value: object) -> list[str]:
     if isinstance(value, range):
         return [flag(name), f"{value[0]}-{value[-1]}"]
     if isinstance(value, tuple):
-        numbers = [str(number) for number in value]
+        numbers = [f"{number:.15g}" for number in value]
         return [flag(name), "x".join(numbers)] if name == "shape" else [flag(name), *numbers]
     return [flag(name), str(value)]
 

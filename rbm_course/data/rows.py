@@ -10,6 +10,7 @@ from functools import cached_property
 from rbm_course.data.cells import is_missing, to_number
 
 SEPARATORS = "\t;|, "  # in order of preference; " " stands for any run of spaces and tabs
+TAB_ADVANTAGE = 1.3  # unlike the other separators, a tab is seldom part of a cell's text
 N_SAMPLED_ROWS = 50
 N_SCORED_CELLS = 50  # of each row
 
@@ -64,7 +65,7 @@ def first_rows(lines: list[str], separator: str) -> list[Row]:
     while n_lines < len(lines) and len(rows) < N_SAMPLED_ROWS:
         written, n_spanned = _split_row(lines, n_lines, separator)
         n_rows += 1
-        cells = [cell.strip() for cell in written]
+        cells = list(map(str.strip, written))
         while cells and not cells[-1]:
             cells.pop()
         if "".join(cells).strip(SEPARATORS):
@@ -92,14 +93,21 @@ def _split_row(lines: list[str], start: int, separator: str) -> tuple[list[str],
 def _score(lines: list[str], separator: str) -> float:
     """Add the share of rows that are equally long to the share of characters that are numbers."""
     rows = [row for row in first_rows(lines, separator) if not row.is_comment]
+    rows = rows[len(rows) // 2 :]  # these are below any titles
     widths = Counter(row.n_written for row in rows if row.n_written > 1)
     if not widths:
         return 0
-    later_rows = rows[len(rows) // 2 :]  # these are below any titles
-    cells = [cell for row in later_rows for cell in row.cells[:N_SCORED_CELLS]]
-    numbers = [cell for cell in cells if _is_number_or_missing(cell)]
-    share_of_numbers = len("".join(numbers)) / max(len("".join(cells)), 1)
-    return max(widths.values()) / len(rows) + share_of_numbers
+    cells = [cell for row in rows for cell in row.cells[:N_SCORED_CELLS]]
+    n_characters = max(sum(map(len, cells)), 1)
+    score = max(widths.values()) / len(rows)
+    if separator == "\t":
+        score *= TAB_ADVANTAGE
+    for cell in cells:
+        if _is_number_or_missing(cell):
+            score += len(cell) / n_characters
+        elif separator == " " and any(other in cell for other in ",;|"):
+            score -= len(cell) / n_characters  # the spaces are likely to be inside cells of text
+    return round(score, 6)  # a rounding error must not break a tie
 
 
 def _is_number_or_missing(cell: str) -> bool:

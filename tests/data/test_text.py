@@ -101,6 +101,53 @@ def test_words_at_the_sides_of_a_wide_table(end, write):
     assert_array_equal(read_data(path).inputs.T, pixels)
 
 
+@pytest.mark.parametrize("separator", ",;\t ")
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_quoted_label_with_a_line_break_is_read_whole(separator, end, write):
+    labels = ["Ankle\nboot", "Coat", "size\n\n12"] * 30
+    frame = pd.DataFrame({"label": labels, "first\npixel": 0.5, "b": 1, "c": 0})
+    path = write(plain(frame, sep=separator, lineterminator=end))
+    assert read_data(path).labels.tolist() == labels
+    assert read_data(path).inputs.T.tolist() == [[0.5, 1, 0]] * 90
+    frame.loc[80, "b"] = None
+    with pytest.raises(ValueError, match="row 82, column 3"):
+        read_data(write(plain(frame, lineterminator=end)))
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("0,1,1,1,1,1", "Row 1502 has 6 cells"),
+        ('0,"1,1', "row 1502: it has a stray quote"),
+        ("0,1\0\0,1", "Line 1502 has a zero byte"),
+    ],
+)
+def test_damage_far_down_is_found(row, message, write):
+    rows = "0,1,1\n" * 1500
+    with pytest.raises(ValueError, match=message):
+        read_data(write(f"a,b,c\n{rows}{row}\n{rows}"), cases="rows")
+
+
+def test_empty_cells_at_the_end_of_a_late_row(write):
+    path = write("0,1,1\n" * 100 + "1,0,0,,,,,\n")
+    assert read_data(path, cases="rows").inputs[:, -1].tolist() == [1, 0, 0]
+
+
+def test_two_series_of_columns_are_asked_about(write):
+    answers = np.random.default_rng(0).integers(2, size=(40, 23))
+    names = [f"anx{n}" for n in range(1, 16)] + [f"dep{n}" for n in range(1, 9)]
+    path = write(plain(pd.DataFrame(answers, columns=names)))
+    with pytest.raises(ValueError, match=r"(?s)'dep1'.*--shape 1x15.*train .* --shape 1x23$"):
+        read_data(path, cases="rows")
+    assert_array_equal(read_data(path, shape=(1, 23)).inputs.T, answers)
+    assert_array_equal(read_data(path, shape=(1, 15)).inputs.T, answers[:, :15])
+
+
+def test_tabs_beside_labels_with_spaces(write):
+    data = read_data(write("a\tb\tclass\n0\t1\tkind 0\n1\t1\tkind 1\n"))
+    assert data.labels.tolist() == ["kind 0", "kind 1"]
+
+
 def test_logical_cells(write):
     data = read_data(write("TRUE,FALSE,True\nFALSE,false,TRUE\n"), cases="rows")
     assert data.inputs.T.tolist() == [[1, 0, 1], [0, 0, 1]]
