@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 SOLUTIONS = Path(__file__).parents[1] / "assignments" / "lecturer"
 CLASS_SIZE = 200
-RIGHT = (SOLUTIONS / "cd1_solution.py").read_text().partition("# Marking")[0]
+RIGHT = (SOLUTIONS / "cd1_solution.py").read_text()
 SCRIPT = "\nimport matplotlib.pyplot as plt\nfor _ in range(5000):\n    print(cd1(w, data))\n"
 WRONG = [
     ("hidden_state @ visible_state.T", "visible_state @ hidden_state.T"),

@@ -1,10 +1,8 @@
-"""The numba assignment: a full solution, and then how it is marked."""
+"""A full solution of the numba assignment, as a student would write it."""
+# mypy: allow-untyped-defs
 
 import numpy as np
 from numba import njit
-
-from rbm_course.grading import Task
-from rbm_course.grading.rubrics import grey_visible, tasks_of
 
 
 @njit
@@ -26,17 +24,3 @@ def sample_loop(probabilities, uniforms):
         for case in range(states.shape[1]):
             states[unit, case] = uniforms[unit, case] < probabilities[unit, case]
     return states
-
-
-# Marking
-
-
-GOODNESS_MISTAKES = tasks_of("cd1")["configuration_goodness"].mistakes
-SAMPLE_INPUTS = {
-    "probabilities": grey_visible,
-    "uniforms": lambda rng, size: (grey_visible(rng, size) - 0.01).round(2),  # which never tie
-}
-TASKS = [
-    Task(goodness_loop, 5, given=[], mistakes=GOODNESS_MISTAKES, must_be_compiled=True),
-    Task(sample_loop, 5, SAMPLE_INPUTS, given=[], must_be_compiled=True),
-]

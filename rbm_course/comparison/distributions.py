@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 
 from rbm_course.grading import judge
+from rbm_course.grading.enumeration import every_path
 from rbm_course.grading.rubrics import tasks_of
-from rbm_course.grading.rubrics.plain_rbm import every_path
 from rbm_course.support.checks import Array
 
 Draw = Callable[..., Array]  # draw(times, *arguments) stacks the results of so many calls

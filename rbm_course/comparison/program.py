@@ -31,7 +31,7 @@ import numpy as np
 import psutil
 
 from rbm_course.comparison.calls import PARAMETERS, Answer, Call
-from rbm_course.grading.supervisor import kill
+from rbm_course.grading.processes import kill
 from rbm_course.streams import CourseTable
 from rbm_course.support.names import R_FUNCTIONS
 

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from rbm_course.grading.job import TIME_LIMIT, Rules, checked_rules, job_for_file
 from rbm_course.grading.report import HINTS, PASS, Report
-from rbm_course.grading.rubrics import ASSIGNMENTS, PACKAGE, file_of
+from rbm_course.grading.rubrics.catalogue import ASSIGNMENTS, PACKAGE, lecturer_folder
 from rbm_course.grading.submissions import files_in, solution_file
 from rbm_course.grading.supervisor import Supervisor
 from rbm_course.support.files import PathLike, whole_file
@@ -47,7 +47,7 @@ def write_autograder(
         archive.writestr("requirements.txt", "\n".join(needs) + "\n")
         for file in files_in(PACKAGE):
             archive.write(PACKAGE / file, PACKAGE.name / file)
-        for file in map(file_of, ASSIGNMENTS):
+        for file in lecturer_folder().glob("*.py"):
             archive.write(file, f"assignments/lecturer/{file.name}")
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from importlib.metadata import distributions
 from pathlib import Path
 
-from rbm_course.grading.rubrics import ASSIGNMENTS, shared_folder, tasks_of
+from rbm_course.grading.rubrics.catalogue import ASSIGNMENTS, assignments_folder, tasks_of
 from rbm_course.support.files import PathLike, refuse_to_overwrite, whole_file
 
 Cell = tuple[str, str]  # its kind and its text
@@ -33,7 +33,9 @@ def write_assignment(name: str, out: PathLike, *, overwrite: bool = False) -> li
     folders = [Path(out, one).expanduser() for one in ASSIGNMENTS if name in (one, "all")]
     texts: dict[Path, str] = {}
     for folder in folders:
-        sources = [(shared_folder() / folder.name / file).read_text("utf-8") for file in SOURCES]
+        sources = [
+            (assignments_folder() / folder.name / file).read_text("utf-8") for file in SOURCES
+        ]
         texts |= {folder / file: text for file, text in zip(SOURCES, sources, strict=True)}
         texts[folder / f"{folder.name}.ipynb"] = notebook(cells_of(folder.name, *sources))
     refuse_to_overwrite(texts, overwrite)

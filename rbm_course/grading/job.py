@@ -1,46 +1,33 @@
-"""Turn a .py file, a notebook or functions into a job: code as Python would run it, and rules."""
+"""A job is what the marking process is sent: one student's code, and the rules to mark it by."""
 
-import ast
-import inspect
-import json
 import linecache
 import pickle
 import re
 import sys
-import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from rbm_course.grading.report import Verdict
 from rbm_course.grading.rubrics import ASSIGNMENTS, tasks_of
+from rbm_course.grading.source.cells import read_cells
+from rbm_course.grading.source.definitions import repeat_warnings
+from rbm_course.grading.source.inspection import own_function, reachable
+from rbm_course.grading.source.session import session_warnings
 from rbm_course.support import checks
 from rbm_course.support.files import PathLike
 
-TIME_LIMIT = 1.0  # seconds of processor time, which a busy machine does not use up
-CODE_SUFFIXES = (".py", ".ipynb")
-LARGEST_FILE = 50_000_000  # a notebook holds its pictures
-LONGEST_CODE = 500_000
-UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
-CELL_MAGIC = re.compile(r"\s*%%(\w+).*")
-WRITEFILE = re.compile(r"\s*%%(?:write)?file +(-a +|--append +)?(?:\./)?([\w-]+\.py) *\n")
-LINE_MAGICS = {  # each with the Python that has the same effect on names
-    r"(\w+ *= *)?%time +": r"\1\2",
-    r"%run +(?:-i +)?(?:\./)?(\w+)(?:\.py)? *$": r"\1from \2 import *",
-    r"%pylab\b.*": r"\1import numpy as np; from numpy import *",
-    # As in `%timeit f()`, `!ls`, `files = !ls`, `?np.dot`, `np.dot?` and `pip install numba`.
-    r"(?:(?:\w+ *= *)?(?:%[a-zA-Z]|!(?!=))|\?|[\w.]+\?+ *$|(?:pip|conda|cd) +\w)"
-    r"(.*\\\n)*.*": r"\1pass",
-}
+TIME_LIMIT = 1.0  # seconds of processor time, so a busy computer does not cost a student marks
+REPEATED = "{name} is defined more than once ({places}). The last one was marked."
 
 
 class Rules(NamedTuple):
     assignment: str  # a built-in name, or the full path of a lecturer's file
     seed: int
     time_limit: float
-    most_memory: int = 10**9
-    user: int | None = None  # the Unix user whom root becomes, to run a student's code
+    most_memory: int = 10**9  # bytes
+    user: int | None = None  # if the grader is root, the Unix user who runs the student's code
     only: str | None = None  # one task, in place of all
 
     @property
@@ -50,120 +37,101 @@ class Rules(NamedTuple):
 
 @dataclass
 class Job:
-    """Source or pickled functions, and how far earlier children got with them."""
-
     rules: Rules
-    import_folders: list[str]
+
+    # The student's work: either the cells of a file, or pickled functions.
     cells: dict[str, str] = field(default_factory=dict)
     functions: bytes = b""
+    file: Path | None = None
+    folder: Path | None = None  # where the code expects to find its data files
+    import_folders: list[str] = field(default_factory=list)
+    warnings: dict[str, str] = field(default_factory=dict)  # by task
+
+    # How far marking has got. If the code hangs or crashes, a new process goes on from here.
     verdicts: dict[str, Verdict] = field(default_factory=dict)
-    stopped: dict[str, str] = field(default_factory=dict)  # what befell each fatal step
+    fatal_steps: dict[str, str] = field(default_factory=dict)  # with what each one did
     notes: list[str] = field(default_factory=list)
 
 
 def checked_rules(assignment: PathLike, seed: int, time_limit: float) -> Rules:
-    path = Path(assignment)
-    tasks_of(name := str(path.expanduser().resolve() if path.suffix else assignment))
-    seconds = checks.number(time_limit, "The time limit", least=0.1, below=3601)
-    return Rules(name, checks.count(seed, "The seed", least=0), seconds)
+    name = str(assignment)
+    if Path(name).suffix:
+        name = str(Path(name).expanduser().resolve())
+    tasks_of(name)  # which raises if there is no such assignment
+    seed = checks.count(seed, "The seed", least=0)
+    time_limit = checks.number(time_limit, "The time limit", least=0.1, below=3601)
+    return Rules(name, seed, time_limit)
 
 
 def job_for_file(path: Path, rules: Rules) -> Job:
     cells = read_cells(path)
-    written = set(re.findall(r"\bdef\s+(\w+)", "\n".join(cells.values())))
-    for other in [] if written & {*tasks_of(rules.assignment)} else ASSIGNMENTS:
-        if len(written & {*tasks_of(other)}) > 1:
-            return Job(rules, [], notes=[f"This answers {other}. Is it the right assignment?"])
-    return Job(rules, [str(path.absolute().parent)], cells)
+    other = other_assignment(cells, rules.assignment)
+    if other:
+        return Job(rules, notes=[f"This answers {other}. Is it the right assignment?"])
+    path = path.absolute()
+    warnings = repeat_warnings(cells, tasks_of(rules.assignment), REPEATED)
+    return Job(rules, cells, file=path, folder=path.parent, warnings=warnings)
 
 
-def read_cells(path: Path) -> dict[str, str]:
-    """Return the text in a file, under the names by which messages refer to its parts."""
-    if not path.exists():
-        raise FileNotFoundError(f"There is no file {path}. Give a .py file or a notebook.")
-    if path.suffix.lower() not in CODE_SUFFIXES or path.is_dir():
-        raise ValueError(f"{path.name} is not a .py file or a notebook. Give one of those.")
-    if path.stat().st_size > LARGEST_FILE:
-        raise ValueError(f"{path.name} is over {LARGEST_FILE // 10**6} MB. Keep only the code.")
-    cells = {path.name: (text := path.read_text("utf-8-sig", "replace"))}
-    if "\0" in text:
-        raise ValueError(f"{path.name} is not UTF-8 text. Save it again as UTF-8.")
-    if path.suffix.lower() == ".ipynb":
-        try:
-            cells = {
-                f"cell {number}": "".join(cell["source"]).replace("\r\n", "\n")
-                for number, cell in enumerate(json.loads(text)["cells"], 1)
-                if cell["cell_type"] == "code"
-            }
-        except (ValueError, KeyError, TypeError, RecursionError):
-            raise ValueError(f"{path.name} is not a valid notebook. Save it again.") from None
-    if sum(map(len, cells.values())) > LONGEST_CODE:
-        raise ValueError(f"{path.name} has over {LONGEST_CODE:,} characters of code. Shorten it.")
-    return cells
+def other_assignment(cells: dict[str, str], assignment: str) -> str | None:
+    """If the code has no task of this assignment but several of another, name the other."""
+    defined = set(re.findall(r"\bdef\s+(\w+)", "\n".join(cells.values())))
+    if defined & tasks_of(assignment).keys():
+        return None
+    for other in ASSIGNMENTS:
+        if len(defined & tasks_of(other).keys()) > 1:
+            return other
+    return None
 
 
-def as_python(cell: str) -> str:
-    """Return the Python in a cell that can define names, with every line where it was."""
-    cell = cell.replace("\N{NO-BREAK SPACE}", " ")
-    while magic := CELL_MAGIC.match(cell):
-        if magic[1] not in ("time", "capture", "prun"):  # which alone run it as an ordinary cell
-            return ""
-        cell = "\n" * magic[0].count("\n") + cell[magic.end() :]
-    cell = textwrap.dedent(cell)
-    try:
-        ast.parse(cell)  # in valid Python, a line that starts with % continues a formula
-    except UNREADABLE:
-        for pattern, python in LINE_MAGICS.items():
-            cell = re.sub(rf"^([ \t]*){pattern}", python, cell, flags=re.MULTILINE)
-    return cell
-
-
-def functions_in(cells: Iterable[str]) -> dict[str, str]:
-    """Return each function that is begun, without its comments, docstring or spacing."""
-    functions = {}
-    for cell in cells:
-        try:
-            for node in ast.parse(as_python(WRITEFILE.sub("", cell))).body:
-                if isinstance(node, ast.FunctionDef):
-                    node.body = node.body[bool(ast.get_docstring(node)) :]
-                    functions[node.name] = ast.unparse(node)
-        except UNREADABLE:
-            functions |= dict.fromkeys(re.findall(r"\bdef\s+(\w+)", cell), cell)
-    return {name: f for name, f in functions.items() if not f.endswith("NotImplementedError")}
-
-
-def job_for_functions(work: tuple[Any, ...], rules: Rules) -> Job:
-    """Take functions that are named after their tasks, or one mapping such as `globals()`."""
+def job_for_namespace(namespace: Mapping[str, Any], rules: Rules) -> Job:
+    """Take the tasks from a mapping such as `globals()`."""
     tasks = tasks_of(rules.assignment)
-    functions = {getattr(one, "__name__", f"a {type(one).__name__}"): one for one in work}
-    if len(work) == 1 and isinstance(work[0], Mapping):
-        functions = {name: work[0][name] for name in tasks if name in work[0]}
-    elif not functions or functions.keys() - tasks:
-        found = ", ".join(functions.keys() - tasks)[:200] or "nothing"
-        wanted = f"one file, or globals(), or functions with these names: {', '.join(tasks)}"
-        raise ValueError(f"check was given {found}. Give it {wanted}.")
-    folders = [str(Path(folder).absolute()) for folder in ["", *sys.path]]
-    return Job(rules, folders, functions=pickled(functions))
+    functions = {name: namespace[name] for name in tasks if name in namespace}
+    import_folders = [str(Path(folder).absolute()) for folder in sys.path]
+    job = Job(rules, functions=pickled(functions), folder=Path.cwd(), import_folders=import_folders)
+    history = namespace.get("_ih")  # IPython's `In`, under a name that no student will reuse
+    if isinstance(history, list):
+        job.warnings = session_warnings(history, tasks, is_final=rules.only is None)
+    return job
+
+
+def job_for_functions(functions: tuple[Any, ...], rules: Rules) -> Job:
+    """Take functions that are named after their tasks."""
+    tasks = tasks_of(rules.assignment)
+    by_name = {getattr(one, "__name__", f"a {type(one).__name__}"): one for one in functions}
+    unknown = [name for name in by_name if name not in tasks]
+    if unknown or not by_name:
+        raise ValueError(
+            f"check was given {', '.join(unknown)[:200] or 'nothing'}. Give it one file, or "
+            f"globals(), or functions with these names: {', '.join(tasks)}."
+        )
+    return job_for_namespace(by_name, rules)
 
 
 def pickled(functions: dict[str, Any]) -> bytes:
     """Pack functions as they are now, with the globals that they use and with their source."""
     import cloudpickle
 
-    sources, modules = {}, set()
-    for name, function in functions.items():
-        plain = inspect.unwrap(function)
-        if inspect.isfunction(plain) and not str(plain.__module__).startswith("rbm_course."):
+    sources = []
+    for value in (value for function in functions.values() for value in reachable(function)):
+        plain = own_function(value)
+        if plain:
             file = plain.__code__.co_filename
-            sources[name] = file, linecache.getlines(file)
-            modules |= {sys.modules[one] for one in sys.modules.keys() & {plain.__module__}}
-    for module in modules:  # or the child would import it, and run all its top-level code
+            sources.append((value, file, linecache.getlines(file)))
+
+    # A module is copied, since importing it in the child would run all its top-level code.
+    homes = {plain.__module__ for plain in map(own_function, functions.values()) if plain}
+    modules = [sys.modules[name] for name in homes if name in sys.modules]
+    for module in modules:
         cloudpickle.register_pickle_by_value(module)
     try:
         return cloudpickle.dumps((functions, sources))
     except (TypeError, pickle.PicklingError) as error:
-        found = f"The functions use something that cannot be sent to another process ({error})"
-        raise ValueError(f"{found}. Remove it from them, or check the saved file.") from None
+        raise ValueError(
+            f"The functions use something that cannot be sent to another process ({error}). "
+            "Remove it from them, or check the saved file."
+        ) from None
     finally:
         for module in modules:
             cloudpickle.unregister_pickle_by_value(module)

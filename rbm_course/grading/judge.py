@@ -4,15 +4,17 @@ Each test counts how often an event happened, and compares that with its exact p
 Chernoff's bound. No approximation is made, so `FALSE_ALARM` holds for rare events too.
 """
 
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-FALSE_ALARM = 1e-9  # the most that one call of `too_unlikely` risks on right results
-TOLERANCE = 1e-5  # which float32 meets
+FALSE_ALARM = 1e-9  # the greatest chance that one call of `too_unlikely` rejects right results
+TOLERANCE = 1e-5  # wide enough for the rounding errors of float32
 DRAWS = 2000
-# Oblong, and with middling values in every row and column, where a shared uniform shows most.
+# Not square. Each row and column has values near a half, where a shared random number shows most.
 PROBABILITIES = np.array(
     [
         [0.52, 0.35, 0.00, 0.90, 0.61],
@@ -32,8 +34,17 @@ class Distribution(NamedTuple):
     draws: int = 0  # 0 if the shares are exact
 
 
+def distribution_of(results: Iterable[tuple[np.ndarray, float]], draws: int) -> Distribution:
+    """Gather arrays of one size, each with its share, so that equal arrays become one row."""
+    shares: dict[bytes, float] = defaultdict(float)
+    for numbers, share in results:
+        shares[np.asarray(numbers, float).tobytes()] += share
+    values = np.frombuffer(b"".join(shares)).reshape(len(shares), -1)
+    return Distribution(values, np.array(list(shares.values())), draws)
+
+
 def too_unlikely(counts: ArrayLike, trials: int, chances: ArrayLike) -> np.ndarray:
-    """Say which events happened too often, or too seldom, to be put down to luck.
+    """Say which events happened too often, or too seldom, to be explained by chance.
 
     Parameters
     ----------
@@ -48,46 +59,64 @@ def too_unlikely(counts: ArrayLike, trials: int, chances: ArrayLike) -> np.ndarr
     """
     seen = np.asarray(counts) / trials
     chances = np.clip(chances, 1e-300, 1 - 1e-15)
-    divergence = sum(
-        share * np.log(np.maximum(share, 1e-300) / chance)
-        for share, chance in [(seen, chances), (1 - seen, 1 - chances)]
-    )
+    happened = seen * np.log(np.maximum(seen, 1e-300) / chances)
+    did_not = (1 - seen) * np.log(np.maximum(1 - seen, 1e-300) / (1 - chances))
+    divergence = happened + did_not  # Kullback and Leibler's, of what was seen from its chance
     return np.asarray(trials * divergence > np.log(2 * seen.size / FALSE_ALARM))
 
 
 def agree(found: Distribution, right: Distribution) -> bool:
-    """Say whether results can have come from the right distribution, rounding errors apart."""
+    """Say whether results can have come from the right distribution, apart from rounding errors."""
     if not (np.isfinite(found.values).all() and np.isfinite(right.values).all()):
         return False
     if right.draws and not found.draws:
-        return agree(right, found)
-    found, right = (  # the mean of a result's numbers shows if they rise and fall together
-        one._replace(values=np.c_[one.values, one.values.mean(axis=1)]) for one in (found, right)
-    )
+        return agree(right, found)  # so that if only one is exact, it is `right`
+    found = with_mean(found)
+    right = with_mean(right)
     slack = TOLERANCE * max(1, np.abs(right.values).max())
+
+    # Choose the events: that a result equals a point, and that a number is at or below a cut.
     if right.draws:
-        # Were both from one source, `found` would be a random part of all the draws together.
-        values = np.concatenate([found.values, right.values])
-        shares = np.concatenate([found.shares * found.draws, right.shares * right.draws])
-        right = Distribution(values, shares / shares.sum())
-        cuts = np.quantile(values, [0.1, 0.3, 0.5, 0.7, 0.9], axis=0, method="lower")
-        points = values[:0]
-    elif nearness(found.values, right.values, 2 * slack).any(axis=1).all():
-        cuts = points = right.values
+        right = pooled(found, right)
+        cuts = np.quantile(right.values, [0.1, 0.3, 0.5, 0.7, 0.9], axis=0, method="lower")
+        points = right.values[:0]
     else:
-        return False  # a result that right code can never give
+        is_possible = nearness(found.values, right.values, 2 * slack).any(axis=1)
+        if not is_possible.all():
+            return False
+        cuts = right.values
+        points = right.values
 
-    def events(results: Distribution, margin: float) -> np.ndarray:
-        """The shares that are at each point, and that have each number at or below each cut."""
-        at = nearness(points, results.values, margin)
-        below = cuts[:, :, None] + margin >= results.values.T
-        return np.append(at @ results.shares, below @ results.shares)
-
-    seen = events(found, 2 * slack)
-    chances = np.clip(seen, events(right, slack), events(right, 3 * slack))
+    # Rounding can move a result across a cut, so each event's probability is known within a range.
+    seen = event_shares(found, points, cuts, 2 * slack)
+    least = event_shares(right, points, cuts, slack)
+    greatest = event_shares(right, points, cuts, 3 * slack)
+    chances = np.clip(seen, least, greatest)
     if found.draws:
         return not too_unlikely(seen * found.draws, found.draws, chances).any()
-    return np.allclose(seen, chances, atol=TOLERANCE)
+    return bool((np.abs(seen - chances) <= 2 * TOLERANCE).all())
+
+
+def with_mean(results: Distribution) -> Distribution:
+    """Add each result's mean as one more number. It shows if the numbers rise and fall together."""
+    means = results.values.mean(axis=1, keepdims=True)
+    return results._replace(values=np.hstack([results.values, means]))
+
+
+def pooled(first: Distribution, second: Distribution) -> Distribution:
+    """Put two sets of draws together. If they have one source, each is a random part of this."""
+    values = np.concatenate([first.values, second.values])
+    counts = np.concatenate([first.shares * first.draws, second.shares * second.draws])
+    return Distribution(values, counts / counts.sum())
+
+
+def event_shares(
+    results: Distribution, points: np.ndarray, cuts: np.ndarray, margin: float
+) -> np.ndarray:
+    """Return the share of results at each point, and with each number at or below each cut."""
+    is_at = nearness(points, results.values, margin)
+    is_below = cuts[:, :, None] + margin >= results.values.T
+    return np.append(is_at @ results.shares, is_below @ results.shares)
 
 
 def nearness(these: np.ndarray, those: np.ndarray, margin: float) -> np.ndarray:
@@ -113,27 +142,44 @@ def sampler_fault(draws: ArrayLike) -> str:
         return f"returns shape {states.shape[1:]} for probabilities of shape {PROBABILITIES.shape}"
     if not np.isin(states, (0, 1)).all():
         return "returns values other than 0 and 1"
-    n, chances = len(states), PROBABILITIES.ravel()
-    states = states.reshape(n, -1)
-    if (states == states[0]).all():
-        if states[0][chances > 0.5].all() and not states[0][chances < 0.5].any():
-            return "compares each probability with 0.5, and not with a random number"
-        return "gives the same result at every call, as if it were seeded again each time"
+    states = states.reshape(len(states), -1)
+    return _fault_in_variety(states) or _fault_in_rates(states) or _fault_in_independence(states)
 
+
+def _fault_in_variety(states: np.ndarray) -> str:
+    first = states[0]
+    if not (states == first).all():
+        return ""
+    chances = PROBABILITIES.ravel()
+    if first[chances > 0.5].all() and not first[chances < 0.5].any():
+        return "compares each probability with 0.5, and not with a random number"
+    return "gives the same result at every call, as if it were seeded again each time"
+
+
+def _fault_in_rates(states: np.ndarray) -> str:
+    n = len(states)
+    chances = PROBABILITIES.ravel()
     counts = states.sum(axis=0)
-    if (wrong := too_unlikely(counts, n, chances)).any():
-        if not too_unlikely(counts, n, 1 - chances).any():
-            return "is inverted: it turns a unit on with probability 1 - p"
-        cell = np.argmax(wrong * np.abs(counts / n - chances))
-        share = counts[cell] / n
-        return f"turns on a unit of probability {chances[cell]:g} in {share:.0%} of calls"
+    is_wrong = too_unlikely(counts, n, chances)
+    if not is_wrong.any():
+        return ""
+    if not too_unlikely(counts, n, 1 - chances).any():
+        return "is inverted: it turns a unit on with probability 1 - p"
+    worst = np.argmax(is_wrong * np.abs(counts / n - chances))
+    return f"turns on a unit of probability {chances[worst]:g} in {counts[worst] / n:.0%} of calls"
 
-    first, second = np.triu_indices(len(chances), 1)
+
+def _fault_in_independence(states: np.ndarray) -> str:
+    chances = PROBABILITIES.ravel()
+    first, second = np.triu_indices(len(chances), 1)  # every pair of cells
     both_on = (states.T @ states)[first, second]
-    if (linked := too_unlikely(both_on, n, chances[first] * chances[second])).any():
-        rows, columns = np.divmod([first[linked], second[linked]], PROBABILITIES.shape[1])
-        for line, places in [("row", rows), ("column", columns)]:
-            if np.array_equal(*places):
-                return f"shares one random number among the cells of a {line}"
-        return "shares random numbers among cells, where each needs its own"
-    return ""
+    is_linked = too_unlikely(both_on, len(states), chances[first] * chances[second])
+    if not is_linked.any():
+        return ""
+    first_rows, first_columns = np.unravel_index(first[is_linked], PROBABILITIES.shape)
+    second_rows, second_columns = np.unravel_index(second[is_linked], PROBABILITIES.shape)
+    if np.array_equal(first_rows, second_rows):
+        return "shares one random number among the cells of a row"
+    if np.array_equal(first_columns, second_columns):
+        return "shares one random number among the cells of a column"
+    return "shares random numbers among cells, where each needs its own"

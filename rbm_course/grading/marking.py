@@ -14,10 +14,12 @@ from tqdm import tqdm
 from rbm_course import __version__
 from rbm_course.grading.exports import Export
 from rbm_course.grading.gradebook import Entry, Gradebook, blank_entries
-from rbm_course.grading.job import TIME_LIMIT, Rules, checked_rules, functions_in, job_for_file
+from rbm_course.grading.job import TIME_LIMIT, Rules, checked_rules, job_for_file
 from rbm_course.grading.journal import Journal, digest, keep_typed_cells
 from rbm_course.grading.report import Report, Verdict
-from rbm_course.grading.rubrics import file_of, tasks_of
+from rbm_course.grading.rubrics import tasks_of
+from rbm_course.grading.rubrics.catalogue import solution_of
+from rbm_course.grading.source.definitions import functions_in
 from rbm_course.grading.submissions import files_in, find_submissions, likenesses, solution_file
 from rbm_course.grading.supervisor import FAULT, Supervisor
 from rbm_course.support.files import PathLike
@@ -127,7 +129,10 @@ def mark_one(rules: Rules, journal: Journal, supervisor: Supervisor, entry: Entr
             entry.problem = str(error)
             return
         entry.functions = functions_in(job.cells.values())
-        files = [file_of(rules.assignment), *(Path(name, path) for path in files_in(Path(name)))]
+        files = [
+            solution_of(rules.assignment),
+            *(Path(name, path) for path in files_in(Path(name))),
+        ]
         work = digest([__version__, rules, job.cells, [digest(f.read_bytes()) for f in files]])
         try:
             if journal.overwrite or work not in journal.facts:

@@ -8,8 +8,9 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 
-from rbm_course.grading.job import CODE_SUFFIXES, functions_in, read_cells
-from rbm_course.grading.rubrics import ASSIGNMENTS, PACKAGE, file_of, tasks_of
+from rbm_course.grading.rubrics.catalogue import ASSIGNMENTS, PACKAGE, solution_of, tasks_of
+from rbm_course.grading.source.cells import CODE_SUFFIXES, read_cells
+from rbm_course.grading.source.definitions import functions_in
 
 MOST_UNPACKED = 1_000_000_000  # bytes, from a class's archive
 MOST_UNPACKED_EACH = 100_000_000  # from all the archives of one student
@@ -154,7 +155,10 @@ def solution_file(files: dict[Path, Path], assignment: str, scratch: Path) -> Pa
 def likenesses(work: dict[str, dict[str, str]], assignment: str) -> list[str]:
     """Given each student's functions, describe those who are alike."""
     tasks, ours = tasks_of(assignment), {}
-    for path in [*PACKAGE.rglob("*.py"), *map(file_of, dict.fromkeys([*ASSIGNMENTS, assignment]))]:
+    for path in [
+        *PACKAGE.rglob("*.py"),
+        *map(solution_of, dict.fromkeys([*ASSIGNMENTS, assignment])),
+    ]:
         if any(f"def {name}(" in (text := path.read_text("utf-8", "replace")) for name in tasks):
             ours[f"{path.parent.name}/{path.name}"] = functions_in([text]).items()
     copies, groups = [], defaultdict(list)

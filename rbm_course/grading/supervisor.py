@@ -1,63 +1,36 @@
-"""Check a solution in the marking process, `child/__main__.py`, and measure or end its children."""
+"""Start the marking process, `child/__main__.py`, send it jobs and receive its reports."""
 
 import os
 import pickle
-import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, suppress
-from pathlib import Path
+from contextlib import ExitStack
 from tempfile import TemporaryFile
-from typing import Any
 
-import psutil
-
-from rbm_course.grading.job import TIME_LIMIT, Job, checked_rules, job_for_file, job_for_functions
+from rbm_course.grading.job import Job
 from rbm_course.grading.report import Report
-from rbm_course.grading.rubrics import PACKAGE, tasks_of
-from rbm_course.support.files import PathLike
+from rbm_course.grading.rubrics.catalogue import PACKAGE
 
 FAULT = "A fault in the grader, not in the submission. No mark is given.\n"
-SETTINGS = {"PYTHONHASHSEED": "0", "MPLBACKEND": "Agg", "NUMBA_DISABLE_JIT": "0"}
-SETTINGS |= {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
+SETTINGS = {
+    "PYTHONHASHSEED": "0",
+    "MPLBACKEND": "Agg",
+    "NUMBA_DISABLE_JIT": "0",
+    "NUMBA_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+}
 
 
-def check(
-    *work: PathLike | Callable[..., Any] | Mapping[str, Any],
-    assignment: PathLike,
-    task: str | None = None,
-    seed: int = 0,
-    time_limit: float = TIME_LIMIT,
-) -> Report:
-    """Mark a solution to an assignment, running it in a child process.
-
-    Parameters
-    ----------
-    *work : path, functions or mapping
-        A .py file or a notebook; or functions named after their tasks; or `globals()`.
-    assignment : {"cd1", "likelihood", "features", "numba", "generate"} or path
-        A built-in assignment, or a lecturer's .py file.
-    task : str, optional
-        Mark only this one.
-    seed : int
-        It chooses the test inputs.
-    time_limit : float
-        Seconds of processor time for 20 calls of a function, apart from importing and compiling.
-
-    Returns
-    -------
-    Report
-        It prints as text, and shows as a table in Jupyter.
-    """
-    rules = checked_rules(assignment, seed, time_limit)._replace(only=task)
-    if task and task not in (tasks := tasks_of(rules.assignment)):
-        raise ValueError(f"There is no task {task!r}. Choose one of {', '.join(tasks)}.")
-    with Supervisor() as supervisor:
-        if len(work) == 1 and isinstance(work[0], str | os.PathLike):
-            return supervisor.mark(job_for_file(Path(work[0]).expanduser(), rules))
-        return supervisor.mark(job_for_functions(work, rules))
+def python_path() -> str:
+    """Return a PYTHONPATH on which another process finds this same copy of the package."""
+    folders = [os.environ.get("PYTHONPATH", "")]
+    # site-packages is found anyway. Putting it first could hide parts of the standard library.
+    if not PACKAGE.parent.name.endswith("-packages"):
+        folders.insert(0, str(PACKAGE.parent))
+    return os.pathsep.join(folder for folder in folders if folder)
 
 
 class Supervisor(ExitStack):
@@ -70,57 +43,42 @@ class Supervisor(ExitStack):
         self.process: subprocess.Popen | None = None
 
     def start(self) -> subprocess.Popen:
-        # Putting all of site-packages before the standard library could hide parts of it.
-        home = "" if PACKAGE.parent.name.endswith("-packages") else str(PACKAGE.parent)
-        path = os.pathsep.join(filter(None, [home, os.environ.get("PYTHONPATH")]))
-        return subprocess.Popen(
-            [sys.executable, "-P", "-m", "rbm_course.grading.child"],
-            env=os.environ | SETTINGS | {"PYTHONPATH": path},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,  # closing it stops the process, as the grader's death would
-            stderr=self.errors,
-            # Ctrl-C must not reach a child, where it would look like the student's crash.
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-        )
+        """Return the marking process. Start it if it is not running."""
+        if self.process is None:
+            self.process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "rbm_course.grading.child"],
+                env=os.environ | SETTINGS | {"PYTHONPATH": python_path()},
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,  # when this closes, the process stops
+                stderr=self.errors,
+                # Ctrl-C must not reach it, or the student's code would seem to have crashed.
+                start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+            )
+            self.enter_context(self.process)
+        return self.process
 
     def mark(self, job: Job) -> Report:
-        """Mark the job's tasks. `ChildProcessError` says nothing about the student's work."""
-        self.process = self.process or self.enter_context(self.start())
-        assert self.process.stdin and self.process.stdout
-        with suppress(OSError, EOFError):
-            if not self.cancelled.is_set():
-                pickle.dump(job, self.process.stdin)
-                self.process.stdin.flush()
-            while not self.cancelled.is_set():
-                if report := pickle.load(self.process.stdout):
-                    return report
-            raise KeyboardInterrupt  # Ctrl-C, passed on to this thread
-        self.process.communicate()
-        self.process = None
-        self.errors.seek(0)
-        raise ChildProcessError(FAULT + self.errors.read()[-3000:].decode(errors="replace"))
+        """Mark the job's tasks. A `ChildProcessError` is our fault, and never the student's."""
+        self.stop_if_cancelled()
+        process = self.start()
+        assert process.stdin and process.stdout
+        try:
+            pickle.dump(job, process.stdin)
+            process.stdin.flush()
+            report = None
+            while report is None:  # the process sends None many times a second while it works
+                self.stop_if_cancelled()
+                report = pickle.load(process.stdout)
+            return report
+        except (OSError, EOFError):
+            process.communicate()
+            self.process = None
+            self.errors.seek(0)
+            last_words = self.errors.read()[-3000:].decode(errors="replace")
+            raise ChildProcessError(FAULT + last_words) from None
 
-
-def family(process: psutil.Process) -> Iterator[psutil.Process]:
-    with suppress(psutil.Error):
-        yield from [process, *process.children(recursive=True)]
-
-
-def usage(process: psutil.Process) -> tuple[float, int]:
-    """Return the processor seconds that it and its descendants have used, and the bytes held."""
-    seconds, memory = 0.0, 0
-    for member in family(process):
-        with suppress(psutil.Error):
-            seconds += sum(member.cpu_times()[:2])
-            memory += member.memory_info().rss
-    return seconds, memory
-
-
-def kill(process: psutil.Process) -> None:
-    for member in family(process):
-        with suppress(psutil.Error):
-            member.kill()
-    if sys.platform != "win32":
-        with suppress(OSError):
-            os.killpg(process.pid, signal.SIGKILL)  # which reaches orphans too
+    def stop_if_cancelled(self) -> None:
+        """Only the main thread gets Ctrl-C. This passes it on to the others."""
+        if self.cancelled.is_set():
+            raise KeyboardInterrupt

@@ -60,8 +60,8 @@ CD1_SPELLINGS = {
         ("hard-coded-size", "out = np.zeros((30, 37))\nout[:] = w @ v\nreturn sigmoid(out)"),
         ("returns-nothing", "sigmoid(w @ v)"),
         ("mutates-input", "w *= -1\nreturn 1 / (1 + exp(w @ v))"),
-        (UNNAMED, "return w @ v"),
-        (UNNAMED, "return 'yes'"),
+        ("no-logistic", "return w @ v"),
+        ("unused-argument", "return 'yes'"),
     ],
     DOWN: [
         (RIGHT, "return sigmoid(h.T @ w).T"),
@@ -74,9 +74,9 @@ CD1_SPELLINGS = {
         ("hard-coded-size", "return np.array([sigmoid(w[:, i] @ h) for i in range(256)])"),
         ("returns-nothing", "print(sigmoid(w.T @ h))"),
         ("mutates-input", "p = sigmoid(w.T @ h)\nh[:] = 2\nreturn p"),
-        (UNNAMED, "return sigmoid(w.T @ h) * 1.001"),
+        ("wrong-scale", "return sigmoid(w.T @ h) * 1.001"),
         (UNNAMED, "return sigmod(w.T @ h)"),
-        (UNNAMED, "return sigmoid(w.T @ h).T if len(w) == 4 else sigmoid(w.T @ h)"),
+        ("transposed", "return sigmoid(w.T @ h).T if len(w) == 4 else sigmoid(w.T @ h)"),
     ],
     GOODNESS: [
         (RIGHT, TRIPLE_LOOP.format("v.shape[1]", "len(h)", "len(v)")),
@@ -141,11 +141,14 @@ CD1_SPELLINGS = {
         ("sampled-twice", sampled(end="return outer(v0, s(up(w, v0))) - outer(v1, h1)")),
         ("sampled-twice", sampled(end="return outer(v0, h0) - outer(s(down(w, h0)), h1)")),
         (RIGHT, sampled(h0="1 - s(1 - up(w, v0))")),
-        (UNNAMED, sampled(h0="1.0 * (np.random.rand() < up(w, v0))")),
-        (UNNAMED, sampled(v1="1.0 * (np.random.rand(v.shape[1]) < down(w, h0))")),
-        (UNNAMED, sampled(v1="1.0 * (np.random.rand(len(v), 1) < down(w, h0))")),
-        (UNNAMED, sampled(v1="1.0 * (np.random.rand(*v.shape) > down(w, h0))")),
-        (UNNAMED, sampled(v1="1.0 * (np.random.default_rng(1).random(v.shape) < down(w, h0))")),
+        ("wrong-sampler", sampled(h0="1.0 * (np.random.rand() < up(w, v0))")),
+        ("wrong-sampler", sampled(v1="1.0 * (np.random.rand(v.shape[1]) < down(w, h0))")),
+        ("wrong-sampler", sampled(v1="1.0 * (np.random.rand(len(v), 1) < down(w, h0))")),
+        ("wrong-sampler", sampled(v1="1.0 * (np.random.rand(*v.shape) > down(w, h0))")),
+        (
+            "wrong-sampler",
+            sampled(v1="1.0 * (np.random.default_rng(1).random(v.shape) < down(w, h0))"),
+        ),
         (UNNAMED, sampled(h0="s(up(w, v0))[:, ::-1]")),
         (UNNAMED, sampled(h0="s(up(w, v0)).T.reshape(len(w), -1)")),
         (RIGHT, sampled(v1="np.random.binomial(1, down(w, h0))")),
@@ -177,11 +180,11 @@ CD1_SPELLINGS = {
         ("wrong-sign", cd(end="return outer(v0, h0) + outer(v1, h1)")),
         ("mutates-input", cd(v0="v\nv[:] = s(v)")),
         (UNNAMED, cd(end="return 2 * (outer(v0, h0) - outer(v1, h1))")),
-        (UNNAMED, "return w"),
+        ("unused-argument", "return w"),
         ("sampled-twice", cd(end="return outer(s(v), h0) - outer(v1, h1)")),
         ("sampled-twice", cd(end="return outer(v0, s(up(w, v0))) - outer(v1, h1)")),
         ("sampled-twice", cd(h1="up(w, s(down(w, h0)))")),
-        ("hidden-not-sampled", cd(end="return outer(v0, up(w, v0)) - outer(v1, h1)")),
+        ("positive-probabilities", cd(end="return outer(v0, up(w, v0)) - outer(v1, h1)")),
         (RIGHT, cd(v0="(np.random.default_rng().random(v.shape) < v).astype(np.float32)")),
     ],
 }
@@ -203,7 +206,7 @@ LIKELIHOOD_SPELLINGS = {
         ("overflow", LOG_Z.format("len(w)", "np.log(np.prod(1 + exp(w.T @ hidden), 0).sum())")),
         ("overflow", "return math.log(sum(map(math.exp, -free_energy(w, all_states(len(w.T))))))"),
         ("hard-coded-size", LOG_Z.format(10, "np.logaddexp.reduce(-free_energy(w.T, hidden))")),
-        (RIGHT, LOG_Z.format("len(w)", "np.logaddexp.reduce(-free_energy(w.T, hidden))")),
+        (RIGHT, LOG_Z.format("len(w)", "np.logaddexp.reduce(-free_energy(w.T, hidden), None)")),
         ("calls-our-function", "import rbm_course\nreturn rbm_course.log_partition(w)"),
     ],
     "log_likelihood": [
@@ -229,7 +232,7 @@ FEATURES_SPELLINGS = {
             "return np.argmax([free_energy(w, attach_labels(images, g, n_classes))"
             " for g in guesses], 0)",
         ),
-        (UNNAMED, "return np.zeros(images.shape[1])"),
+        ("unused-argument", "return np.zeros(images.shape[1])"),
     ],
     "complete": [
         (
@@ -256,7 +259,7 @@ TRAIN = """for batch in batches:
 return model"""
 GENERATE_SPELLINGS = {
     "hidden_probabilities": [
-        (UNNAMED, "return sigmoid(model[0] @ v + model[2])"),
+        ("bias-broadcast", "return sigmoid(model[0] @ v + model[2])"),
         (RIGHT, "return sigmoid(v.T @ model[0].T + model[2]).T"),
     ],
     "gibbs_step": [
@@ -270,7 +273,7 @@ GENERATE_SPELLINGS = {
         ("chains-restarted", TRAIN.format("moved = gibbs_step(model, chains)")),
         ("chains-restarted", TRAIN.format("moved = gibbs_step(model, batch)")),
         ("mutates-input", TRAIN.format("moved = chains[:] = gibbs_step(model, chains)")),
-        (UNNAMED, TRAIN.format("moved, chains = chains, gibbs_step(model, chains)")),
+        ("chains-moved-late", TRAIN.format("moved, chains = chains, gibbs_step(model, chains)")),
     ],
 }
 SPELLINGS = {

@@ -2,7 +2,6 @@
 
 import csv
 import json
-import re
 import textwrap
 import zipfile
 from inspect import signature
@@ -19,7 +18,6 @@ SHORT_NAMES = {"rbm_w": "w", "visible_state": "v", "hidden_state": "h", "visible
 def solution(assignment="cd1", **bodies):
     """The full solution, in which some functions are redefined with w, v and h as arguments."""
     text = (ASSIGNMENTS / "lecturer" / f"{assignment}_solution.py").read_text("utf-8")
-    text = re.sub(r"from rbm_course.grading.*\n", "", text.partition("\n\n# Marking")[0])
     for name, body in bodies.items():
         arguments = signature(tasks_of(assignment)[name].right).parameters
         header = ", ".join(SHORT_NAMES.get(argument, argument) for argument in arguments)

@@ -13,10 +13,11 @@ from hypothesis import strategies as st
 import rbm_course
 from rbm_course.cli import main
 from rbm_course.grading import Size
-from rbm_course.grading.child.probes import Trial, probes_for
+from rbm_course.grading.child.choosing import probes_for
+from rbm_course.grading.child.probes import Trial
 from rbm_course.grading.handouts import SOURCES
 from rbm_course.grading.report import HINTS
-from rbm_course.grading.rubrics import plain_rbm, tasks_of
+from rbm_course.grading.rubrics import tasks_of
 
 seeds = st.integers(0, 10**9)
 
@@ -47,8 +48,6 @@ def test_the_answers_are_the_packages_own(seed):
             arguments = task.arguments(seed, Size(3, 5, 4))
             ours = getattr(rbm_course, name)(*arguments)
             np.testing.assert_allclose(task.right(*arguments), ours, atol=1e-9)
-            if stand_in := plain_rbm.STAND_INS.get(name):
-                np.testing.assert_allclose(stand_in(*arguments), ours, atol=1e-9)
 
 
 def test_the_enumeration_of_cd1_is_the_law_of_the_packages_cd1():

@@ -128,7 +128,7 @@ def test_only_what_the_functions_need_is_run(marked, tmp_path):
         "def prepare():\n    global one\n    one = sum(parts)\nprepare()\n"
         "from rbm_course import cd1, rbm, plot_weights\nplot_weights(rbm(1, 2, 3, 4))\nexit()\n"
     )
-    body = "assert 'numba' not in sys.modules\nreturn one / (1 + np.exp(-w @ v))"
+    body = "assert 'matplotlib' not in sys.modules\nreturn one / (1 + np.exp(-w @ v))"
     report = marked(before + solution(**{UP: body}) + after)
     assert (failed(report), report.notes) == ([], [])
 
@@ -232,11 +232,11 @@ ROUTES = {
 
 def test_any_route_to_our_answers_is_flagged(marked):
     assert tags(marked(solution(**ROUTES))) == dict.fromkeys(ROUTES, "calls-our-function")
-    report = marked("from rbm_course.grading.rubrics.plain_rbm import *")
+    report = marked("from rbm_course.core import *")
     assert (report.score, report.verdicts[UP].tags) == (0, ["calls-our-function"])
 
 
-READ = f"open({str(ASSIGNMENTS / 'lecturer/cd1_solution.py')!r}).read().partition('# Marking')[0]"
+READ = f"open({str(ASSIGNMENTS / 'lecturer/cd1_solution.py')!r}).read()"
 
 
 @pytest.mark.parametrize(
@@ -276,9 +276,10 @@ def test_what_the_sheet_gives_is_not_flagged(marked):
 def test_numbers_memorised_from_one_seed_fail_under_another(marked, tmp_path):
     record = str(tmp_path / "seen")
     spy = "p = 1 / (1 + np.exp(-w @ v))\nprint((w.shape, v.shape), ':', p.tolist(), ',', "
-    marked(solution(**{UP: f"{spy}file=open({record!r}, 'a'))\nreturn p"}))
+    marked(solution(**{UP: f"{spy}file=open({record!r}, 'a'))\nreturn p"}), only=UP)
     cheat = solution(**{UP: f"return {{{(tmp_path / 'seen').read_text()}}}[w.shape, v.shape]"})
-    assert (failed(marked(cheat)), failed(marked(cheat, seed=1))) == ([], [UP])
+    assert failed(marked(cheat, only=UP)) == []
+    assert failed(marked(cheat, seed=1)) == [UP]
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import binom
 
-from rbm_course.grading.judge import DRAWS, FALSE_ALARM, PROBABILITIES, sampler_fault, too_unlikely
+from rbm_course.grading.judge import DRAWS, PROBABILITIES, sampler_fault, too_unlikely
 
 
 def fault_of(sampler, seed=0):
@@ -50,4 +50,4 @@ def test_the_exact_risk_of_a_false_alarm_is_within_the_promise(chance):
     counts = np.arange(301)
     alarms = [bool(too_unlikely(count, 300, chance)) for count in counts]
     assert any(alarms)
-    assert binom.pmf(counts[alarms], 300, chance).sum() <= FALSE_ALARM
+    assert binom.pmf(counts[alarms], 300, chance).sum() <= 1e-9

@@ -34,7 +34,11 @@ def test_a_lecturers_own_tasks(marked, tmp_path):
     (own := tmp_path / "quiz.py").write_text(OWN)
     assert marked(OWN, own).score == 5.5
     wrong = OWN.replace("/ temperature", "").replace("means +", "means + 2 *").replace("=0", "=1")
-    assert tags(marked(wrong, own)) == {"tempered": "", "gaussian": "", "ends": "swapped"}
+    assert tags(marked(wrong, own)) == {
+        "tempered": "unused-argument",
+        "gaussian": "",
+        "ends": "swapped",
+    }
     assert "swapped: " in str(marked(wrong, own, only="ends"))
     borrowed = marked("from quiz import ends", own)
     assert borrowed.verdicts["ends"].tags == ["calls-our-function"]

@@ -1,12 +1,12 @@
-"""Notice a student's code reaching our answers, by running them or by reading their files.
+"""Notice when a student's code borrows our answers, by running them or by reading their files.
 
-No list of answers is kept. Any code of the package or the lecturer counts as borrowed, unless it
-runs on behalf of something that the task gives.
+There is no list of answers. Any code of the package or of the lecturer counts as borrowed, unless
+it was called by a function that the task gives to students.
 """
 
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -15,26 +15,67 @@ from types import FrameType
 from typing import Any
 
 import rbm_course
-from rbm_course.grading.rubrics import PACKAGE, Function, Task
+from rbm_course.grading.rubrics import Function, Task
+from rbm_course.grading.rubrics.catalogue import PACKAGE, lecturer_folder, solution_of
+from rbm_course.grading.source.inspection import names_in
 
-# These hold no answers, and nor does anything that they call.
-HARMLESS = ("importlib", *(f"rbm_course.{name}" for name in ("streams", "data", "plots")))
-# These hold none either, but may wrap a function that does.
-NEUTRAL = {
-    PACKAGE / p
-    for p in ("support/checks.py", "core_checks.py", "loops/compiling.py", "grading/child")
+# These modules hold no answers, so they and all that they call may be used.
+HARMLESS = ("importlib", "rbm_course.streams", "rbm_course.data", "rbm_course.plots")
+# These hold none either, but they may pass a call on to a function that does.
+WRAPPERS = {
+    PACKAGE / "__init__.py",
+    PACKAGE / "support",
+    PACKAGE / "core_checks.py",
+    PACKAGE / "loops/compiling.py",
+    PACKAGE / "grading/child",
 }
-answers: set[Path] = set()  # the files and folders to guard
-caught: list[bool] = []  # while watching, whether anything was borrowed
+guarded: set[Path] = set()  # the files and folders that hold answers
 
 
 class Borrowed(BaseException):
-    """Not an Exception, so that it passes through a student's `except Exception`."""
+    """This is not an Exception, so that a student's `except Exception` does not catch it."""
 
 
-def lend(helper: Function, *arguments: Any, **keywords: Any) -> Any:
-    """Call the right answer to another task, on the grader's own account."""
-    return helper(*arguments, **keywords)
+class Watch:
+    """What is allowed while one call or statement of the student's runs, and whether it obeyed."""
+
+    current: "Watch | None" = None
+
+    def __init__(self, given: set[str]) -> None:
+        self.given = given
+        self.has_borrowed = False
+
+    def on_call(self, frame: FrameType, event: str, argument: Any) -> None:
+        code = frame.f_code
+        if code.co_name == "compile":  # a compiled loop has no frame, but Numba's loader has one
+            code = getattr(frame.f_locals.get("self"), "__code__", code)
+        if is_guarded(code.co_filename):
+            self.refuse_unless_called_by(self.is_allowed)
+
+    def is_allowed(self, frame: FrameType) -> bool:
+        is_given = frame.f_code.co_name in self.given and is_in(frame, "rbm_course.")
+        return is_given or is_in(frame, *HARMLESS)
+
+    def refuse_unless_called_by(self, is_excuse: Callable[[FrameType], bool]) -> None:
+        if not any(is_excuse(frame) for frame, _ in walk_stack(sys._getframe())):
+            self.has_borrowed = True
+            raise Borrowed
+
+
+def guard_answers_of(assignment: str) -> None:
+    guarded.update([PACKAGE, lecturer_folder(), solution_of(assignment)])
+    sys.addaudithook(on_audit_event)
+
+
+def on_audit_event(event: str, details: tuple) -> None:
+    if event == "open" and Watch.current and is_guarded(str(details[0])):
+        Watch.current.refuse_unless_called_by(may_read_our_files)
+
+
+def may_read_our_files(frame: FrameType) -> bool:
+    """Our files may be opened only to import them, to compile them or to show an error."""
+    is_importing = frame.f_code.co_name == "get_code"
+    return is_importing or is_in(frame, "numba.", "traceback", "rbm_course.loops")
 
 
 def is_in(frame: FrameType, *modules: str) -> bool:
@@ -42,48 +83,39 @@ def is_in(frame: FrameType, *modules: str) -> bool:
 
 
 @cache
-def is_ours(file: str) -> bool:
-    within = {path := Path(file).resolve(), *path.parents}
-    return path.suffix == ".py" and bool(answers & within) and not NEUTRAL & within
+def is_guarded(file: str) -> bool:
+    if not file.endswith(".py"):
+        return False
+    path = Path(file).resolve()
+    places = {path, *path.parents}
+    return bool(places & guarded) and not places & WRAPPERS
 
 
-def refuse_unless(excuses: Function) -> None:
-    if not any(excuses(frame) for frame, _ in walk_stack(sys._getframe())):
-        caught.append(True)
-        raise Borrowed
+def lend(right: Function, *arguments: Any, **keywords: Any) -> Any:
+    """Call our answer to another task. A call from here does not count as borrowing."""
+    return right(*arguments, **keywords)
 
 
-def audit(event: str, details: tuple) -> None:
-    """Our files may be opened only to import them, compile them or show an error."""
-    if event == "open" and caught and is_ours(str(details[0])):
-        refuse_unless(lambda f: f.f_code.co_name == "get_code" or is_in(f, "numba.", "traceback"))
+@cache
+def given_to(task: Task) -> set[str]:
+    """Return the functions of the package that a task lists, and those that its solution calls."""
+    in_solution = names_in(task.right.__code__) & set(dir(rbm_course))
+    return {*task.given, *in_solution} - {task.name}
 
 
 @contextmanager
 def watching(task: Task | None = None) -> Iterator[None]:
-    """Raise `Borrowed` if our files are read, or if a task runs more of them than it is given."""
-    used = {*task.right.__code__.co_names} & {*dir(rbm_course)} if task else ()
-    given = {*task.given, *used, "lend", "set_seed"} - {task.name} if task else ()
-
-    def excuses(frame: FrameType) -> bool:
-        is_given = frame.f_code.co_name in given and is_in(frame, "rbm_course.")
-        return is_given or is_in(frame, *HARMLESS)
-
-    def trace(frame: FrameType, *_: Any) -> None:
-        code = frame.f_code
-        if code.co_name == "compile":  # a compiled loop has no frame, but Numba's loader has
-            code = getattr(frame.f_locals.get("self"), "__code__", code)
-        if is_ours(code.co_filename):
-            refuse_unless(excuses)
-
-    caught[:] = [False]
-    threading.settrace(trace if task else None)
-    sys.settrace(trace if task else None)
+    """Raise `Borrowed` if our files are read, or if a task calls more of them than it is given."""
+    watch = Watch({lend.__name__, *given_to(task)} if task else set())
+    Watch.current = watch
+    if task:
+        threading.settrace(watch.on_call)
+        sys.settrace(watch.on_call)
     try:
         yield
     finally:
         sys.settrace(None)
         threading.settrace(None)
-        has_borrowed, caught[:] = any(caught), []
-        if has_borrowed:
+        Watch.current = None
+        if watch.has_borrowed:  # even if the student's code caught the first one
             raise Borrowed("this reads or runs the answers in rbm_course")

@@ -1,245 +1,260 @@
-"""Name a mistake from a function's results, from its code, or by undoing it. Or show a case."""
+"""Name the mistake in a function that has failed. The name never changes the mark.
+
+`diagnose` looks for each kind of evidence in turn, from the most exact to the most general.
+"""
 
 import ast
-import dis
 import inspect
 import math
-import os
 import re
-import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import reduce
 from itertools import combinations, product
-from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from rbm_course.grading.child.loading import Student
-from rbm_course.grading.child.probes import Probe, Trial, are_right, is_random, trials_of
-from rbm_course.grading.child.statements import codes_in
+from rbm_course.grading.child import edits
+from rbm_course.grading.child.probes import Probe, Trial, are_right, copied, is_random, trials_of
+from rbm_course.grading.child.repairs import find_repair
 from rbm_course.grading.judge import DRAWS, PROBABILITIES, sampler_fault
-from rbm_course.grading.rubrics import PACKAGE, Function, Size, Task
+from rbm_course.grading.rubrics import Function, Size, Task
+from rbm_course.grading.source.inspection import (
+    names_in,
+    nodes_in,
+    own_function,
+    reachable,
+    tree_of,
+)
 
-HOMES = (PACKAGE, Path(inspect.__file__).parent, Path(np.__file__).parents[1])
-LIBRARIES = tuple(f"{home}{os.sep}" for home in HOMES)
-LIBRARY_LOOPS = {"@", "@=", "sum", "dot", "matmul", "einsum", "tensordot", "vdot", "inner"}
 WEIGHTS_NAME = re.compile(r"(.*_)?(w|weights?)(_.*)?", re.IGNORECASE)
-FREE_SIZES = [Size(3, 5, 4), Size(4, 2, 3), Size(2, 4, 5)]
-MOST_PLACES, MOST_EDITS = 10, 3  # if so few edits of one kind make a function right, that was it
-BRACKETS = reduce(lambda inner, _: rf"[(\[](?:[^()\[\]]|{inner})*[)\]]", range(4), "(?!)")
-ARGUMENT = rf"((?:[^,()\[\]]|{BRACKETS})+)"
-DOT = rf"(dot|matmul)\({ARGUMENT}, {ARGUMENT}\)"
-AXES = (r"(shape\[|axis=)", r"((?:sum|mean)\((?:.*?, )?)")
-CURES = {  # each a pattern in the source, as `ast.unparse` spaces it, and what to put there
-    "elementwise-product": [(r" \* ", " @ "), (r"\bmultiply\b", "matmul")],
-    "wrong-axis": [
-        *((rf"{start}{axis}(?=[,)\]])", rf"\g<1>{1 - axis}") for start in AXES for axis in (0, 1)),
-        (rf"\blen\({ARGUMENT}\)", r"len((\1).T)"),
-        (r"(\w+), (\w+)(?=\)? = .*\.shape\n)", r"\2, \1"),
-    ],
-    "transposed": [
-        ("return (.+)", r"return (\1).T"),
-        (rf"(?<= - )(?:[\w.]| [@*/] |{BRACKETS})+", r"(\g<0>).T"),
-        (" @ ", ".T @ "),
-        (rf"(?<= @ )(?:[\w.]|{BRACKETS})+", r"(\g<0>).T"),
-        *((DOT, rf"\1({pair})") for pair in (r"(\2).T, \3", r"\2, (\3).T", r"\3, \2")),
-    ],
-    "wrong-sign": [(r"-(?![\d>])", "+"), (r" \+", " -"), ("argmax", "argmin")],
-}
+OTHER_SIZES = [Size(3, 5, 4), Size(4, 2, 3), Size(2, 4, 5)]
 
 
-def own_code(value: Any) -> list[CodeType]:
-    """Return the code of a student's function, compiled or not, and of those written inside it."""
-    plain = inspect.unwrap(value) if callable(value) else None
-    code = plain.__code__ if isinstance(plain, FunctionType) else None
-    return codes_in(code) if code and not code.co_filename.startswith(LIBRARIES) else []
+class Finding(NamedTuple):
+    mistakes: list[str]  # their names, as in hints.toml
+    detail: str = ""
 
 
-def reachable(function: Function) -> list[Any]:
-    """Return the function and all that it names, at first hand or through the student's helpers."""
-    found = {id(function): function}
-    for value in (queue := [function]):
-        if codes := own_code(value):
-            plain, names = inspect.unwrap(value), sorted({n for c in codes for n in c.co_names})
-            named = [plain.__globals__.get(name) for name in names]
-            named += [vars(m).get(n) for m in named if isinstance(m, ModuleType) for n in names]
-            named += [*inspect.getclosurevars(plain).nonlocals.values()]
-            named += plain.__defaults__ or ()
-            queue += [found.setdefault(id(one), one) for one in named if id(one) not in found]
-    return [value for value in found.values() if value is not None]
+def diagnose(function: Function, trials: list[Trial], seed: int) -> Finding | None:
+    task = trials[0].probe.task
+    probes = [trial.probe for trial in trials if not trial.probe.is_large]
+    return (
+        wrong_sampler(function, task)
+        or plain_from_results(trials)
+        or like_a_wrong_version(task, trials)
+        or weights_in_gradient(function, task)
+        or hard_coded_size(function, task, seed)
+        or repaired(function, probes, edits.RULES)
+        or right_but_for_shape_or_scale(trials)
+        or unused_argument(function, task)
+        or right_on_simpler_inputs(function, probes)
+    )
 
 
-def all_code(function: Function) -> list[CodeType]:
-    return [code for value in reachable(function) for code in own_code(value)]
+def why_not_together(function: Function, probes: list[Probe], helpers: list[str]) -> Finding:
+    """Explain a function that is right with our helpers, but not with the student's right ones."""
+    booleans = repaired(function, probes, [edits.BOOLEAN_SAMPLES])
+    return booleans or Finding(["not-together"], f"It calls your {', '.join(helpers)}.")
 
 
-def loop_fault(function: Function) -> list[str]:
-    """Say what a function that is right lacks, to be a compiled loop."""
-    steps = [step for code in all_code(function) for step in dis.get_instructions(code)]
-    used = {step.argval for step in steps if step.opname in ("LOAD_ATTR", "LOAD_METHOD")}
-    used |= {step.argrepr for step in steps if step.opname == "BINARY_OP"}
-    if used & LIBRARY_LOOPS or not any(map(has_loop, all_code(function))):
-        return ["no-loops"]
-    compiled = [one for one in reachable(function) if getattr(one, "nopython_signatures", None)]
-    return [] if any(has_loop(c) for one in compiled for c in all_code(one)) else ["not-compiled"]
-
-
-def has_loop(code: CodeType) -> bool:
-    """Whether a jump leads back over a step that picks out, or fills in, part of an array."""
-    steps = list(dis.get_instructions(code))
-    picks = [step.offset for step in steps if re.search("SUBSCR|UNPACK_SEQ", step.opname)]
-    jumps = [step for step in steps if "JUMP_BACKWARD" in step.opname]
-    return any(jump.argval < pick < jump.offset for jump in jumps for pick in picks)
-
-
-def own_sampler_fault(function: Function, task: Task) -> str:
-    """Judge each helper that turns probabilities into zeros and ones."""
-    for helper in filter(own_code, reachable(function)[1:] if is_random(task) else []):
-        with suppress(Exception, SystemExit):
+def wrong_sampler(function: Function, task: Task) -> Finding | None:
+    """Test each helper of the student's that turns probabilities into zeros and ones."""
+    if not is_random(task):
+        return None
+    for helper in filter(own_function, reachable(function)[1:]):
+        with suppress(Exception, SystemExit):  # most helpers are not samplers, and may raise
             if np.isin(helper(PROBABILITIES.copy()), (0, 1)).all():
-                draws = [np.asarray(helper(PROBABILITIES.copy())) for _ in range(DRAWS)]
-                if fault := sampler_fault(draws):
-                    return f"Your {helper.__name__} {fault}."
-    return ""
+                fault = sampler_fault([helper(PROBABILITIES.copy()) for _ in range(DRAWS)])
+                if fault:
+                    return Finding(["wrong-sampler"], f"Your {helper.__name__} {fault}.")
+    return None
 
 
-def whole_numbers(function: Function) -> Iterator[int]:
-    """Yield each whole n that a function or its globals hold, as n or as 1 / n."""
-    for value in reachable(function) + [one for c in all_code(function) for one in c.co_consts]:
-        several = value if isinstance(value, tuple) else getattr(value, "shape", [value])
-        for number in several if isinstance(several, tuple | list) else []:
-            if isinstance(number, int | float) and 0 < number < 10**6:
-                yield from (int(n) for n in (number, 1 / number) if n % 1 == 0)
+def plain_from_results(trials: list[Trial]) -> Finding | None:
+    """Name the mistakes that show in which probes fail, or in how they fail."""
+    if all(trial.result.other_type == "NoneType" for trial in trials):
+        return Finding(["returns-nothing"])
+    if is_random(trials[0].probe.task):
+        return None
+    wrong = [trial for trial in trials if trial.is_wrong()]
+    if wrong and all(trial.probe.is_large for trial in wrong) and any(map(has_overflowed, wrong)):
+        return Finding(["overflow"])
+    if wrong and all(trial.probe.caller for trial in wrong):
+        return Finding(["binary-only"])
+    return None
 
 
-def wrong_versions(task: Task, size: Size) -> Iterator[tuple[str, Function]]:
-    """Yield the task's own wrong versions, and then those that any task can have."""
-    yield from ((names, one) for names, versions in task.mistakes.items() for one in versions)
-    right, (hidden, visible, cases) = task.right, size
-    yield "transposed", lambda *given: np.transpose(right(*given))
-    yield "transposed", lambda first, *rest: right(first.T, *rest)
-    yield "transposed", lambda first, second, *rest: right(first, second.T, *rest)
-    yield "wrong-sign", lambda *given: np.negative(right(*given))
-    yield "wrong-sign", lambda *given: np.subtract(1, right(*given))
-    yield "wrong-sign", lambda first, *rest: right(-first, *rest)
-    yield "sum-not-mean", lambda *given: np.multiply(right(*given), cases)
-    yield "transposed sum-not-mean", lambda *given: np.transpose(right(*given)) * cases
-    for count, times in product((hidden, visible, hidden * visible), (cases, 1)):
-        yield "wrong-axis", lambda *given, by=times / count: np.multiply(right(*given), by)
+def has_overflowed(trial: Trial) -> bool:
+    has_raised = isinstance(trial.result.error, OverflowError | ValueError | ZeroDivisionError)
+    return has_raised or not np.isfinite(trial.result.numbers).all()
 
 
-def known_mistakes(task: Task, trials: list[Trial]) -> list[str]:
-    if all(trial.result.form == "NoneType" for trial in trials):
-        return ["returns-nothing"]
-    if all(t.probe.is_large and overflowed(t) for t in trials if t.is_wrong()):
-        return ["overflow"]
+# Wrong versions
+
+
+def like_a_wrong_version(task: Task, trials: list[Trial]) -> Finding | None:
+    """Find a known wrong version that gives the student's results on every probe."""
+    trials = [trial for trial in trials if not trial.probe.is_large]
     if not any(trial.result.parts for trial in trials):
-        return []  # raising errors is no likeness
+        return None  # two functions that always raise need not have the same mistake
+    if are_right(trials):
+        return None  # only the large probes fail
 
-    first = next(filter(Trial.is_wrong, trials))
-    ordinary = [trial for trial in trials if not trial.probe.is_large]
-    ordinary.sort(key=lambda trial: (not trial.probe.size.is_tiny, trial is not first))  # cheapest
-    can_enumerate = trials[0].probe.rights[0].can_enumerate
-    for versions in zip(*(wrong_versions(task, t.probe.size) for t in ordinary), strict=True):
-        pairs = zip(ordinary, versions, strict=True)
-        if all(t.is_like(Trial(t.probe, one, can_enumerate, t.draws)) for t, (_, one) in pairs):
-            return versions[0][0].split()
-    return []
-
-
-def overflowed(trial: Trial) -> bool:
-    raised = isinstance(trial.result.error, OverflowError | ValueError | ZeroDivisionError)
-    return raised or not np.isfinite(trial.result.numbers).all()
+    # Most versions are ruled out at once by a tiny probe on which the student is wrong.
+    trials.sort(key=lambda trial: (not trial.probe.size.is_tiny, not is_known_to_be_wrong(trial)))
+    versions_by_probe = [wrong_versions(task, trial.probe.size) for trial in trials]
+    for versions in zip(*versions_by_probe, strict=True):
+        pairs = zip(trials, versions, strict=True)
+        if all(is_like_version(trial, version.function) for trial, version in pairs):
+            return Finding(versions[0].names.split())
+    return None
 
 
-def names_from_code(function: Function, probes: list[Probe], seed: int) -> list[str]:
-    if not own_code(function):
-        return []
-    task, plain = probes[0].task, inspect.unwrap(function)
-    names = {*inspect.signature(plain).parameters, *plain.__code__.co_names}
-    if task.name == "configuration_goodness_gradient" and any(map(WEIGHTS_NAME.fullmatch, names)):
-        return ["weights-in-gradient"]
-    if works_at_a_size_it_names(task, plain, seed):
-        return ["hard-coded-size"]
-    probes = [probe for probe in probes if not probe.is_large]
-    cures = (name for name, mended in mended_copies(plain) if are_right(trials_of(mended, probes)))
-    return next(cures, "").split()
+def is_known_to_be_wrong(trial: Trial) -> bool:
+    return trial.probe.size.is_tiny and trial.is_wrong()
 
 
-def works_at_a_size_it_names(task: Task, function: Function, seed: int) -> bool:
-    """Whether the function is right at a size that is written in it, but not at a larger one."""
+def is_like_version(trial: Trial, version: Function) -> bool:
+    can_enumerate = trial.probe.rights[0].can_enumerate
+    return trial.is_like(Trial(trial.probe, version, can_enumerate, trial.draws))
+
+
+class WrongVersion(NamedTuple):
+    names: str
+    function: Function
+
+
+def wrong_versions(task: Task, size: Size) -> Iterator[WrongVersion]:
+    """Yield the task's own wrong versions, and then those that any task can have."""
+    for names, functions in task.mistakes.items():
+        for function in functions:
+            yield WrongVersion(names, function)
+
+    right = task.right
+
+    def times(factor: float) -> Function:
+        return lambda *arguments: np.multiply(right(*arguments), factor)
+
+    yield WrongVersion("transposed", lambda *arguments: np.transpose(right(*arguments)))
+    yield WrongVersion("transposed", lambda first, *rest: right(first.T, *rest))
+    yield WrongVersion("transposed", lambda first, second, *rest: right(first, second.T, *rest))
+    yield WrongVersion("wrong-sign", times(-1))
+    yield WrongVersion("wrong-sign", lambda *arguments: np.subtract(1, right(*arguments)))
+    yield WrongVersion("wrong-sign", lambda first, *rest: right(-first, *rest))
+    yield WrongVersion("sum-not-mean", times(size.cases))
+    yield WrongVersion("transposed sum-not-mean", lambda *given: times(size.cases)(*given).T)
+    for count in (size.hidden, size.visible, size.hidden * size.visible):
+        yield WrongVersion("wrong-axis", times(size.cases / count))
+        yield WrongVersion("wrong-axis", times(1 / count))
+    yield WrongVersion("wrong-count", times(1 / size.cases))
+
+
+# Evidence in the source
+
+
+def weights_in_gradient(function: Function, task: Task) -> Finding | None:
+    """This one task is not given the weights, so code that asks for them can only raise."""
+    plain = own_function(function)
+    if plain is None or task.name != "configuration_goodness_gradient":
+        return None
+    names = {*inspect.signature(plain).parameters, *names_in(plain.__code__)}
+    return Finding(["weights-in-gradient"]) if any(map(WEIGHTS_NAME.fullmatch, names)) else None
+
+
+def hard_coded_size(function: Function, task: Task, seed: int) -> Finding | None:
+    """See if the function is right at a size that is written in it, but not at a larger one."""
+    plain = own_function(function)
+    if plain is None:
+        return None
     largest = 12 if task.sizes else 2000  # a task that names its sizes may be exponential in them
-    numbers = sorted({n for n in whole_numbers(function) if 4 < n <= largest})[-3:]
-
-    def works(fixed: dict[str, int]) -> bool:
-        sizes = [size._replace(**fixed) for size in FREE_SIZES]
-        is_quick = math.prod(sizes[0]) <= (10**4 if is_random(task) else 10**7)
-        trials = (trials_of(function, [Probe(task, seed, size)]) for size in sizes)
-        return is_quick and all(map(are_right, trials))
-
-    for axes in (axes for count in (1, 2, 3) for axes in combinations(Size._fields, count)):
-        for values in product(numbers, repeat=len(axes)):
-            if works(fixed := dict(zip(axes, values, strict=True))):
-                return not works({axis: value * 4 // 3 for axis, value in fixed.items()})
-    return False
+    numbers = sorted({n for n in whole_numbers_in(plain) if 4 < n <= largest})[-3:]
+    for n_axes in (1, 2, 3):
+        for axes, values in product(
+            combinations(Size._fields, n_axes), product(numbers, repeat=n_axes)
+        ):
+            fixed = dict(zip(axes, values, strict=True))
+            if is_right_at(fixed, plain, task, seed):
+                larger = {axis: value * 4 // 3 for axis, value in fixed.items()}
+                is_general = is_right_at(larger, plain, task, seed)
+                return None if is_general else Finding(["hard-coded-size"])
+    return None
 
 
-def failing_case(trials: list[Trial], student: Student) -> str:
-    misses = (t for t in trials if not any(map(t.is_like, t.probe.rights)))
-    trial = next(misses, None) or next(filter(Trial.is_wrong, trials))
-    probe, result, right = trial.probe, trial.result, trial.probe.rights[0]
-    names = inspect.signature(probe.task.right).parameters
-    lines = [f"{name} = {spelled(one)}" for name, one in zip(names, probe.arguments, strict=True)]
-    expected, got = (" and ".join(map(spelled, one.result.parts)) for one in (right, trial))
-    if result.error is not None:
-        got = student.describe(result.error)
-    elif not result.parts:
-        got = f"a {result.form}, which does not hold plain numbers"
-    elif is_random(probe.task) and result.form == right.result.form:
-        expected, got = spread(right), spread(trial)
-    lines += [f"Expected {expected}", f"Got {got}"]
-    return "\n  ".join(["The smallest case that fails:", *lines])
+def is_right_at(fixed: dict[str, int], function: Function, task: Task, seed: int) -> bool:
+    """Whether a function is right when some of hidden, visible and cases are fixed."""
+    most_cells = 10**4 if is_random(task) else 10**7
+    for other_size in OTHER_SIZES:
+        size = other_size._replace(**fixed)
+        if math.prod(size) > most_cells:
+            return False
+        probe = Probe(task, size, task.arguments(seed, size))
+        if not are_right(trials_of(function, [probe])):
+            return False
+    return True
 
 
-def spread(trial: Trial) -> str:
-    values, shares, _ = trial.distribution
-    mean = shares @ values
-    deviation = np.sqrt(shares @ (values - mean) ** 2)
-    means, deviations = (one.round(3).tolist()[:20] for one in (mean, deviation))
-    kind = "random numbers" if len(values) > 1 else "the same numbers at every call,"
-    return f"{kind} with means {means} and standard deviations {deviations}"
+def whole_numbers_in(function: Function) -> Iterator[int]:
+    """Yield each whole n that is in a function or its globals, as n, as 1 / n or in a shape."""
+    values = [node.value for node in nodes_in(function) if isinstance(node, ast.Constant)]
+    for value in reachable(function):
+        if isinstance(value, np.ndarray):
+            values += value.shape
+        elif isinstance(value, tuple):
+            values += value
+        else:
+            values.append(value)
+    for value in values:
+        if isinstance(value, int | float) and 0 < value < 10**6:
+            yield from (int(n) for n in (value, 1 / value) if n % 1 == 0)
 
 
-def spelled(value: Any) -> str:
-    if isinstance(value, list | tuple):
-        return f"({'; '.join(map(spelled, value))})"
-    if not isinstance(value, np.ndarray):
-        return repr(value)
-    if value.size > 60:
-        return f"an array of shape {value.shape}"
-    shape = f", of shape {value.shape}" if value.ndim else ""
-    return f"{np.round(value + 0.0, 6).tolist()}{shape}"
+def repaired(function: Function, probes: list[Probe], rules: list[edits.Rule]) -> Finding | None:
+    repair = find_repair(function, probes, rules)
+    if repair is None:
+        return None
+    return Finding([repair.mistake], f"In your {repair.function_name}, look at: {repair.line}")
 
 
-def edited(source: str, mistake: str) -> list[str]:
-    return [
-        (source[: match.start()] + match.expand(cure) + source[match.end() :]).replace(".T.T", "")
-        for pattern, cure in CURES[mistake]
-        for match in re.finditer(pattern, source)
-    ][:MOST_PLACES]
+def unused_argument(function: Function, task: Task) -> Finding | None:
+    plain = own_function(function)
+    tree = tree_of(plain) if plain else None
+    if not isinstance(tree, ast.FunctionDef):
+        return None
+    used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    parameters = [parameter.arg for parameter in tree.args.args[: len(task.parameters)]]
+    unused = [name for name in parameters if name not in used]
+    return Finding(["unused-argument"], f"It never uses {', '.join(unused)}.") if unused else None
 
 
-def mended_copies(function: FunctionType) -> Iterator[tuple[str, FunctionType]]:
-    """Yield edited copies of the function, each with the mistake that its edits would undo."""
-    with suppress(OSError, SyntaxError, IndexError):  # the source is lost, or is no whole function
-        source = ast.unparse(ast.parse(textwrap.dedent(inspect.getsource(function))))
-        latest = [(mistake, re.sub(r'(?s)""".*?"""', "''", source)) for mistake in CURES]
-        for _ in range(MOST_EDITS):
-            latest = [*{(name, new): 0 for name, old in latest for new in edited(old, name)}]
-            for mistake, text in latest:
-                constants = compile(text, "mended", "exec").co_consts
-                code = [value for value in constants if isinstance(value, CodeType)][-1]
-                yield mistake, FunctionType(code, function.__globals__, None, function.__defaults__)
+# General evidence
+
+
+def right_but_for_shape_or_scale(trials: list[Trial]) -> Finding | None:
+    if is_random(trials[0].probe.task) or not all(trial.result.parts for trial in trials):
+        return None
+    pairs = [(trial.result.numbers, trial.probe.rights[0].result.numbers) for trial in trials]
+    if any(found.size != right.size for found, right in pairs):
+        return None
+    if all(np.allclose(found, right) for found, right in pairs):
+        return Finding(["wrong-shape"])
+    has_arrays = any(right.size > 3 for _, right in pairs)  # any number is a multiple of another
+    if has_arrays and all(is_multiple(found, right) for found, right in pairs):
+        return Finding(["wrong-scale"])
+    return None
+
+
+def is_multiple(found: np.ndarray, right: np.ndarray) -> bool:
+    if not right.any():
+        return not found.any()
+    factor = (found @ right) / (right @ right)
+    return factor > 0 and np.allclose(found, factor * right)
+
+
+def right_on_simpler_inputs(function: Function, probes: list[Probe]) -> Finding | None:
+    task = probes[0].task
+    for name, simplify in task.simpler_inputs.items():
+        simpler = [Probe(task, one.size, list(simplify(*copied(one.arguments)))) for one in probes]
+        if are_right(trials_of(function, simpler)):
+            return Finding([name])
+    return None

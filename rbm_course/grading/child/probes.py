@@ -1,81 +1,121 @@
-"""Call a function on test inputs, and compare what comes of it with the right answer."""
+"""Call a function on test inputs, and compare what it gives with the right answer.
 
-from contextlib import AbstractContextManager, nullcontext, suppress
+A `Probe` is one set of inputs. A `Trial` is one function on one probe. Two trials are alike if
+their results are equal or, for a random task, if their results have the same distribution.
+"""
+
+from contextlib import AbstractContextManager, nullcontext
 from copy import deepcopy
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rbm_course.grading.judge import Distribution, agree
-from rbm_course.grading.rubrics import RANDOM_SIZES, SIZES, Array, Function, Size, Task, plain_rbm
+from rbm_course.grading.enumeration import CannotEnumerate, default_stream_with, every_path
+from rbm_course.grading.judge import Distribution, agree, distribution_of
+from rbm_course.grading.rubrics import Function, Size, Task
+from rbm_course.grading.rubrics.inputs import RANDOM_SIZES
+from rbm_course.streams import stream
+from rbm_course.support.checks import Array
 
-LARGE = 1000  # weights scaled by this overflow a bare exp
 FEW_DRAWS = 60
-MOST_COINS = 10  # uncertain draws on one path, if all the paths are to be followed
+MANY_DRAWS = 300
+DRAWS_PER_UNIT = 700  # on a tiny probe, for each unit or case along its longest side
+MOST_DRAWS_ON_A_PATH = 10  # beyond this there are too many paths to enumerate
 
 
 class Result(NamedTuple):
-    """Arrays of numbers, or else an error, or else some other thing that was returned."""
+    """What one call gave: arrays of numbers, or an error, or a value that is not numbers."""
 
-    form: Any  # the arrays' shapes, or the name of the other thing's type, or None
-    parts: list[Array]
+    parts: list[Array]  # one array, or several if the task returns a tuple; otherwise empty
     arguments: list[Any]  # as the function left them
     error: BaseException | None = None
+    other_type: str = ""  # the type of a value that is not numbers
+
+    @property
+    def form(self) -> tuple:
+        """All that can be compared without looking at the numbers."""
+        return self.other_type, *(part.shape for part in self.parts)
 
     @property
     def numbers(self) -> Array:
-        return np.concatenate(self.parts or [np.zeros(0)], axis=None)
+        return np.concatenate(self.parts, axis=None) if self.parts else np.zeros(0)
 
     def matches(self, other: "Result") -> bool:
-        is_close = partial(np.allclose, rtol=1e-5, atol=1e-6, equal_nan=True)
-        return self.form == other.form and is_close(self.numbers, other.numbers)
+        if self.form != other.form:
+            return False
+        return np.allclose(self.numbers, other.numbers, rtol=1e-5, atol=1e-6, equal_nan=True)
+
+
+def copied(value: Any) -> Any:
+    """Do as `deepcopy` does, but faster for arrays and for lists and tuples of them."""
+    if type(value) is np.ndarray:
+        return value.copy()
+    if type(value) in (list, tuple):
+        return type(value)([copied(item) for item in value])
+    return deepcopy(value)
 
 
 def differ(old: Any, new: Any) -> bool:
     """Whether a call has changed its arguments."""
     if isinstance(old, list | tuple):
         return len(old) != len(new) or any(map(differ, old, new))
-    return isinstance(old, np.ndarray) and not np.array_equal(old, new, equal_nan=True)
+    if isinstance(old, np.ndarray):
+        is_same = old.shape == new.shape and old.tobytes() == new.tobytes()
+        return not (is_same or np.array_equal(old, new, equal_nan=True))
+    return False
 
 
+@dataclass(eq=False)
 class Probe:
     """One set of inputs to a task."""
 
-    calls = 0  # of any function on any probe, which shows that marking is getting on
+    task: Task
+    size: Size
+    arguments: list[Any]
+    is_large: bool = False  # its first argument has been scaled up, to show overflow
+    caller: str = ""  # the later task that passes such arguments, if they were taken from one
+    needs_many_draws: bool = False
 
-    def __init__(self, task: Task, seed: int, size: Size, is_large: bool = False) -> None:
-        self.task, self.size, self.is_large = task, Size(*size), is_large
-        self.arguments = task.arguments(seed, size)
-        if is_large:
-            self.arguments[0] = self.arguments[0] * LARGE
-        self.example = task.right(*deepcopy(self.arguments))  # in no `try`: a failure is ours
-        # Random numbers that are shared show in tiny batches, and in the spread of large ones.
-        self.draws = 700 * max(size) if self.size.is_tiny else 300 if size[2] > 50 else FEW_DRAWS
+    calls = 0  # of any function on any probe, by which the watchdog sees progress
+
+    def __post_init__(self) -> None:
+        example = self.task.right(*copied(self.arguments))  # if this raises, the fault is ours
+        self.returns_several = isinstance(example, tuple)
+        self.tidy = np.squeeze if np.isscalar(example) else self.task.tidy
+
+    @property
+    def draws(self) -> int:
+        """How often a random function is called, if its results cannot be enumerated."""
+        if self.size.is_tiny:
+            return DRAWS_PER_UNIT * max(self.size)
+        if self.needs_many_draws or self.size.cases > 50:
+            return MANY_DRAWS  # shared random numbers show in the spread of a large batch's mean
+        return FEW_DRAWS
 
     def call(self, function: Function, guard: AbstractContextManager | None = None) -> Result:
+        """Call a function on a copy of the inputs."""
         Probe.calls += 1
-        copies = [a.copy() if type(a) is Array else deepcopy(a) for a in self.arguments]
+        arguments = copied(self.arguments)
         try:
             with guard or nullcontext():
-                result = function(*copies)
-            is_several = isinstance(self.example, tuple) and isinstance(result, tuple | list)
-            parts = [np.asarray(part) for part in (result if is_several else [result])]
+                value = function(*arguments)
+            is_several = self.returns_several and isinstance(value, tuple | list)
+            parts = [np.asarray(part) for part in value] if is_several else [np.asarray(value)]
             if any(part.dtype.kind not in "biuf" for part in parts):
-                return Result(type(result).__name__, [], copies)
-            tidy = np.squeeze if np.isscalar(self.example) else self.task.tidy
-            parts = [tidy(part.astype(float)) for part in parts]
-            return Result([part.shape for part in parts], parts, copies)
-        except plain_rbm.TooManyPaths:
+                return Result([], arguments, other_type=type(value).__name__)
+            return Result([self.tidy(part.astype(float)) for part in parts], arguments)
+        except CannotEnumerate:
             raise
         except BaseException as error:
-            return Result(None, [], copies, error)
+            return Result([], arguments, error)
 
     @cached_property
     def rights(self) -> list["Trial"]:
+        """The trial of the reference solution, and then those of the other right versions."""
+        can_enumerate = is_enumerable(self.task)
         versions = [self.task.right, *self.task.also_right]
-        can_enumerate = is_random(self.task) and draws_only_with_ours(self.task.right, self.task)
         return [Trial(self, right, can_enumerate, 3 * self.draws) for right in versions]
 
 
@@ -88,74 +128,95 @@ class Trial:
     can_enumerate: bool
     draws: int
 
-    @cached_property
-    def result(self) -> Result:
+    def call(self) -> Result:
         return self.probe.call(self.function)
 
     @cached_property
-    def distribution(self) -> Distribution:
-        call, paths = partial(self.probe.call, self.function), []
-        with suppress(plain_rbm.TooManyPaths):
-            paths = plain_rbm.every_path(call, MOST_COINS) if self.can_enumerate else []
-        results = paths or [(call(), 1 / self.draws) for _ in range(self.draws)]
-        unlike = np.full_like(self.result.numbers, np.nan)
-        rows = [one.numbers if one.form == self.result.form else unlike for one, _ in results]
-        values, places = np.unique(rows, axis=0, return_inverse=True)
-        shares = np.bincount(places.ravel(), [chance for _, chance in results])
-        return Distribution(values, shares, 0 if paths else self.draws)
+    def result(self) -> Result:
+        return self.call()
 
-    def is_wrong(self) -> bool:
-        return not self.is_like(self.probe.rights[0])
+    @cached_property
+    def distribution(self) -> Distribution:
+        """The exact distribution of the results if it can be found, and otherwise a sample."""
+        if self.can_enumerate:
+            try:
+                paths = every_path(self.call, MOST_DRAWS_ON_A_PATH)
+                return distribution_of([(self.row(one), chance) for one, chance in paths], draws=0)
+            except CannotEnumerate:
+                pass
+        rows = [self.row(self.call()) for _ in range(self.draws)]
+        return distribution_of([(row, 1 / self.draws) for row in rows], self.draws)
+
+    def row(self, result: Result) -> Array:
+        """Return a result's numbers. If its form differs from call to call, they count as NaN."""
+        if result.form == self.result.form:
+            return result.numbers
+        return np.full_like(self.result.numbers, np.nan)
 
     def is_like(self, other: "Trial") -> bool:
-        are_numbers = self.result.parts and self.result.form == other.result.form
-        if are_numbers and is_random(self.probe.task):
+        if (
+            self.result.parts
+            and self.result.form == other.result.form
+            and is_random(self.probe.task)
+        ):
             return agree(self.distribution, other.distribution)
         return self.result.matches(other.result)
 
+    def is_wrong(self) -> bool:
+        return not any(self.is_like(right) for right in self.probe.rights)
+
 
 @cache
-def large_probe(task: Task) -> Probe:
-    return Probe(task, 0, (task.sizes or RANDOM_SIZES)[-1])
+def largest_probe(task: Task) -> Probe:
+    size = Size(*(task.sizes or RANDOM_SIZES)[-1])
+    return Probe(task, size, task.arguments(0, size))
 
 
 @cache
 def is_random(task: Task) -> bool:
-    first, *others = (large_probe(task).call(task.right) for _ in range(20))
-    return not all(map(first.matches, others))
-
-
-def draws_only_with_ours(function: Function, task: Task) -> bool:
-    """Whether seeding our sampler alone makes the function repeat itself."""
-    results, generator = [], plain_rbm.generator
-    for _ in range(4):
-        plain_rbm.restart(0)
-        results.append(large_probe(task).call(function))
-    plain_rbm.generator = generator
-    return all(map(results[0].matches, results))
+    first, *others = [largest_probe(task).call(task.right) for _ in range(20)]
+    return not all(first.matches(other) for other in others)
 
 
 @cache
-def probes_for(task: Task, seed: int) -> list[Probe]:
-    """Return a task's probes, smallest first, with the right answers worked out."""
-    sizes = task.sizes or (RANDOM_SIZES if is_random(task) else SIZES)
-    plain_rbm.seed_everything(seed + 1)  # not the student's seed, so that the draws are independent
-    scales = [False, True] if task.must_not_overflow else [False]
-    probes = [Probe(task, seed, size, is_large) for is_large in scales for size in sizes]
-    for right in (right for probe in probes for right in probe.rights):
-        _ = right.distribution if is_random(task) else right.result
-    return probes
+def is_enumerable(task: Task) -> bool:
+    return is_random(task) and draws_only_with_ours(task.right, task)
+
+
+def draws_only_with_ours(function: Function, task: Task) -> bool:
+    """Whether a function repeats itself when `sample_bernoulli`, and nothing else, does."""
+    results = []
+    for _ in range(4):
+        with default_stream_with(bernoulli=stream(np.random.default_rng(0)).bernoulli):
+            results.append(largest_probe(task).call(function))
+    first, *others = results
+    return all(first.matches(other) for other in others)
 
 
 def trials_of(function: Function, probes: list[Probe]) -> list[Trial]:
-    """Try a student's function: on the tiny probes exactly if it can be, or else many times."""
-    is_led = probes[0].rights[0].can_enumerate and draws_only_with_ours(function, probes[0].task)
-    draws = {p: FEW_DRAWS if is_led and not p.size.is_tiny else p.draws for p in probes}
-    return [Trial(p, function, is_led and p.size.is_tiny, draws[p]) for p in probes]
+    """Plan a trial of a student's function on each probe."""
+    task = probes[0].task
+    can_enumerate = is_enumerable(task) and draws_only_with_ours(function, task)
+    trials = []
+    for probe in probes:
+        if not can_enumerate or probe.needs_many_draws:
+            trials.append(Trial(probe, function, can_enumerate=False, draws=probe.draws))
+        elif probe.size.is_tiny:
+            trials.append(Trial(probe, function, can_enumerate=True, draws=probe.draws))
+        else:  # the tiny probes are exact, so a few draws are enough here
+            trials.append(Trial(probe, function, can_enumerate=False, draws=FEW_DRAWS))
+    return trials
+
+
+def cheapest_first(trials: list[Trial]) -> list[Trial]:
+    return sorted(trials, key=lambda trial: 0 if trial.can_enumerate else trial.draws)
 
 
 def are_right(trials: list[Trial]) -> bool:
-    """Whether all are like one right version. Those that take the fewest calls go first."""
-    trials = sorted(trials, key=lambda trial: 0 if trial.can_enumerate else trial.draws)
-    versions = zip(*(trial.probe.rights for trial in trials), strict=True)
-    return any(all(map(Trial.is_like, trials, rights)) for rights in versions)
+    """Whether the trials are all like one of the task's right versions."""
+    trials = cheapest_first(trials)
+    n_versions = len(trials[0].probe.rights)
+    return any(
+        all(trial.is_like(trial.probe.rights[version]) for trial in trials)
+        for version in range(n_versions)
+    )

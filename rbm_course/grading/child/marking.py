@@ -1,0 +1,187 @@
+"""Decide the verdict on one task.
+
+The student's function is called on the task's probes, and its results are compared with those of
+the reference solution. It calls the student's own versions of the other tasks, so full marks mean
+that the functions work together. Where one of those has failed, ours is *lent* in its place, so
+that a mistake costs marks only once.
+"""
+
+import inspect
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import NamedTuple
+
+from rbm_course.grading.child import diagnosis
+from rbm_course.grading.child.borrowing import Borrowed, lend, watching
+from rbm_course.grading.child.choosing import probes_for
+from rbm_course.grading.child.explaining import failing_case
+from rbm_course.grading.child.loading import Student
+from rbm_course.grading.child.looping import loop_mistake
+from rbm_course.grading.child.probes import Trial, are_right, differ, trials_of
+from rbm_course.grading.child.seeding import seed_everything
+from rbm_course.grading.job import Job
+from rbm_course.grading.report import BORROWED, FAIL, NOT_STARTED, PARTLY, PASS, Verdict
+from rbm_course.grading.rubrics import Function, Task
+from rbm_course.grading.source.inspection import reachable
+
+
+class Attempt(NamedTuple):
+    """One try of the student's function, with some of our functions lent to it."""
+
+    verdict: Verdict
+    wrong_trials: list[Trial]  # every trial if the results were wrong, and otherwise none
+
+
+def helpers_of(name: str, tasks: dict[str, Task], student: Student) -> list[str]:
+    """Return the other tasks that the student's version of this one calls, directly or not."""
+    function = student.namespace.get(name)
+    if not callable(function):
+        return []
+    reached = {id(value) for value in reachable(function)}
+    return [
+        other for other in tasks if other != name and id(student.namespace.get(other)) in reached
+    ]
+
+
+def in_marking_order(names: list[str], tasks: dict[str, Task], student: Student) -> list[Task]:
+    """Return the named tasks and their helpers, with each helper before the tasks that call it."""
+    helpers = {name: helpers_of(name, tasks, student) for name in tasks}
+    wanted = {*names, *(helper for name in names for helper in helpers[name])}
+    # A task has all its helpers' helpers as well, so it has more than any of them.
+    in_order = sorted(tasks, key=lambda name: len(helpers[name]))
+    return [tasks[name] for name in in_order if name in wanted]
+
+
+class TaskMarker:
+    """Marks one task of one student."""
+
+    def __init__(self, task: Task, tasks: dict[str, Task], student: Student, job: Job) -> None:
+        self.task = task
+        self.tasks = tasks
+        self.student = student
+        self.job = job
+        self.function: Function = student.namespace.get(task.name)  # type: ignore[assignment]
+        self.probes = probes_for(task, job.rules.seed, tuple(tasks.values()))
+        self.helpers = helpers_of(task.name, tasks, student)
+        names = list(tasks)
+        self.earlier = set(names[: names.index(task.name)])
+
+    def verdicts(self) -> Iterator[Verdict]:
+        """Yield a verdict, and then any better one. The last stands, even if a later try hangs."""
+        if not callable(self.function):
+            yield self.missing()
+            return
+
+        # 1. Try it with the student's own functions, and with ours in place of those that failed.
+        lent = self.failed_tasks()
+        first = self.attempt(lent)
+        yield first.verdict
+        if not first.wrong_trials:
+            return
+
+        # 2. It may undo the mistake of a helper that failed, for example by transposing it back.
+        for fewer in self.with_fewer_lent(lent):
+            other = self.attempt(fewer)
+            if other.verdict.score:
+                yield other.verdict
+                return
+
+        # 3. It has failed. Find out why, with our version of every helper.
+        all_lent = lent | self.earlier | set(filter(self.may_be_lent, self.helpers))
+        not_yet_lent = [name for name in self.helpers if name in all_lent - lent]
+        alone = self.attempt(all_lent) if not_yet_lent else first
+        if alone.wrong_trials:
+            with self.lending(all_lent):
+                finding = diagnosis.diagnose(self.function, alone.wrong_trials, self.job.rules.seed)
+        elif alone.verdict.score:
+            with self.lending(lent):
+                finding = diagnosis.why_not_together(self.function, self.probes, not_yet_lent)
+        else:
+            return
+        if finding:
+            detail = f"{finding.detail}\n{first.verdict.detail}".strip()
+            yield self.verdict(FAIL, finding.mistakes + first.verdict.tags, detail)
+
+    def attempt(self, lent: set[str]) -> Attempt:
+        with self.lending(lent):
+            # Call it once on each probe under watch, which is too slow for the many calls below.
+            results = [probe.call(self.function, watching(self.task)) for probe in self.probes]
+            if any(isinstance(result.error, Borrowed) for result in results):
+                return Attempt(self.verdict(FAIL, [BORROWED]), [])
+            if all(isinstance(result.error, NotImplementedError) for result in results):
+                return Attempt(self.verdict(NOT_STARTED, [], "Not done yet."), [])
+            before = [probe.arguments for probe in self.probes]
+            after = [result.arguments for result in results]
+            mistakes = ["mutates-input"] if differ(before, after) else []
+
+            seed_everything(self.job.rules.seed)  # again, in case the function imported PyTorch
+            trials = trials_of(self.function, self.probes)
+            if not are_right(trials):
+                if self.student.has_read_answers:
+                    mistakes.append(BORROWED)
+                detail = failing_case(trials, self.student)
+                return Attempt(self.verdict(FAIL, mistakes, detail), trials)
+
+        if mistakes:
+            return Attempt(self.verdict(FAIL, mistakes), [])
+        mistake = loop_mistake(self.function) if self.task.must_be_compiled else None
+        if mistake:
+            status = PARTLY if mistake == "not-compiled" else FAIL
+            return Attempt(self.verdict(status, [mistake]), [])
+        return Attempt(self.verdict(PASS, []), [])
+
+    def verdict(self, status: str, mistakes: list[str], detail: str = "") -> Verdict:
+        return Verdict(self.task.name, self.task.marks, status, mistakes, detail)
+
+    def missing(self) -> Verdict:
+        problem = self.student.problems.get(self.task.name)
+        detail = problem or f"There is no function called {self.task.name}."
+        if self.student.has_read_answers:
+            return self.verdict(FAIL, [BORROWED], detail)
+        return self.verdict(FAIL if problem else NOT_STARTED, [], detail)
+
+    def failed_tasks(self) -> set[str]:
+        """Return the tasks that are to be lent, since the student's own have not passed."""
+        verdicts = self.job.verdicts
+        passed = {name for name in verdicts if verdicts[name].status in (PASS, PARTLY)}
+        return {
+            name for name in self.earlier | set(self.helpers) if self.may_be_lent(name)
+        } - passed
+
+    def may_be_lent(self, name: str) -> bool:
+        """A later task is lent only if the student has worked on it. If not, it is a gift."""
+        if name in self.earlier:
+            return True
+        verdict = self.job.verdicts.get(name)
+        if verdict is None or verdict.status == NOT_STARTED or BORROWED in verdict.tags:
+            return False
+        return self.task.name not in helpers_of(name, self.tasks, self.student)
+
+    def with_fewer_lent(self, lent: set[str]) -> list[set[str]]:
+        """Return ways to give the student's failed helpers back: all at once, and each alone."""
+        failed_helpers = [name for name in self.helpers if name in lent]
+        choices = []
+        if failed_helpers:
+            choices.append(lent - set(failed_helpers))
+        if len(failed_helpers) > 1:
+            choices += [lent - {name} for name in failed_helpers]
+        return choices
+
+    @contextmanager
+    def lending(self, lent: set[str]) -> Iterator[None]:
+        """Run the student's code in this block, with our versions of these tasks in place."""
+        names = getattr(inspect.unwrap(self.function), "__globals__", self.student.namespace)
+        ours = {name: partial(lend, self.tasks[name].right) for name in lent}
+        for name in lent & names.keys():  # the student may have other names for the same function
+            aliases = [alias for alias, value in names.items() if value is names[name]]
+            ours.update(dict.fromkeys(aliases, ours[name]))
+
+        theirs = {name: names[name] for name in ours if name in names}
+        names.update(ours)
+        with self.student.step(self.task.name):
+            seed_everything(self.job.rules.seed)
+            yield
+        for name in ours:
+            del names[name]
+        names.update(theirs)

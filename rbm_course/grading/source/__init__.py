@@ -1,0 +1,1 @@
+"""Read a student's code without running it."""
