@@ -1,5 +1,7 @@
 """A table of words, numbers and gaps, read from a text file or a workbook into a DataFrame."""
 
+import re
+import unicodedata
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -13,6 +15,8 @@ from rbm_course.support.files import PathLike
 
 if TYPE_CHECKING:
     import pandas as pd
+
+GROUPED_DIGITS = re.compile(r"[-+]?[1-9]\d{0,2}([,.\s]\d{3})+([,.]\d+)?")  # as in 1,234.5
 
 
 def read_frame(
@@ -48,12 +52,14 @@ def read_frame(
 def _choose_sheet(sheets: "dict[str, pd.DataFrame | Refusal]", name: str | None) -> "pd.DataFrame":
     if not sheets:
         raise Refusal("No sheet holds a table. Save one with a header and a row for each case.")
-    first = next(iter(sheets))
-    if name is None and len(sheets) == 1:
-        name = first
+    # A sheet with only one column, beside wider ones, holds notes.
+    tables = [key for key, one in sheets.items() if isinstance(one, Refusal) or one.shape[1] > 1]
+    tables = tables or list(sheets)
+    if name is None and len(tables) == 1:
+        name = tables[0]
     if name not in sheets:
-        fix = f"Choose one, such as {option('variable', first)}."
-        raise Refusal(f"Its sheets with tables are: {', '.join(sheets)}. {fix}")
+        fix = f"Choose one, such as {option('variable', tables[0])}."
+        raise Refusal(f"Its sheets with tables are: {', '.join(tables)}. {fix}")
     sheet = sheets[name]
     if isinstance(sheet, Refusal):
         raise sheet
@@ -72,6 +78,7 @@ def _read_text(stream: BinaryIO, header: bool | None, separator: str | None) -> 
 
     columns = {}
     for position, name in enumerate(names):
+        _refuse_thousands_separators(cells[position], layout.decimal)
         column = _typed(cells[position], layout.decimal)
         if not name and column.isna().all():  # a margin
             continue
@@ -92,9 +99,29 @@ def _refuse_rows_that_are_not_cases(cells: "pd.DataFrame", names: list[str]) -> 
         is_header = (cells[named] == [names[position] for position in named]).all(axis=1)
         if is_header.any():
             raise Refusal(f"Row {is_header.idxmax()} repeats the header. Remove it.")
-    for position, cell in cells.iloc[-1].items():
-        if TOTAL.fullmatch(str(cell)) and (cells[position] == cell).sum() == 1:
-            raise Refusal(f"Row {cells.index[-1]} ({cell}) is not a case. Remove it.")
+    last_row = cells.iloc[-1].dropna()
+    is_footnote = len(last_row) == 1 and len(names) > 2
+    for position, cell in last_row.items():
+        is_unique_text = isinstance(cell, str) and (cells[position] == cell).sum() == 1
+        if is_unique_text and (is_footnote or TOTAL.fullmatch(cell)):
+            raise Refusal(f"Row {cells.index[-1]} ({cell:.40}) is not a case. Remove it.")
+
+
+def _refuse_thousands_separators(column: "pd.Series", decimal: str) -> None:
+    """Refuse a column of numbers with cells such as 1,250, which can be read in two ways."""
+    if column.dtype.kind != "O":
+        return
+    cells = [cell for cell in column.dropna().unique() if not is_missing(cell)]
+    grouped = [cell for cell in cells if GROUPED_DIGITS.fullmatch(cell)]
+    if any(to_number(cell) is None for cell in set(cells) - set(grouped)):
+        return  # it is a column of text
+    for cell in grouped:
+        marks = re.findall(r"[,.\s]", cell)
+        if marks != [decimal]:
+            raise Refusal(
+                f"The cell in row {(column == cell).idxmax()}, column {column.name + 1} holds "
+                f"{cell!r}. Save the numbers without separators between thousands."
+            )
 
 
 def _typed(column: "pd.Series", decimal: str) -> "pd.Series":
@@ -104,7 +131,8 @@ def _typed(column: "pd.Series", decimal: str) -> "pd.Series":
         cells = column.dropna().unique()
         number_in = {cell: to_number(cell, decimal) for cell in cells}
         if None in number_in.values():
-            return column.infer_objects()
+            # An accent can be stored in two ways, which must not make two categories.
+            return column.map({cell: unicodedata.normalize("NFC", cell) for cell in cells})
         if len(cells) and all(cell.lower() in LOGICAL_VALUES for cell in cells):
             return column.map({cell: bool(number) for cell, number in number_in.items()})
         column = column.map(number_in).astype(float)

@@ -58,13 +58,19 @@ def test_row_names_become_the_index(options, write):
     assert_frame_equal(read_frame(write(csv(frame, index=True, **options))), frame)
 
 
+def test_an_accent_is_the_same_however_it_is_stored(write):
+    frame = read_frame(write("place,n\ncaf\u00e9,1\ncafe\u0301,2\n"))
+    assert frame["place"].nunique() == 1
+
+
 def test_workbook(tmp_path):
     with pd.ExcelWriter(tmp_path / "a.xlsx") as book:
         MIXED.to_excel(book, sheet_name="birds", index=False, startrow=2, startcol=1)
         book.sheets["birds"]["A1"] = "Field notes"
         WORDS.to_excel(book, sheet_name="fungi", index=False)
+        pd.Series(["Seen in May"], name="Notes").to_excel(book, sheet_name="notes", index=False)
     assert_frame_equal(read_frame(tmp_path / "a.xlsx", variable="birds"), MIXED)
-    with pytest.raises(ValueError, match=r"birds, fungi.*--variable birds"):
+    with pytest.raises(ValueError, match=r"birds, fungi\..*--variable birds"):
         read_frame(tmp_path / "a.xlsx")
 
 
@@ -78,6 +84,9 @@ def test_workbook(tmp_path):
         ("a,b\nx,1\na,b\ny,2\n", "Row 3 repeats the header"),
         ("a,b\nx,1\ny,2\nTotal,3\n", r"Row 4 \(Total\) is not a case"),
         ("a b c\n1 2 3\n4  6\n7 8 9\n", "Row 3 has too few cells"),
+        ("a,b,c\nx,1,2\nSource: me\n", r"Row 3 \(Source: me\) is not a case"),
+        ('a,b\nx,950\ny,"3,750"\n', "row 3, column 2 holds '3,750'"),
+        ("a;b\n1,5;3.750\n2,5;950\n", "row 2, column 2 holds '3.750'"),
         ("a,b\n", "no rows"),
         ("", "empty"),
     ],
