@@ -18,6 +18,7 @@ PAGE = ROOT / "docs/speed.md"
 # A section is a table on the page: some groups of races, or what a module of its name prints.
 GROUPS = {
     "r": ["against_r", "whole_process"],
+    "deepnet": ["against_deepnet"],
     "fitting": ["fitting"],
     "defaults": ["default_fitting"],
     "sampling": ["course", "sampling"],

@@ -43,6 +43,24 @@ def r_rbm(data, num_hidden, n_iterations, batch_size, n_threads, then=""):
     return Measured(result[0]), result[1:].reshape(num_hidden, -1, order="F")
 
 
+def r_deepnet(x, hidden, numepochs, batchsize, cd, n_threads):
+    """Return the seconds of deepnet's `rbm.train` alone, and its weights."""
+    program = f"""
+        library(deepnet)
+        x <- matrix(readBin("x", "double", {x.size}), {len(x)})
+        set.seed(1)
+        time <- system.time(model <- rbm.train(x, {hidden}, {numepochs}, {batchsize}, cd = {cd}))
+        writeBin(c(time[["elapsed"]], model$W), "result")
+    """
+    with TemporaryDirectory() as folder:
+        x.ravel("F").tofile(Path(folder, "x"))
+        Path(folder, "run.R").write_text(program)
+        environment = os.environ | {"OPENBLAS_NUM_THREADS": str(n_threads)}
+        subprocess.run(["Rscript", "run.R"], cwd=folder, env=environment, check=True)
+        result = np.fromfile(Path(folder, "result"))
+    return Measured(result[0]), result[1:].reshape(hidden, -1, order="F")
+
+
 def torch_pcd(X, n_hidden, batch_size, n_iter, n_threads, rate=0.1, device="cpu"):
     import torch
 

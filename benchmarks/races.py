@@ -13,6 +13,7 @@ from sklearn.neural_network import BernoulliRBM
 import rbm_course as ours
 from benchmarks import peers
 from benchmarks.racing import THREAD_COUNTS, Race, on_each_thread_count
+from rbm_course.deepnet import rbm_train
 from rbm_course.model.machine import Model
 from rbm_course.octave import a4_init, a4_main
 from rbm_course.samplers import PersistentCD, SimulatedAnnealing
@@ -38,6 +39,27 @@ def against_r(data):
     yield race("The post's run", 30, 100, 5000)
     for size in (10, 10, 5000), (10, 500, 200), (100, 50, 1000), (500, 10, 500), (500, 500, 60):
         yield race("`rbm`, {} hidden, batch {}".format(*size), *size)
+
+
+def against_deepnet(data):
+    """These need R's package deepnet: install.packages("deepnet")."""
+    digits = a4_init(data.course).data_sets.training.inputs.T
+
+    def race(name, x, hidden, numepochs, batchsize, cd):
+        train = partial(rbm_train, x, hidden, numepochs, batchsize, cd=cd, rng=1)
+
+        def r(n_threads):
+            seconds, weights = peers.r_deepnet(x, hidden, numepochs, batchsize, cd, n_threads)
+            assert np.abs(weights - train().W).max() < 1e-6
+            return seconds
+
+        work = f"`rbm_train`, {name}, {x.shape[1]} x {hidden}, batch {batchsize}, CD-{cd}"
+        return Race(work, train, {"R's deepnet": [partial(r, n) for n in THREAD_COUNTS]})
+
+    yield race("digits", digits, 30, 100, 100, 1)
+    yield race("digits", digits, 10, 20, 10, 1)
+    yield race("digits", digits, 100, 20, 100, 3)
+    yield race("binary digits", data.mnist[:5000], 100, 3, 100, 1)
 
 
 def whole_process(data):

@@ -5,7 +5,7 @@ The assignment's functions are the ordinary ones in `rbm_course`: pass them `rng
 
 import math
 import os
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,9 +23,15 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-_N_CLASSES, _BATCH_SIZE, _MOMENTUM = 10, 100, 0.9
-_STAND_IN_SETS = slice(1000), slice(1000, 2000), slice(2000, None)
-_TEST_CASES = slice(0, 1), slice(99, 109), slice(199, 236)
+_N_CLASSES = 10
+_BATCH_SIZE = 100
+_MOMENTUM = 0.9
+_FEWEST_TRAINING_CASES = 236  # the last test matrix ends at this case
+_STAND_IN_SETS = {
+    "training": slice(0, 1000),
+    "validation": slice(1000, 2000),
+    "test": slice(2000, None),
+}
 
 
 class Cases(NamedTuple):
@@ -75,7 +81,7 @@ class Outcome(NamedTuple):
         return self.results.to_html()
 
 
-def a4_rand(shape: Any, seed: float) -> Array:
+def a4_rand(shape: ArrayLike, seed: float) -> Array:
     """Return the course's fixed "random" numbers.
 
     Parameters
@@ -111,27 +117,42 @@ def a4_init(path: PathLike | None = None) -> Workspace:
     -------
     Workspace
     """
-    if path is None:
-        digits: Any = load_digits()
-        sets = [(digits.inputs[:, cases], digits.labels[cases]) for cases in _STAND_IN_SETS]
-    else:
-        read = read_course_sets(path)
-        sets = [(read[name].inputs, read[name].labels) for name in DataSets._fields]
-    classes = np.arange(max(_N_CLASSES, *(labels.max() + 1 for _, labels in sets)))[:, None]
-    data_sets = DataSets(*(Cases(inputs, 1.0 * (labels == classes)) for inputs, labels in sets))
-    inputs, rng = data_sets.training.inputs, CourseTable()
-    if inputs.shape[1] < (needed := _TEST_CASES[-1].stop):
+    data_sets = _read_data_sets(path)
+    inputs = data_sets.training.inputs
+    n_pixels, n_cases = inputs.shape
+    if n_cases < _FEWEST_TRAINING_CASES:
         raise ValueError(
-            f"{path} has {inputs.shape[1]} training cases, but the assignment takes its test "
-            f"matrices from the first {needed}. Use a file with more, such as the course's."
+            f"{path} has {n_cases} training cases, but the assignment takes its test matrices "
+            f"from the first {_FEWEST_TRAINING_CASES}. Use a file with more, such as the course's."
         )
+    rng = CourseTable()
     return Workspace(
-        data_sets,
-        rng,
-        *(a4_rand((n_hid, len(inputs)), 0) * 2 - 1 for n_hid in (100, 10)),
-        *(sample_bernoulli(inputs[:, cases], rng=rng) for cases in _TEST_CASES),
-        *(sample_bernoulli(a4_rand((100, n), seed), rng=rng) for seed, n in enumerate((1, 10, 37))),
+        data_sets=data_sets,
+        rng=rng,
+        test_rbm_w=a4_rand((100, n_pixels), 0) * 2 - 1,
+        small_test_rbm_w=a4_rand((10, n_pixels), 0) * 2 - 1,
+        data_1_case=sample_bernoulli(inputs[:, 0:1], rng=rng),
+        data_10_cases=sample_bernoulli(inputs[:, 99:109], rng=rng),
+        data_37_cases=sample_bernoulli(inputs[:, 199:236], rng=rng),
+        test_hidden_state_1_case=sample_bernoulli(a4_rand((100, 1), 0), rng=rng),
+        test_hidden_state_10_cases=sample_bernoulli(a4_rand((100, 10), 1), rng=rng),
+        test_hidden_state_37_cases=sample_bernoulli(a4_rand((100, 37), 2), rng=rng),
     )
+
+
+def _read_data_sets(path: PathLike | None) -> DataSets:
+    """Read the three sets, and turn their labels into one-hot targets."""
+    if path is None:
+        digits = load_digits()
+        sets = {name: digits.take(part) for name, part in _STAND_IN_SETS.items()}
+    else:
+        sets = read_course_sets(path)
+
+    labels = {name: np.asarray(sets[name].labels) for name in DataSets._fields}
+    n_classes = max(_N_CLASSES, *(int(part.max()) + 1 for part in labels.values()))
+    classes = np.arange(n_classes)[:, None]
+    cases = {name: Cases(sets[name].inputs, 1.0 * (labels[name] == classes)) for name in labels}
+    return DataSets(**cases)
 
 
 def a4_main(
@@ -159,8 +180,6 @@ def a4_main(
     Outcome
         `.rbm_w`, `.hid_to_class`, and `.results`: `loss` and `error_rate` on the three sets.
     """
-    import pandas as pd
-
     checks.count(n_hid, "n_hid")
     checks.number(lr_rbm, "lr_rbm")
     lr_classification = checks.number(lr_classification, "lr_classification")
@@ -168,20 +187,25 @@ def a4_main(
     if not isinstance(data, Workspace | str | os.PathLike | None):
         raise ValueError(f"data is a {type(data).__name__}. Pass a path, or what a4_init returned.")
     workspace = data if isinstance(data, Workspace) else a4_init(data)
-    sets, rng = workspace.data_sets, workspace.rng
 
-    inputs, targets = sets.training
-    rbm_w = rbm(n_hid, inputs, lr_rbm, n_iterations, _BATCH_SIZE, _MOMENTUM, quiet=True, rng=rng)
-    features = [visible_state_to_hidden_probabilities(rbm_w, cases.inputs) for cases in sets]
-    hid_to_class = _train_softmax(features[0], targets, lr_classification, n_iterations)
+    training = workspace.data_sets.training
+    rbm_w = rbm(
+        n_hid,
+        training.inputs,
+        lr_rbm,
+        n_iterations,
+        _BATCH_SIZE,
+        _MOMENTUM,
+        quiet=True,
+        rng=workspace.rng,
+    )
+    features = visible_state_to_hidden_probabilities(rbm_w, training.inputs)
+    hid_to_class = _train_softmax(features, training.targets, lr_classification, n_iterations)
+    results = _evaluate(rbm_w, hid_to_class, workspace.data_sets)
+
     if data is None:
         print("No data given: MNIST digits stand in for the course's.")
-    results = pd.DataFrame(index=list(sets._fields), columns=["loss", "error_rate"], dtype=float)
-    for name, hidden, (_, targets) in zip(sets._fields, features, sets, strict=True):
-        log_p = log_softmax(hid_to_class @ hidden, axis=0)
-        loss = -(log_p * targets).sum(axis=0).mean()
-        error_rate = np.mean(log_p.argmax(axis=0) != targets.argmax(axis=0))
-        results.loc[name] = loss, error_rate
+    for name, loss, error_rate in results.itertuples():
         print(f"{name + ':':<11} cross-entropy loss {loss:.6f}, error rate {error_rate:.6f}")
     return Outcome(rbm_w, hid_to_class, results)
 
@@ -192,12 +216,27 @@ def _train_softmax(features: Array, targets: Array, rate: float, n_iterations: i
     momentum_speed = np.zeros_like(hid_to_class)
     for update in range(n_iterations):
         start = update * _BATCH_SIZE % features.shape[1]
-        batch, wanted = (part[:, start : start + _BATCH_SIZE] for part in (features, targets))
-        surprise = wanted - softmax(hid_to_class @ batch, axis=0)
-        gradient = (batch @ (surprise.T / _BATCH_SIZE)).T
+        cases = slice(start, start + _BATCH_SIZE)
+        batch = features[:, cases]
+        error = targets[:, cases] - softmax(hid_to_class @ batch, axis=0)
+        gradient = (batch @ (error.T / _BATCH_SIZE)).T  # column by column, as `climb` reads it
         if not climb(hid_to_class, momentum_speed, gradient, _MOMENTUM, rate):
             raise checks.diverged(update + 1)
     return hid_to_class
+
+
+def _evaluate(rbm_w: Array, hid_to_class: Array, data_sets: DataSets) -> "pd.DataFrame":
+    """Return the classifier's cross-entropy loss and its error rate on each set."""
+    import pandas as pd
+
+    rows = {}
+    for name, cases in data_sets._asdict().items():
+        features = visible_state_to_hidden_probabilities(rbm_w, cases.inputs)
+        log_probabilities = log_softmax(hid_to_class @ features, axis=0)
+        loss = -(log_probabilities * cases.targets).sum(axis=0).mean()
+        is_wrong = log_probabilities.argmax(axis=0) != cases.targets.argmax(axis=0)
+        rows[name] = {"loss": loss, "error_rate": is_wrong.mean()}
+    return pd.DataFrame.from_dict(rows, orient="index")
 
 
 def describe_matrix(matrix: ArrayLike) -> None:

@@ -31,6 +31,10 @@ CALLS = """
     sample(c(0.5), 3, TRUE)
     sample(c(0, 1), 1000, TRUE)
     sample(5, 0, TRUE)
+    sample(1797, 0.8 * 1797)
+    sample(100, 0.29 * 100)
+    runif(2.7)
+    rnorm(1.5)
     sample(20000000, 50, TRUE)
     runif(1)
 """.strip().splitlines()
@@ -52,6 +56,10 @@ def test_numbers_that_r_users_know():
     assert_allclose(rnorm(3, rng=123), [-0.56047565, -0.23017749, 1.55870831], atol=5e-9)
     assert_allclose(runif(2, 10, 20, rng=1), [12.655087, 13.721239], atol=5e-7)
     assert_array_equal(sample(10.0, 8.0, rng=123), sample(10, rng=123)[:8])
+
+
+def test_a_fractional_size_is_rounded_down_as_in_r():
+    assert_array_equal(sample(1797, 0.8 * 1797, rng=1), sample(1797, 1437, rng=1))
 
 
 @given(st.lists(st.text("ab", min_size=1), max_size=20), st.integers(0, 99))

@@ -15,7 +15,7 @@ LAYERS = [
     "__init__ support",
     "loops",
     "products streams",
-    "core core_checks deepnet",
+    "core core_checks deepnet deepnet_checks",
     "ising model samplers",
     "data estimator plots",
     "comparison demos grading octave tutorial",

@@ -1,23 +1,25 @@
 """`compare`: gets both sides' answers, and reports on them."""
 
 import os
-from contextlib import nullcontext
+from contextlib import ExitStack
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from rbm_course.comparison.calls import POST, Answer, Call, RbmSettings, seven_calls
+from rbm_course.comparison import recording
+from rbm_course.comparison.answers import Answer
+from rbm_course.comparison.calls import POST, RBM, Call, RbmSettings, seven_calls
 from rbm_course.comparison.examination import Examination
-from rbm_course.comparison.program import COUNTERPART, Program, R
+from rbm_course.comparison.languages import R
+from rbm_course.comparison.program import Program
 from rbm_course.comparison.report import Report
+from rbm_course.comparison.scripts import COUNTERPART
 from rbm_course.data import Dataset, read_data
 from rbm_course.data.digits import default_digits
 from rbm_course.support import checks
+from rbm_course.support.checks import Array
 from rbm_course.support.files import PathLike, refuse_to_overwrite
-
-RECORDING = Path(__file__).with_name("recorded.npz")  # of R's answers with the defaults
 
 
 def compare(
@@ -50,8 +52,8 @@ def compare(
     num_hidden, learning_rate, n_iterations, mini_batch_size, momentum
         As for `rbm`. The defaults are the R post's.
     script : path, optional
-        Your own functions: an .R, .Rmd, .py or .m file, or a folder of .m files. By default, the
-        package's R counterpart.
+        Your own functions: an .R, .Rmd, .qmd, .py, .ipynb or .m file, or a folder of .m files.
+        By default, the package's R counterpart.
     weights : array of shape (num_hidden, p) or path, optional
         The result of `rbm` in R, to check in place of running R.
     timeout : float, optional
@@ -74,43 +76,59 @@ def compare(
         raise ValueError("Both a script and weights were given. Check one at a time.")
     if timeout is not None:
         checks.number(timeout, "timeout", least=0.01, below=100_000)
-    pictures = [] if out is None else [Path(out, "comparison.png").expanduser()]
-    refuse_to_overwrite(pictures, overwrite)
+    picture = None if out is None else Path(out, "comparison.png").expanduser()
+    if picture:
+        refuse_to_overwrite([picture], overwrite)
+    if script is None and weights is None and R.find():
+        script = COUNTERPART
     settings = RbmSettings(num_hidden, learning_rate, n_iterations, mini_batch_size, momentum)
-    is_live = weights is None and (script is not None or R.find())
-    with Program(Path(script or COUNTERPART).expanduser()) if is_live else nullcontext() as program:
-        from rbm_course.plots.tiles import drawable_shape  # the script is loading meanwhile
-        from rbm_course.plots.weights import weights_matrix
+    report = Report(quiet)
 
-        if data is None or isinstance(data, str | os.PathLike):
-            data = default_digits() if data is None else read_data(data, shape=shape)
-        if isinstance(data, Dataset):
-            data, shape = data.inputs, shape or data.shape
-        inputs = checks.matrix(data, "data")
-        shape = drawable_shape(len(inputs), shape)
-        calls, report = seven_calls(inputs, settings, seed), Report(quiet)
-        if program:
+    with ExitStack() as stack:
+        program = None
+        if script is not None:  # it loads while the data is being read
+            program = stack.enter_context(Program(Path(script).expanduser()))
+        inputs, shape = _inputs_and_shape(data, shape)
+        calls = seven_calls(inputs, settings, seed)
+        if program is not None:
             Examination(program, report, timeout).run(calls)
         elif weights is not None:
-            report.source = "R's side is the weights that you gave."
-            report.add_given(calls["rbm"], Answer(weights_matrix(weights)))
-            if report.faults["rbm"]:
-                report.notes = ["Use the data, settings and seed of R's run, set just before rbm."]
-        elif (settings, seed) == (POST, 1) and np.array_equal(inputs, default_digits().inputs):
-            _replay(calls, report)
+            _check_weights(weights, calls[RBM], report)
+        elif recording.is_recorded(inputs, settings, seed):
+            recording.replay(calls, report)
         else:
-            cause = "R's output is recorded only for the default data, settings and seed"
-            cure = "Install R (on Debian, r-base-core), or leave those as they are."
-            raise FileNotFoundError(f"Rscript was not found, and {cause}. {cure}")
-    table = report.table()
-    for picture in pictures:
+            raise FileNotFoundError(
+                "Rscript was not found, and R's output is recorded only for the default data, "
+                "settings and seed. Install R (on Debian, r-base-core), or leave those as they are."
+            )
+
+    report.show()
+    if picture:
         report.draw(picture, shape, overwrite)
-    return table
+    return report.table()
 
 
-def _replay(calls: dict[str, Call], report: Report) -> None:
-    with np.load(RECORDING) as file:
-        recorded = f"R's side is output recorded with R {file['r_version']}"
-        report.source = f"Rscript was not found, so {recorded}. Its times are another computer's."
-        for call, seconds in zip(calls.values(), file["seconds"], strict=True):
-            report.add_given(call, Answer(file[call.name], seconds))
+def _inputs_and_shape(
+    data: ArrayLike | Dataset | PathLike | None, shape: tuple[int, int] | None
+) -> tuple[Array, tuple[int, int]]:
+    """Return the data as a matrix of shape (p, n), and the shape in which to draw a case."""
+    from rbm_course.plots.tiles import drawable_shape  # matplotlib is slow to import
+
+    if data is None:
+        data = default_digits()
+    elif isinstance(data, str | os.PathLike):
+        data = read_data(data, shape=shape)
+    if isinstance(data, Dataset):
+        shape = shape or data.shape
+        data = data.inputs
+    inputs = checks.matrix(data, "data")
+    return inputs, drawable_shape(len(inputs), shape)
+
+
+def _check_weights(weights: ArrayLike | PathLike, training: Call, report: Report) -> None:
+    from rbm_course.plots.weights import weights_matrix
+
+    report.source = "R's side is the weights that you gave."
+    report.add_given(training, Answer(weights_matrix(weights)))
+    if report.faults:
+        report.notes.append("Use the data, settings and seed of R's run, set just before rbm.")

@@ -1,173 +1,274 @@
 """Decides, function by function, whether a script does what core.py does."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Callable
-from functools import partial
-from itertools import count, groupby
+from typing import NamedTuple
 
 import numpy as np
 
-from rbm_course.comparison import distributions
-from rbm_course.comparison.calls import Answer, Call, Pairing, our_answer, probes, timed
-from rbm_course.comparison.program import COUNTERPART, OCTAVE, Program
+from rbm_course.comparison import distributions, loading_notes
+from rbm_course.comparison.answers import Answer, Pairing, are_equal, our_answer
+from rbm_course.comparison.calls import (
+    CD1,
+    DOWN,
+    OPTIMIZE,
+    POST,
+    RBM,
+    SAMPLER,
+    TRAINING_LOOPS,
+    UP,
+    Call,
+    optimize_call,
+)
+from rbm_course.comparison.explaining import explain
+from rbm_course.comparison.explaining.training import first_wrong_update
+from rbm_course.comparison.languages import OCTAVE
+from rbm_course.comparison.probes import calls_without_settings, probes
+from rbm_course.comparison.program import Program
 from rbm_course.comparison.report import Report
-from rbm_course.streams import CourseTable, RStream, Stream
-from rbm_course.support.checks import Array
-from rbm_course.support.names import R_FUNCTIONS
+from rbm_course.comparison.runner import CallFailed, Runner
+from rbm_course.comparison.scripts import COUNTERPART
+from rbm_course.streams import CourseTable
 
-JUDGES = {"sample_bernoulli": distributions.sampler_fault, "cd1": distributions.cd1_fault}
-# Either side of where R's logistic function becomes exactly 0, and exactly 1.
+JUDGES = {SAMPLER: distributions.sampler_fault, CD1: distributions.cd1_fault}
+# On either side of where R's logistic function becomes exactly 0, and exactly 1.
 EDGES = np.array([[-709.7828], [-709.7827], [36.7368], [36.7369]])
 NO_DEFAULT = r"missing, with no default|missing \d+ required|' undefined"  # R, Python and Octave
+UPDATES_ON_SECOND_TRY = 200
+
+
+class Finding(NamedTuple):
+    """The result of checking one function."""
+
+    main: Pairing  # on the user's data and settings
+    wrong: Pairing | None = None  # the call that shows the fault, if there is one
+    summary: str = ""
 
 
 class Examination:
-    """Tries the functions in order, since one that is lent changes what the later ones call."""
+    """Checks the functions in order, so that each is checked before those that call it."""
 
     def __init__(self, program: Program, report: Report, timeout: float | None) -> None:
-        self.program, self.report, self.timeout = program, report, timeout
+        self.program = program
+        self.report = report
+        self.runner = Runner(program, timeout)
+        self.faulty: list[str] = []  # functions that are wrong in themselves, and that others call
 
     def run(self, calls: dict[str, Call]) -> None:
-        """Fill the report with the answers to these calls, and the fault of any probe as well."""
-        program, report = self.program, self.report
+        """Check the script with these calls and with the probes, and fill in the report."""
+        program = self.program
+        report = self.report
         report.say(f"Running {program.language.name}...")
         program.load()
-        version, report.sides = program.about["version"][0], program.language.sides
-        ran = "the counterpart of core.py" if program.script == COUNTERPART else program.script
-        report.source = f"{program.language.name} {version} ran {ran}."
-        report.missing = [name for name in calls if name not in program.parameters]
-        for name in (name for name in calls if name in program.parameters):
-            report.add(*self._examine(calls[name]))
-        report.notes += program.about["failed"]
-        if report.missing:
-            lent = " Where they are called, ours stood in." * (report.missing != ["rbm"])
-            report.notes.append(f"Not there, so not checked: {', '.join(report.missing)}.{lent}")
-        skipped = [place.split(" ", 1) for place in dict.fromkeys(program.about["skipped"])]
-        for file, places in groupby(skipped, lambda place: place[1]):
-            lines = ", ".join(line for line, _ in places)
-            report.notes.append(f"Skipped top-level lines of {file}: {lines}.")
-        if skipped:
-            report.notes.append("The data, settings and seed were compare's, not the script's own.")
+        loading_notes.refuse_if_empty(program)
+        ran = program.script.path
+        ran_what = "the counterpart of core.py" if ran == COUNTERPART else ran
+        report.source = f"{program.language.name} {program.version} ran {ran_what}."
+        report.sides = program.language.sides
 
-    def _examine(self, call: Call) -> tuple[Pairing, str]:
-        name = call.name
-        probed, seconds = self._probe(call)
-        main = timed(partial(self._try, call, seconds))
-        wrong = [each for each in (main, *probed) if each.differs]
-        # A function that matches on a probe does spend its random numbers as ours does.
-        if name in JUDGES and probed[0].differs:
-            wrong = [each for each in wrong if not each.has_result]
-            if not wrong:
-                return main, self._judge(name, probed)
-        if not wrong:
-            return main, ""
-        fault = wrong[0].mismatch(*self.report.sides)
-        if wrong[0] is not main:
-            fault = f"It was called with {wrong[0].call}.\n{fault}"
-        if name == "rbm" and wrong[0].has_result:
-            fault += self._where_rbm_parts(wrong[0])
-        return main, fault
+        calls = self._with_optimize(calls)
+        absent = [name for name in calls if name not in program.parameters]
+        misspelt = loading_notes.misspellings(program, absent)
+        report.missing = [name for name in absent if name not in misspelt]
+        self.runner.lent = [name for name in absent if name != RBM]
 
-    def _try(self, call: Call, expected_seconds: float = 0) -> Pairing:
-        self.program.send(call)
-        ours = our_answer(call, self._stream(call, Answer()))  # while the script is at work
-        sizes = {size for value in call.arguments.values() for size in np.shape(value)}
-        loops = 1e-4 * np.prod([*sizes], dtype=float)  # enough for Octave to visit every cell
-        theirs = self.program.receive(self.timeout or 10 + loops + 10 * expected_seconds)
-        if self._has_own_start(call, theirs):
-            ours = our_answer(call, self._stream(call, theirs))
-        return Pairing(call, theirs, ours)
+        not_run = []
+        for name, call in calls.items():
+            if name in misspelt:
+                report.add(Pairing(call, Answer(error="missing"), Answer()), misspelt[name])
+            elif name in absent:
+                continue
+            elif program.ending:
+                report.add(Pairing(call, Answer(error="not run"), Answer()), "", agrees=False)
+                not_run.append(name)
+            else:
+                self._examine(call)
+        report.notes += loading_notes.notes(program, report.missing)
+        if not_run:
+            report.notes.append(f"After that, {', '.join(not_run)} could not be run.")
 
-    def _judge(self, name: str, probed: list[Pairing]) -> str:
-        """Return the fault of a random function whose numbers are not ours, or lend it ours."""
+    def _with_optimize(self, calls: dict[str, Call]) -> dict[str, Call]:
+        """Add the Octave course's training loop, if the script has it. It can replace `rbm`."""
+        if OPTIMIZE not in self.program.parameters:
+            return calls
+        training = calls[RBM]
+        call = optimize_call(training)
+        settings = training.arguments["mini_batch_size"], training.arguments["momentum"]
+        if settings != (POST.mini_batch_size, POST.momentum):
+            self.report.notes.append(
+                "The course's optimize always uses batches of 100 and a momentum of 0.9, so both "
+                f"sides used those, on {call.arguments['training_data'].shape[1]} cases."
+            )
+        calls = calls | {OPTIMIZE: call}
+        if RBM not in self.program.parameters:
+            del calls[RBM]
+        return calls
 
-        def draw(times: int, *arguments: Array) -> Array:
-            self.program.send(call := Call.of(name, *arguments), times)
-            answer = self.program.receive(self.timeout or 60)
-            if answer.value.shape != (len(arguments[0]), times * arguments[0].shape[1]):
-                raise ArithmeticError(f"With {call} it fails: {answer.error or 'wrong shape'}")
-            return np.array(np.hsplit(answer.value, times))
+    def _examine(self, call: Call) -> None:
+        finding = self._check(call)
+        if finding.wrong is None:
+            self.report.add(finding.main, "")
+            if call.name == CD1:
+                self._note_unused_sample()
+            return
+        if call.name in TRAINING_LOOPS and finding.wrong.has_result:
+            self.report.first_update = first_wrong_update(self.runner, finding.wrong)
+        if self.faulty and not self.program.ending:
+            fault = self._explain_without_earlier_faults(call)
+        else:
+            fault = self._explain(finding.summary, finding.wrong)
+        self.report.add(finding.main, fault)
 
-        # The Octave course's sampler has no state, and so no distribution to judge.
-        courses = (each._replace(ours=our_answer(each.call, CourseTable())) for each in probed)
+    def _note_unused_sample(self) -> None:
+        """Say so if a right `cd1` calls the sampler more than three times."""
+        if CD1 in self.runner.lent:
+            return  # there is already a note
+        self.runner.traced = [SAMPLER]
+        samples = self.runner.run(probes(CD1)[0]).theirs.steps
+        if len(samples) > 3:
+            self.report.notes.append("Your cd1 is right, but draws a sample that it does not use.")
+
+    def _explain(self, summary: str, wrong: Pairing) -> str:
+        if wrong.call.name not in TRAINING_LOOPS:
+            self.faulty.append(wrong.call.name)
+        return "\n".join([summary, *explain(self.runner, wrong)])
+
+    def _explain_without_earlier_faults(self, call: Call) -> str:
+        """Check a function again, with ours in place of those that are known to be wrong."""
+        earlier = list(self.faulty)
+        names = " and ".join(earlier)
+        if call.name in TRAINING_LOOPS:
+            call = call.with_updates(min(call.n_updates, UPDATES_ON_SECOND_TRY))
+        self.runner.lent += earlier
+        finding = self._check(call)
+        if finding.wrong is None:
+            text = f"It passes with our {names} in place of yours, so correct that first."
+        else:
+            text = self._explain(finding.summary, finding.wrong)
+            text += f"\nThis was found with our {names} in place of yours."
+        self.runner.lent = [name for name in self.runner.lent if name not in earlier]
+        return text
+
+    def _check(self, call: Call) -> Finding:
+        self.runner.traced = []
+        if call.name in TRAINING_LOOPS:
+            return self._check_training(call)
+        probed = [self.runner.run(probe) for probe in probes(call.name)]
+        main = self.runner.timed(call)
+        if call.name in JUDGES:
+            return self._check_random(main, probed)
+        return self._first_that_differs(main, [main, *probed])
+
+    def _first_that_differs(self, main: Pairing, pairings: list[Pairing]) -> Finding:
+        if self.program.ending:  # the calls after the one that ended it only repeat its error
+            pairings = pairings[1:] + pairings[:1]
+        for pairing in pairings:
+            if pairing.differs:
+                summary = pairing.mismatch(self.runner.sides)
+                if pairing is not main:
+                    summary = f"It was called with {pairing.call}.\n{summary}"
+                return Finding(main, pairing, summary)
+        return Finding(main)
+
+    def _check_random(self, main: Pairing, probed: list[Pairing]) -> Finding:
+        """Check `sample_bernoulli` or `cd1`, which can be right with other numbers than ours."""
+        name = main.call.name
+        pairings = [main, *probed]
+        first = probed[0]
+        if first.differs:  # then only a call with no result is known to be wrong
+            pairings = [pairing for pairing in pairings if not pairing.has_result]
+        finding = self._first_that_differs(main, pairings)
+        if finding.wrong is not None:
+            return finding
+
+        if not first.differs and self.program.language is OCTAVE:
+            # Both sides read the course's table, where one draw has no effect on the next.
+            self.runner.sampler_is_stateless |= name == SAMPLER
+            return finding
         try:
-            if any(each.differs for each in courses) and (fault := JUDGES[name](draw)):
-                return f"It {fault}."
-        except ArithmeticError as failure:
-            return str(failure)
-        self._lend(name, "spends its random numbers differently")
-        return ""
+            if not first.differs and self._second_call_agrees(first.call):
+                return finding
+            # The Octave course's sampler has no state, and so no distribution to judge.
+            fault = "" if _uses_course_table(probed) else JUDGES[name](self.runner.draw)
+        except CallFailed as failure:
+            failed = Pairing(failure.call, failure.answer, Answer())
+            return self._first_that_differs(main, [failed])
+        if fault:
+            return Finding(main, first, fault)
+        if first.differs:
+            self._lend(name, "spends its random numbers differently")
+        else:
+            self._lend(
+                name, "also draws random numbers that it does not use, such as a last sample"
+            )
+        return finding
+
+    def _second_call_agrees(self, call: Call) -> bool:
+        """Return whether a call that agrees also leaves the stream where ours leaves it."""
+        rng = self.runner.stream(call)
+        our_answer(call, rng)
+        return are_equal(self.runner.draw(call, 2)[1], our_answer(call, rng).value)
 
     def _lend(self, name: str, reason: str) -> None:
-        self.program.change("lend", name)
-        note = f"Your {name} is right, but {reason}. What calls it got ours in its place."
-        self.report.notes.append(note)
+        if name not in self.runner.lent:
+            self.runner.lent.append(name)
+            self.report.notes.append(
+                f"Your {name} is right, but {reason}. "
+                "The functions that call it were checked with ours."
+            )
 
-    def _probe(self, call: Call) -> tuple[list[Pairing], float]:
-        """Return the probes, and the seconds that the script should take over the call itself."""
-        if call.name != "rbm":
-            return [*map(self._try, probes(call.name))], 0
-        # R draws no random number for a probability of 0 or 1, so the last bit can matter.
-        for name, weights in zip(R_FUNCTIONS, (EDGES, EDGES.T), strict=False):
-            if self.report.faults.get(name) == "":
-                _, theirs, ours = self._try(Call.of(name, weights, np.ones((1, 2))))
-                if not (theirs.error or np.array_equal(theirs.value % 1 == 0, ours.value % 1 == 0)):
-                    self._lend(name, "rounds to 0 or 1 in other places, which shifts R's stream")
-        self.program.change("watch", "cd1")
-        probed = [*map(self._try, probes("rbm"))]
-        if self._has_own_start(probed[0].call, probed[0].theirs):
-            self.report.notes.append("Your rbm draws its own initial weights, so ours used them.")
-        arguments = 3, np.random.default_rng(0).random((5, 300)), 0.15, 10, 25
-        for n_given in 4, 5:
-            short = self._try(Call.of("rbm", *arguments[:n_given]))
-            if not re.search(NO_DEFAULT, short.theirs.error):
-                probed.append(short)
-                break
-        else:
-            self.report.notes.append("Your rbm has no defaults, where the post's has 100 and 0.9.")
-        updates = call.arguments["n_iterations"]
-        seconds = updates / 10 * self._try(call.with_updates(min(updates, 10))).theirs.seconds
+    def _check_training(self, call: Call) -> Finding:
+        runner = self.runner
+        self._lend_where_rounding_differs()
+        first_probe, *other_probes = probes(call.name)
+        runner.traced = [CD1]
+        first = runner.run(first_probe)
+        if first.has_result and not first.theirs.steps:
+            runner.traced = [UP]  # a loop with CD-1 written out still shows its weights here
+            first = runner.run(first_probe)
+        probed = [first, *(runner.run(probe) for probe in other_probes)]
+        if call.name == RBM:
+            probed += self._try_defaults()
+
+        self._estimate_time(call)
+        main = runner.timed(call)
+        finding = self._first_that_differs(main, [main, *probed])
+        if finding.wrong is None and runner.has_own_start(first.call, first.theirs):
+            note = f"Your {call.name} draws its own initial weights, so ours started from them."
+            self.report.notes.append(note)
+        return finding
+
+    def _lend_where_rounding_differs(self) -> None:
+        """R draws no random number for a probability of 0 or 1, so the last bit can matter."""
+        for name, weights in [(UP, EDGES), (DOWN, EDGES.T)]:
+            if not self.report.agrees.get(name):
+                continue
+            pairing = self.runner.run(Call.of(name, weights, np.ones((1, 2))))
+            their_certain = pairing.theirs.value % 1 == 0
+            our_certain = pairing.ours.value % 1 == 0
+            if pairing.has_result and not np.array_equal(their_certain, our_certain):
+                self._lend(name, "rounds to 0 or 1 in other places, which shifts R's stream")
+
+    def _try_defaults(self) -> list[Pairing]:
+        """Call `rbm` with as few arguments as it accepts."""
+        for call in calls_without_settings():
+            pairing = self.runner.run(call)
+            if not re.search(NO_DEFAULT, pairing.theirs.error):
+                return [pairing]
+        self.report.notes.append("Your rbm has no defaults, where the post's has 100 and 0.9.")
+        return []
+
+    def _estimate_time(self, call: Call) -> None:
+        """Time ten updates, to set a limit for the whole run."""
+        ten_updates = self.runner.run(call.with_updates(min(call.n_updates, 10)))
+        seconds = np.nan_to_num(ten_updates.theirs.seconds) * call.n_updates / 10
+        self.runner.expected_seconds = seconds
         if seconds > 60:
-            self.report.say(f"rbm may take {seconds / 60:.0f} min. Fewer iterations take less.")
-        return probed, np.nan_to_num(seconds)
-
-    def _where_rbm_parts(self, wrong: Pairing) -> str:
-        call, theirs, _ = wrong
-        updates, hint = int(call.arguments["n_iterations"]), ""
-        if len(theirs.trail) == updates:  # which spares running the script again
-            trail: list[float] = []
-            rng = self._stream(call, theirs)
-            our_answer(call, rng, callback=lambda _, model: trail.append(np.abs(model).sum()))
-            same = np.isclose(theirs.trail[1:], trail[:-1], rtol=1e-11, atol=0)
-            first = first_wrong(updates, lambda n: not same[:n].all())
-        else:
-            first = first_wrong(updates, lambda n: self._try(call.with_updates(n)).differs)
-        initial = our_answer(call.with_updates(0), self._stream(call, theirs))
-        if not theirs.trail.size:
-            hint = "\nIt never calls cd1, so it can agree only if it draws our random numbers."
-        elif Pairing(call, Answer(theirs.initial), initial).differs:
-            hint = "\nThe initial weights, as rbm first hands them to cd1, already differ. They"
-            hint += " must be uniform from -0.1 to 0.1. R fills the matrix column by column."
-        self.report.first_update = first
-        return f"\nThe first update that differs is update {first}.{hint}"
-
-    def _has_own_start(self, call: Call, theirs: Answer) -> bool:
-        """Return whether `rbm` began with sound weights from a generator other than ours."""
-        if not (theirs.initial.size and distributions.are_initial_weights(theirs.initial)):
-            return False
-        ours = our_answer(call.with_updates(0), self._stream(call, Answer())).value
-        found, wanted = np.sort(theirs.initial, None), np.sort(ours, None)  # in whatever order
-        return theirs.initial.shape == ours.shape and not np.allclose(found, wanted)
-
-    def _stream(self, call: Call, theirs: Answer) -> Stream:
-        rng = CourseTable() if self.program.language is OCTAVE else RStream(call.seed)
-        if self._has_own_start(call, theirs):  # `rbm` draws uniforms for its start alone
-            vars(rng)["uniform"] = lambda shape: (theirs.initial / 0.1 + 1) / 2
-        return rng
+            minutes = f"{seconds / 60:.0f} min"
+            self.report.say(f"{call.name} may take {minutes}. Fewer iterations take less.")
 
 
-def first_wrong(n_iterations: int, differs_after: Callable[[int], bool]) -> int:
-    """Search runs of 1, 2, 4, ... updates, and then between the last two."""
-    high = next(2**k for k in count() if 2**k >= n_iterations or differs_after(2**k))
-    return bisect_left(range(min(high, n_iterations)), True, high // 2 + 1, key=differs_after)
+def _uses_course_table(probed: list[Pairing]) -> bool:
+    return all(
+        are_equal(pairing.theirs.value, our_answer(pairing.call, CourseTable()).value)
+        for pairing in probed
+    )

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from rbm_course.data.choosing import choose_matrix
 from rbm_course.data.columns import value_columns
+from rbm_course.data.deepnet_models import weights_variable
 from rbm_course.data.formats import read_variables
 from rbm_course.data.refusals import Refusal, naming_the_file
 from rbm_course.data.table import Table, Variables
@@ -105,6 +106,7 @@ def load_weights(path: PathLike, *, variable: str | None = None) -> np.ndarray:
         is_ours = "format_version" in variables or "estimator_format_version" in variables
         if is_ours and variable is None:
             variable = "weights"
+        variable = variable or weights_variable(variables)  # of a deepnet model
         name, table = choose_matrix(variables, variable, _how_to_choose)
         if _header_is_weights(table):
             _, table = choose_matrix(read_variables(path, header=False), name)

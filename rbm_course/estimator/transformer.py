@@ -211,10 +211,16 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
 
     @classmethod
     def from_weights(
-        cls, weights: ArrayLike, visible_bias: Any = None, hidden_bias: Any = None
+        cls, weights: ArrayLike | PathLike, visible_bias: Any = None, hidden_bias: Any = None
     ) -> Self:
-        """Return a fitted binary RBM, from weights (h, p) and biases (p,) and (h,), or zeros."""
-        model = checked_model(weights, visible_bias, hidden_bias).astype(np.float64)
+        """Return a fitted binary RBM, from weights (h, p) and biases (p,) and (h,), or zeros.
+
+        `weights` may also be a deepnet model, or the path of one that R saved.
+        """
+        from rbm_course.data.deepnet_models import weights_and_biases  # the readers import slowly
+
+        parts = weights_and_biases(weights, visible_bias, hidden_bias)
+        model = checked_model(*parts).astype(np.float64)
         rbm = cls(len(model.weights))
         rbm._keep_model(model._replace(visible_units=Binary()))
         return rbm

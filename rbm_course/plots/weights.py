@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
+from rbm_course import deepnet_checks
 from rbm_course.data import load_weights
 from rbm_course.data.values import is_square
 from rbm_course.model.fitted import Fitted
@@ -26,6 +27,8 @@ def weights_matrix(weights: Any) -> Array:
     """Return hidden x visible weights from anything that `plot_weights` takes."""
     if isinstance(weights, str | os.PathLike):
         weights = load_weights(weights)
+    elif deepnet_checks.is_model(weights):
+        weights, _, _ = deepnet_checks.model(weights)
     elif isinstance(weights, Fitted):
         weights = weights.model_.weights
     elif {"Var1", "Var2", "value"} <= set(getattr(weights, "columns", ())):

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 Array = np.ndarray
 DOUBLE = np.dtype(np.float64)
 SLACK = 1e-6  # how far outside 0..1 a scaler's rounding can push a value, even in float32
+R_INTEGER_NA = -(2**31)
 MOST_WEIGHTS = 250_000_000  # 2 GB a copy
 
 
@@ -23,6 +24,24 @@ def size_of(array: Array | tuple[int, ...]) -> str:
 
 def numbers(values: ArrayLike, name: str) -> Array:
     """Return real numbers as a float64 array of their own shape, copying only if need be."""
+    array = _as_doubles(values, name)
+    if not (isinstance(values, Array) and (values.dtype.kind == "f" or values.itemsize < 4)):
+        refuse_integer_na(array, name)
+    return array
+
+
+def refuse_integer_na(array: Array, name: str) -> None:
+    """Raise if the array holds the number that reticulate passes in place of R's integer NA."""
+    is_na = array == R_INTEGER_NA
+    if is_na.any():
+        index = [int(place) for place in np.unravel_index(is_na.argmax(), array.shape)]
+        raise ValueError(
+            f"{name}{index or ''} is {R_INTEGER_NA}, which is R's integer NA in Python. "
+            f"In R, pass {name} * 1.0, so that NA stays a missing value."
+        )
+
+
+def _as_doubles(values: ArrayLike, name: str) -> Array:
     if isinstance(values, np.ma.MaskedArray):  # converting would silently drop the mask
         values = np.ma.filled(values.astype(DOUBLE), np.nan)
     try:

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from rbm_course import core, loops
-from rbm_course.comparison.program import COUNTERPART
+from rbm_course.comparison.scripts import COUNTERPART
 from rbm_course.support.names import R_FUNCTIONS
 
 PAGE = Path(__file__).parents[2] / "docs/r-comparison.md"

@@ -1,4 +1,3 @@
-import runpy
 from pathlib import Path
 
 import numpy as np
@@ -6,9 +5,10 @@ import pytest
 
 from rbm_course import compare
 from rbm_course.cli import main
-from rbm_course.comparison import comparing, program
+from rbm_course.comparison import program, recording
 from rbm_course.comparison.calls import POST, RbmSettings, seven_calls
-from rbm_course.comparison.program import COUNTERPART, Language
+from rbm_course.comparison.languages import Language
+from rbm_course.comparison.scripts import COUNTERPART
 from rbm_course.data.digits import default_digits
 from rbm_course.support.names import R_FUNCTIONS
 
@@ -46,16 +46,15 @@ def test_counterpart_gives_the_originals_results(shared, usps_inputs, learning_r
 def test_recording_is_what_r_gives():
     calls = seven_calls(default_digits().inputs, POST, 1)
     del calls["rbm"]  # test_without_r checks the long run
-    recorded = dict(np.load(comparing.RECORDING))
+    recorded = dict(np.load(recording.RECORDING))
     for name, live in run(COUNTERPART, calls).items():
         np.testing.assert_allclose(live.value, recorded[name], 0, 1e-12, equal_nan=False)
 
 
 def test_recording_again(tmp_path, monkeypatch):
-    for module in "calls", "comparing":
-        monkeypatch.setattr(f"rbm_course.comparison.{module}.POST", RbmSettings(2, n_iterations=3))
-    monkeypatch.setattr(comparing, "RECORDING", tmp_path / "new.npz")
-    runpy.run_path(str(Path(__file__).parents[2] / "figures/record_r.py"))["record"]()
+    monkeypatch.setattr(recording, "POST", RbmSettings(2, n_iterations=3))
+    monkeypatch.setattr(recording, "RECORDING", tmp_path / "new.npz")
+    recording.record()
     monkeypatch.setattr(Language, "find", lambda self: None)
     assert compare(num_hidden=2, n_iterations=3)["agrees"].sum() == 7
 

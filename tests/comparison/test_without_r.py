@@ -5,8 +5,8 @@ import pytest
 
 from rbm_course import compare, rbm, runif, save_weights, set_seed
 from rbm_course.cli import main
-from rbm_course.comparison.examination import first_wrong
-from rbm_course.comparison.program import OCTAVE, R
+from rbm_course.comparison.explaining.training import first_wrong
+from rbm_course.comparison.languages import OCTAVE, R
 from rbm_course.data.digits import default_digits
 from rbm_course.support.names import R_FUNCTIONS
 
@@ -17,7 +17,7 @@ DATA = np.random.default_rng(0).random((6, 100))
 def no_r(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     installed = lambda place: glob(place) if str(tmp_path) in place else []  # noqa: E731, PTH207
-    monkeypatch.setattr("rbm_course.comparison.program.glob", installed)
+    monkeypatch.setattr("rbm_course.comparison.languages.glob", installed)
     monkeypatch.chdir(tmp_path)
 
 

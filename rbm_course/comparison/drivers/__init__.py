@@ -1,1 +1,5 @@
-"""One small program for each language, which loads a script and calls its functions."""
+"""The programs that run a user's script, in its own language and in a process of its own.
+
+For each language, `load` defines the script's functions without running its training, and `serve`
+answers the requests that `exchange.py` describes.
+"""

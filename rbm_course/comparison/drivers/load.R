@@ -1,0 +1,162 @@
+# Defines a script's functions, and runs only the top-level code that the seven depend on.
+# The rest of a script may train, plot or write files. serve.R provides SEVEN and tell().
+
+# ---- Reading code ----
+
+is_call_to <- function(code, names) is.call(code) && deparse(code[[1]])[1] %in% names
+
+# Lists the calls that running the code makes. It does not look inside function definitions.
+calls_to <- function(code, names) {
+  if (!is.call(code) || is_call_to(code, "function")) return(list())
+  inner <- unlist(lapply(Filter(is.call, as.list(code)), calls_to, names))
+  if (is_call_to(code, names)) c(list(code), inner) else inner
+}
+
+# The variable that a statement assigns to, or "" if it is not an assignment.
+target_of <- function(code) {
+  if (!is_call_to(code, c("<-", "=", "<<-"))) return("")
+  if (is.character(code[[2]])) return(code[[2]])
+  c(all.vars(code[[2]]), "")[1]
+}
+
+defines_function <- function(code) nzchar(target_of(code)) && is_call_to(code[[3]], "function")
+
+is_block <- function(code) is_call_to(code, c("if", "{", "("))
+
+# The variables that a statement sets, also within a block: `if (!exists("f")) { f <- ... }`.
+targets_in <- function(code) {
+  if (is_block(code)) return(unlist(lapply(as.list(code)[-1], targets_in)))
+  setdiff(target_of(code), "")
+}
+
+# The global names that a statement reads. A function's parameters and locals are not among them.
+globals_in <- function(code) {
+  if (is_block(code)) return(unlist(lapply(as.list(code)[-1], globals_in)))
+  if (!defines_function(code)) return(all.names(code))
+  parameters <- code[[3]][[2]]
+  body <- code[[3]][[3]]
+  makes_local <- function(assignment) {
+    is.name(assignment[[2]]) && !target_of(assignment) %in% all.names(assignment[[3]])
+  }
+  locals <- lapply(Filter(makes_local, calls_to(body, c("<-", "="))), target_of)
+  in_defaults <- unlist(lapply(parameters, all.names))
+  setdiff(c(all.names(code), in_defaults), c(names(parameters), locals))
+}
+
+# ---- Reading files ----
+
+read_text <- function(path) {
+  text <- iconv(readLines(path, warn = FALSE, skipNul = TRUE), "UTF-8", "UTF-8", sub = " ")
+  gsub("[\u00a0\u200b\ufeff]", " ", text)  # what web pages put in place of spaces
+}
+
+is_source_line <- function(code) {
+  is_call_to(code, "source") && is.character(code[[2]]) && file.exists(code[[2]])
+}
+
+# Lists the statements of a file, with those of a file that it sources in place of that line.
+statements_in <- function(path, name = path) {
+  text <- read_text(path)
+  parsed <- parse(text = text, srcfile = srcfilecopy(name, text), keep.source = TRUE)
+  statements <- list()
+  for (i in seq_along(parsed)) {
+    if (is_source_line(parsed[[i]])) {
+      statements <- c(statements, statements_in(parsed[[i]][[2]]))
+    } else {
+      line <- attr(parsed, "srcref")[[i]][1]
+      statements <- c(statements, list(list(code = parsed[[i]], line = line, file = name)))
+    }
+  }
+  statements
+}
+
+# ---- Choosing what to run ----
+
+function_bodies <- function(statements) {
+  bodies <- list()
+  for (statement in statements) {
+    code <- statement$code
+    if (defines_function(code)) bodies[[target_of(code)]] <- code[[3]][[3]]
+  }
+  bodies
+}
+
+# The seven functions, and all that call them, directly or through others.
+training_functions <- function(bodies) {
+  found <- SEVEN
+  repeat {
+    callers <- names(Filter(function(body) length(calls_to(body, found)) > 0, bodies))
+    if (all(callers %in% found)) return(found)
+    found <- union(found, callers)
+  }
+}
+
+# A call such as main() is not run, but the seven may read a global that it sets with `<<-`.
+# So each such assignment is listed as a statement of its own, in front of the call.
+with_global_assignments <- function(statements, bodies) {
+  helpers <- setdiff(names(bodies), SEVEN)
+  result <- list()
+  for (statement in statements) {
+    for (call in calls_to(statement$code, helpers)) {
+      for (assignment in calls_to(bodies[[deparse(call[[1]])]], "<<-")) {
+        lifted <- list(code = assignment, line = statement$line, file = statement$file)
+        result <- c(result, list(lifted))
+      }
+    }
+    result <- c(result, list(statement))
+  }
+  result
+}
+
+# Says for each statement whether the seven depend on it. One that trains is never needed.
+are_needed <- function(statements, training) {
+  codes <- lapply(statements, function(statement) statement$code)
+  trains <- vapply(codes, function(code) length(calls_to(code, training)) > 0, TRUE)
+  targets <- lapply(codes, targets_in)
+  wanted <- SEVEN
+  repeat {
+    is_needed <- !trains & vapply(targets, function(names) any(names %in% wanted), TRUE)
+    mentioned <- unlist(lapply(codes[is_needed], globals_in))
+    if (all(mentioned %in% wanted)) return(is_needed)
+    wanted <- union(wanted, mentioned)
+  }
+}
+
+# ---- Running it ----
+
+run_code <- function(code, statement) {
+  if (is_call_to(code, "require")) code[[1]] <- quote(library)  # which says why it fails
+  tryCatch(eval(code, globalenv()), error = function(error) {
+    tell("failed", sprintf("In %s, line %d, %s failed: %s", statement$file, statement$line,
+                           deparse(code)[1], conditionMessage(error)))
+  })
+}
+
+run_statement <- function(statement, is_needed) {
+  if (is_needed || defines_function(statement$code)) return(run_code(statement$code, statement))
+  libraries <- calls_to(statement$code, c("library", "require"))
+  for (code in libraries) run_code(code, statement)
+  if (!length(libraries)) tell("skipped", statement$line, statement$file)
+}
+
+# Loads the script, and returns those of the seven functions that it defines.
+load_script <- function(path, name) {
+  statements <- statements_in(path, name)
+  bodies <- function_bodies(statements)
+  statements <- with_global_assignments(statements, bodies)
+  is_needed <- are_needed(statements, training_functions(bodies))
+  for (i in seq_along(statements)) run_statement(statements[[i]], is_needed[i])
+
+  tell("version", getRversion())
+  functions <- Filter(is.function, as.list(globalenv()))
+  for (name in names(functions)) {
+    srcref <- attr(functions[[name]], "srcref")
+    if (!is.null(srcref) && !grepl(" ", name)) {
+      tell("span", name, srcref[1], srcref[3], attr(srcref, "srcfile")$filename)
+    }
+    if (name %in% SEVEN) {
+      tell("function", name, paste(names(formals(functions[[name]])), collapse = " "))
+    }
+  }
+  functions[names(functions) %in% SEVEN]
+}

@@ -1,0 +1,180 @@
+% Finds a script's functions, and runs only the top-level lines that set its globals.
+% The rest of a script may train, plot or write files.
+1;
+
+% ---- Reading code ----
+
+function is_match = compare_matches(lines, pattern)
+  is_match = !cellfun(@isempty, regexp(lines, pattern, "once"));
+end
+
+% Returns the lines of a file without comments. A continued statement is all on its first line.
+function lines = compare_read_code(path)
+  text = fileread(path);
+  for space = {"\xC2\xA0", "\xEF\xBB\xBF", "\r"}  % what web pages and Windows put in
+    text = strrep(text, space{1}, " ");
+  end
+  text(text > 127) = "?";
+  lines = strsplit(text, "\n", "CollapseDelimiters", false);
+
+  blocks_opened = cumsum(compare_matches(lines, '^\s*[%#]\{\s*$'));
+  blocks_closed = cumsum(compare_matches(lines, '^\s*[%#]\}\s*$'));
+  lines(blocks_opened > blocks_closed) = {""};
+  % A quote after a name or a bracket is a transpose, and does not start a string.
+  quoted = '(?<![\w)\]}.''])''[^'']*''|"(?:\\.|[^"\\])*"';
+  lines = strtrim(regexprep(lines, ['^((?:' quoted '|[^%#"])*+)[%#].*'], "$1"));
+
+  is_continued = compare_matches(lines(1:end-1), '^[^"'']*\.\.\.|\.\.\.$');
+  for n = fliplr(find(is_continued))
+    dots = strfind(lines{n}, "...")(end);
+    lines{n} = [lines{n}(1:dots-1) " " lines{n+1}];
+    lines{n+1} = "";
+  end
+end
+
+% Reads a line that starts a function. For any other line, the name is empty.
+function [name, parameters] = compare_read_header(line)
+  name = "";
+  parameters = {};
+  parts = regexp(line, '^function\>\s*(?:[^=(]*=)?\s*(?<name>\w+)\s*(?<list>\([^)]*\))?', "names");
+  if !isempty(parts) && !isempty(parts.name)
+    name = parts.name;
+    without_defaults = regexprep(parts.list, '=[^,]*', "");
+    parameters = strrep(regexp(without_defaults, '[\w~]+', "match"), "varargin", "...");
+  end
+end
+
+% Lets the static methods of a class call each other as plain functions.
+function lines = compare_without_class_name(lines)
+  header = lines(compare_matches(lines, '^classdef\>'));
+  if isempty(header)
+    return
+  end
+  class_name = regexp(header{1}, '^classdef\s*(?:\([^)]*\))?\s*(\w+)', "tokens", "once"){1};
+  for line = lines(compare_matches(lines, '^function\>'))
+    name = compare_read_header(line{1});
+    lines = regexprep(lines, ['\<' class_name '\.' name '\>'], name);
+  end
+end
+
+% ---- Defining functions ----
+
+% Defines the function that these lines start with, and returns the lines that it takes up.
+function lines = compare_define(lines)
+  ending = '^end(function)?\>.*|\<end(function)?\s*;?$';
+  % Try each `end` in turn. The parser accepts `endfunction` only in place of the right one.
+  for last = find(compare_matches(lines, ending))
+    attempt = [lines(1:last-1), regexprep(lines(last), ending, "endfunction")];
+    try
+      eval(strjoin(attempt, "\n"));
+      lines = attempt;
+      return
+    end
+  end
+  eval(strjoin(lines, "\n"));  % the functions of a file may all do without an `end`
+end
+
+% Records where a function is, and how to call it even after compare_redirect has taken its name.
+function compare_register(name, parameters, handle, span)
+  global compare_functions
+  compare_functions.(name) = struct("parameters", {parameters}, "handle", handle, "span", span);
+end
+
+% Defines the functions of a script. Returns, for each line, the name of its function or "".
+function owners = compare_define_all(lines, file)
+  owners = repmat({""}, size(lines));
+  starts = find(compare_matches(lines, '^function\>'));
+  for first = starts
+    limit = min([starts(starts > first) - 1, numel(lines)]);
+    try
+      definition = compare_define(lines(first:limit));
+    catch failure
+      error("in the function that starts at %s, line %d: %s", file, first, failure.message);
+    end
+    [name, parameters] = compare_read_header(lines{first});
+    copy_name = ["compare_own_" name];
+    eval(regexprep(strjoin(definition, "\n"), ['\<' name '\>(?!\s*=)'], copy_name, "once"));
+    last = first + numel(definition) - 1;
+    span = struct("file", file, "first", first, "last", last);
+    compare_register(name, parameters, str2func(copy_name), span);
+    owners(first:last) = {name};
+  end
+end
+
+% Octave itself finds the function files in the current folder, and calls each by its file's name.
+function compare_register_files()
+  for file = glob("*.m")'
+    name = file{1}(1:end-2);
+    lines = compare_read_code(file{1});
+    first = find(compare_matches(lines, '\S'), 1);
+    if !isvarname(name) || isempty(first)
+      continue
+    end
+    [defined, parameters] = compare_read_header(lines{first});
+    if !isempty(defined)
+      span = struct("file", file{1}, "first", first, "last", numel(lines));
+      compare_register(name, parameters, [], span);
+    end
+  end
+end
+
+% ---- Running top-level code ----
+
+function names = compare_declared_globals(lines)
+  declarations = regexprep(lines(compare_matches(lines, '^global\>')), '=[^;]*|;.*', "");
+  names = setdiff(regexp(strjoin(declarations), '\w+', "match"), {"global"});
+end
+
+function compare_run_top_level(lines, owners, file)
+  is_top_level = strcmp(owners, "") & compare_matches(lines, '\S') & !compare_matches(lines, '^1;?$');
+
+  % A function such as main() is not run, but the others may read a global that it sets.
+  called = regexp(strjoin(lines(is_top_level)), '\w+', "match");
+  seven = strsplit(getenv("RBM_COURSE_FUNCTIONS"));
+  is_in_main = ismember(owners, setdiff(called, [seven, {"optimize"}]));
+
+  shared = compare_declared_globals(lines(!is_top_level & !is_in_main));
+  sets_global = ['^(' strjoin([shared, {"global"}], "|") ')\s*='];
+  is_needed = compare_matches(lines, ['^(global|pkg load|addpath)\>|' sets_global]);
+  for n = find(is_top_level | is_in_main)
+    if is_needed(n)
+      try
+        evalin("base", lines{n});
+      catch failure
+        compare_tell("failed In %s, line %d, %s failed: %s", file, n, lines{n}, failure.message);
+      end
+    elseif is_top_level(n)
+      compare_tell("skipped %d %s", n, file);
+    end
+  end
+end
+
+% ---- Loading ----
+
+function compare_load()
+  global compare_functions
+  compare_functions = struct();
+  compare_register_files();
+  compare_supply_course();
+  file = getenv("RBM_COURSE_SCRIPT");
+  if !isempty(file)
+    lines = compare_without_class_name(compare_read_code(compare_path("../code")));
+    owners = compare_define_all(lines, file);
+    if !any(compare_matches(lines, '^classdef\>'))
+      compare_run_top_level(lines, owners, file);
+    end
+  end
+
+  compare_tell("version %s", version());
+  for [found, name] = compare_functions
+    compare_tell("span %s %d %d %s", name, found.span.first, found.span.last, found.span.file);
+    if any(strcmp(name, strsplit(getenv("RBM_COURSE_FUNCTIONS"))))
+      compare_tell("function %s %s", name, strjoin(found.parameters));
+      if isempty(found.handle)
+        compare_functions.(name).handle = str2func(name);  % this reads the file
+      end
+    elseif strcmp(name, "optimize") && numel(found.parameters) == 5
+      compare_tell("function optimize num_hidden training_data learning_rate n_iterations");
+    end
+  end
+end

@@ -1,0 +1,177 @@
+"""Defines a Python script's functions, and runs only the top-level code that the seven depend on.
+
+The rest of a script may train, plot or write files.
+"""
+
+import ast
+import linecache
+import sys
+from collections.abc import Iterator
+from copy import deepcopy
+from pathlib import Path
+from types import ModuleType
+
+from rbm_course.grading.child.statements import Statement, needed, statements
+from rbm_course.support.names import R_FUNCTIONS
+
+DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
+ASSIGNMENTS = (ast.Assign, ast.AnnAssign, ast.AugAssign)
+
+
+def load(code: str, path: Path) -> tuple[ModuleType, list[str]]:
+    """Return the script as a module, and the `skipped` and `failed` lines of `about`."""
+    found = statements(code, path.name, str(path))
+    nodes = []
+    for statement in found:
+        if statement.node is None:
+            raise ValueError(statement.problem)
+        nodes.append(statement.node)
+
+    functions = _functions_in(nodes)
+    training = _training_functions(functions)
+    candidates: list[Statement] = []
+    for statement, node in zip(found, nodes, strict=True):
+        if _is_main_guard(node) or _calls(node) & training:
+            for part in _set_up_within(node, functions, training):
+                source = "\n" * (part.lineno - 1) + ast.unparse(part)  # on its own line number
+                candidates += statements(source, path.name, str(path))
+        else:
+            candidates.append(statement)
+    wanted = needed(candidates, [*R_FUNCTIONS, *_classes_with_static_methods(nodes)])
+
+    module = _new_module(code, path)
+    about = []
+    for statement in wanted:
+        try:
+            exec(statement.code or "", vars(module))
+        except Exception as error:
+            about.append(f"failed In {statement.place}, {type(error).__name__}: {error}")
+    were_run = [statement.node for statement in wanted]
+    for node in nodes:
+        if node not in were_run and not isinstance(node, DEFINITIONS) and not _is_docstring(node):
+            about.append(f"skipped {node.lineno} {path.name}")
+    for function in functions.values():
+        if function in nodes or _is_static(function):
+            about.append(
+                f"span {function.name} {function.lineno} {function.end_lineno} {path.name}"
+            )
+    return module, about
+
+
+def _new_module(code: str, path: Path) -> ModuleType:
+    module = ModuleType("script")
+    module.__file__ = str(path)
+    sys.modules["script"] = module
+    sys.path.insert(0, str(path.parent))
+    # So that `inspect` finds the code of a notebook, and not its JSON.
+    linecache.cache[str(path)] = (len(code), None, code.splitlines(keepends=True), str(path))
+    return module
+
+
+def _functions_in(nodes: list[ast.stmt]) -> dict[str, ast.FunctionDef]:
+    """Return the script's functions and methods, by name."""
+    functions = {}
+    for node in nodes:
+        for member in node.body if isinstance(node, ast.ClassDef) else [node]:
+            if isinstance(member, ast.FunctionDef):
+                functions[member.name] = member
+    return functions
+
+
+def _is_static(node: ast.stmt) -> bool:
+    if not isinstance(node, ast.FunctionDef):
+        return False
+    decorators = {ast.unparse(decorator) for decorator in node.decorator_list}
+    return bool(decorators & {"staticmethod", "classmethod"})
+
+
+def _classes_with_static_methods(nodes: list[ast.stmt]) -> list[str]:
+    return [
+        node.name
+        for node in nodes
+        if isinstance(node, ast.ClassDef) and any(map(_is_static, node.body))
+    ]
+
+
+def _is_docstring(node: ast.stmt) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+
+
+def _is_main_guard(node: ast.stmt) -> bool:
+    return isinstance(node, ast.If) and ast.unparse(node.test) == "__name__ == '__main__'"
+
+
+def _calls(node: ast.AST) -> set[str]:
+    """Return the names that running the code calls. It does not look inside definitions."""
+    if isinstance(node, ast.FunctionDef | ast.Lambda):
+        return set()
+    names = set()
+    if isinstance(node, ast.Call):
+        names.add(ast.unparse(node.func).rpartition(".")[2])
+    for child in ast.iter_child_nodes(node):
+        names |= _calls(child)
+    return names
+
+
+def _training_functions(functions: dict[str, ast.FunctionDef]) -> set[str]:
+    """Return the seven functions, and all that call them, directly or through others."""
+    found = set(R_FUNCTIONS)
+    while True:
+        callers = {
+            name
+            for name, function in functions.items()
+            if any(_calls(line) & found for line in function.body)
+        }
+        if callers <= found:
+            return found
+        found |= callers
+
+
+def _set_up_within(
+    node: ast.stmt, functions: dict[str, ast.FunctionDef], training: set[str]
+) -> Iterator[ast.stmt]:
+    """Yield the parts of a statement that do not train, since they may set a global.
+
+    It looks inside `if __name__ == "__main__"`, and inside a call such as `main()`.
+    """
+    if isinstance(node, ast.If) and _is_main_guard(node):
+        for line in node.body:
+            yield from _set_up_within(line, functions, training)
+    elif not _calls(node) & training:
+        yield node
+    else:
+        for call in ast.walk(node):
+            name = ast.unparse(call.func) if isinstance(call, ast.Call) else ""
+            if isinstance(call, ast.Call) and name in functions and name not in R_FUNCTIONS:
+                others = {key: value for key, value in functions.items() if key != name}
+                for line in _written_out(functions[name], call):
+                    yield from _set_up_within(line, others, training)
+
+
+def _written_out(function: ast.FunctionDef, call: ast.Call) -> list[ast.stmt]:
+    """Return the simple statements of a call as top-level code, with its locals renamed."""
+    parameters = [parameter.arg for parameter in function.args.args]
+    values = dict(zip(reversed(parameters), reversed(function.args.defaults), strict=False))
+    values |= dict(zip(parameters, call.args, strict=False))
+    values |= {keyword.arg: keyword.value for keyword in call.keywords if keyword.arg}
+
+    local_names = set(parameters)
+    declared_global = set()
+    for node in ast.walk(function):
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            local_names.add(node.id)
+        elif isinstance(node, ast.Global):
+            declared_global.update(node.names)
+    renamed = {name: f"{function.name}_local_{name}" for name in local_names - declared_global}
+
+    lines: list[ast.stmt] = []
+    for name, value in values.items():
+        target = ast.Name(renamed.get(name, name), ast.Store())
+        lines.append(ast.copy_location(ast.Assign([target], value), call))
+    for line in deepcopy(function.body):
+        if isinstance(line, (*ASSIGNMENTS, ast.Expr, ast.Import, ast.ImportFrom)):
+            for node in ast.walk(line):
+                if isinstance(node, ast.Name):
+                    node.id = renamed.get(node.id, node.id)
+            lines.append(line)
+    return lines

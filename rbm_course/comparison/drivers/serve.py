@@ -1,0 +1,303 @@
+"""Answers the requests that exchange.py describes, for a Python script."""
+
+import inspect
+import io
+import os
+import platform
+import sys
+import traceback
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import wraps
+from itertools import count
+from pathlib import Path
+from time import perf_counter
+from types import FrameType, FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator, RandomState, default_rng
+
+from rbm_course import core, set_seed
+from rbm_course.comparison.drivers.load import load
+from rbm_course.comparison.exchange import STEPS_KEPT, read_lines, read_matrix, write_matrix
+from rbm_course.support.checks import Array
+from rbm_course.support.names import R_FUNCTIONS
+
+Function = Callable[..., Any]
+# What to pass for a required parameter that has one of these names.
+GENERATORS: dict[str, Function] = {
+    "rng": default_rng,
+    "generator": default_rng,
+    "random_state": RandomState,
+}
+
+
+class Refused(Exception):
+    """The script's function did something that the driver does not accept."""
+
+
+@dataclass
+class Trace:
+    """The traced calls of one request."""
+
+    skip: int = 0
+    is_inside: bool = False
+    trail: list[float] = field(default_factory=list)
+    lines: list[str] = field(default_factory=list)
+    matrices: dict[str, Array] = field(default_factory=dict)
+
+    def record(self, name: str, arguments: list[Array], result: Any) -> None:
+        self.trail.append(np.abs(arguments[0]).sum())
+        number = len(self.trail)
+        if number == 1 or self.skip < number <= self.skip + STEPS_KEPT:
+            place = _innermost_place(traceback.walk_stack(inspect.currentframe()))
+            self.lines.append(f"{number} {name} {place}")
+            for part, matrix in enumerate([_as_matrix(result), *arguments]):
+                self.matrices[f"{number}-{part}"] = matrix
+
+    def write(self, folder: Path) -> None:
+        write_matrix(folder / "trail", np.array([self.trail]))
+        (folder / "steps").write_text("\n".join(self.lines), "utf-8")
+        for name, matrix in self.matrices.items():
+            write_matrix(folder / name, matrix)
+
+
+class Driver:
+    """The loaded script, and what must be remembered from one request to the next."""
+
+    def __init__(self, module: ModuleType) -> None:
+        self.module = module
+        self.classes = [value for value in vars(module).values() if _is_own_class(value)]
+        self.theirs: dict[str, Function] = {}
+        self.current: dict[str, Function] = {}  # what each name stands for during this request
+        self.trace = Trace()
+        self.sample_dtype: np.dtype | None = None
+        self.drawn: set[tuple[int, float]] = set()
+        for name in R_FUNCTIONS:
+            function = self._find(name)
+            if function is not None:
+                self.theirs[name] = function
+                self.current[name] = function
+
+    def _find(self, name: str) -> Function | None:
+        function = getattr(self.module, name, None)
+        if not callable(function) or function is getattr(core, name):
+            function = None
+            for owner in self.classes:
+                if _has_static_method(owner, name):
+                    function = getattr(owner, name)
+        if name in ("cd1", "rbm"):  # once compiled by Numba, these would not see what is lent
+            return getattr(function, "py_func", function)
+        return function
+
+    def about(self) -> list[str]:
+        lines = [f"version {platform.python_version()}"]
+        for name, function in self.theirs.items():
+            parameters = [
+                "..." if parameter.kind is parameter.VAR_POSITIONAL else parameter.name
+                for parameter in inspect.signature(function).parameters.values()
+            ]
+            lines.append(" ".join(["function", name, *parameters]))
+            plain = inspect.unwrap(function)
+            if isinstance(plain, FunctionType) and plain.__module__ != self.module.__name__:
+                source, first = inspect.getsourcelines(plain)
+                file = Path(plain.__code__.co_filename).name
+                lines.append(f"span {name} {first} {first + len(source) - 1} {file}")
+        return lines
+
+    def serve(self, folder: Path) -> None:
+        call, *changes = (line.split() for line in read_lines(folder / "request"))
+        for name, function in self.theirs.items():  # undoes the last request's changes
+            self._replace(name, function)
+        for action, name, *words in changes:
+            positions = [int(word) - 1 for word in words]
+            change = self._lent if action == "lend" else self._traced
+            self._replace(name, change(name, positions))
+        _, name, seed, times, skip, *keys = call
+        self.trace = Trace(int(skip))
+        self._call(folder, name, int(seed), int(times), keys)
+        self.trace.write(folder)
+
+    def _replace(self, name: str, new: Function) -> None:
+        """Put a function wherever the script's code can find it."""
+        old = self.current.get(name)
+        self.current[name] = new
+        for owner in self.classes:
+            setattr(owner, name, staticmethod(new))
+        script_names = vars(self.module)
+        aliases = [key for key, value in script_names.items() if old is not None and value is old]
+        script_names.update(dict.fromkeys([name, *aliases], new))
+        for function in self.theirs.values():
+            plain = inspect.unwrap(getattr(function, "__func__", function))
+            if isinstance(plain, FunctionType):
+                plain.__globals__[name] = new
+                if old is not None and plain.__defaults__:  # as in rbm(..., gradient=cd1)
+                    defaults = (new if value is old else value for value in plain.__defaults__)
+                    plain.__defaults__ = tuple(defaults)
+
+    def _picker(self, name: str, positions: list[int]) -> Function:
+        """Return a function that takes arguments as the script's does, and lists them our way."""
+        signature = inspect.signature(self.theirs.get(name, getattr(core, name)))
+
+        def pick(*args: Any, **kwargs: Any) -> list[Any]:
+            bound = signature.bind(*args, **kwargs)
+            bound.apply_defaults()
+            given = [*bound.args, *bound.kwargs.values()]
+            return [given[position] for position in positions]
+
+        return pick
+
+    def _lent(self, name: str, positions: list[int]) -> Function:
+        pick = self._picker(name, positions)
+        ours = getattr(core, name)
+        # The script's later steps must cope with the type of its own samples, such as booleans.
+        dtype = self.sample_dtype if name == "sample_bernoulli" else None
+
+        def lent(*args: Any, **kwargs: Any) -> Array:
+            self._refuse_reseeding([*args, *kwargs.values(), *vars(self.module).values()])
+            return np.asarray(ours(*pick(*args, **kwargs)), dtype)
+
+        return lent
+
+    def _refuse_reseeding(self, values: list[Any]) -> None:
+        """Ours ignores NumPy's generators, so it would hide a script that keeps seeding one."""
+        generators = [value for value in values if type(value) in (Generator, RandomState)]
+        numbers = [np.random.random(), *(generator.random() for generator in generators)]
+        drawn_now = set(enumerate(numbers))
+        if drawn_now & self.drawn:
+            raise Refused("it seeds the generator again, so the same numbers come back")
+        self.drawn |= drawn_now
+
+    def _traced(self, name: str, positions: list[int]) -> Function:
+        pick = self._picker(name, positions)
+        untraced = self.current[name]
+
+        @wraps(untraced)
+        def traced(*args: Any, **kwargs: Any) -> Any:
+            if self.trace.is_inside:
+                return untraced(*args, **kwargs)
+            arguments = [_as_matrix(argument) for argument in pick(*args, **kwargs)]
+            self.trace.is_inside = True
+            result = untraced(*args, **kwargs)
+            self.trace.is_inside = False
+            self.trace.record(name, arguments, result)
+            return result
+
+        return traced
+
+    def _call(self, folder: Path, name: str, seed: int, times: int, keys: list[str]) -> None:
+        function = self.theirs[name]
+        parameters = inspect.signature(function).parameters
+        inputs = [read_matrix(folder / str(n + 1)) for n in range(len(keys))]
+        for position, parameter in enumerate(list(parameters.values())[: keys.count("-")]):
+            if parameter.kind is parameter.KEYWORD_ONLY:
+                keys[position] = parameter.name
+
+        # NumPy's seeds differ from every earlier one, and from any that the script will set.
+        request_number = int(folder.name)
+        options: dict[str, Any] = {"quiet": True} if "quiet" in parameters else {}
+        for key in parameters.keys() & GENERATORS.keys():
+            if parameters[key].default is inspect.Parameter.empty:
+                options[key] = GENERATORS[key]([request_number, 2])
+        np.random.seed([request_number, 1])
+        set_seed(seed)
+        if name == "rbm":  # which alone may seed a generator, once
+            self.drawn.clear()
+
+        results = []
+        seconds = 0.0
+        for _ in range(times):
+            copies = [value.copy() if np.ndim(value) else value for value in inputs]
+            by_name = {key: value for key, value in zip(keys, copies, strict=True) if key != "-"}
+            start = perf_counter()
+            result = function(*copies[: keys.count("-")], **by_name, **options)
+            seconds += perf_counter() - start
+            results.append(_checked_result(result))
+            if not all(map(np.array_equal, inputs, copies)):
+                raise Refused("it changes an array that it was given, which its caller still needs")
+        if name == "sample_bernoulli":
+            self.sample_dtype = results[0].dtype
+            if results[0].dtype.kind == "b":
+                (folder / "booleans").touch()
+        write_matrix(folder / "value", np.column_stack(results))
+        write_matrix(folder / "seconds", [[seconds]])
+
+
+def _has_static_method(owner: type, name: str) -> bool:
+    return isinstance(inspect.getattr_static(owner, name, None), staticmethod | classmethod)
+
+
+def _is_own_class(value: Any) -> bool:
+    """Return whether it is a class that has one of the seven as a static method."""
+    return isinstance(value, type) and any(_has_static_method(value, name) for name in R_FUNCTIONS)
+
+
+def _checked_result(result: Any) -> Array:
+    if result is None:
+        raise Refused("it returns None, and so does not return a numeric matrix")
+    array = np.array(result, ndmin=1)
+    if array.dtype.kind not in "biuf" or array.ndim > 2:
+        raise Refused("it does not return a numeric matrix")
+    return array
+
+
+def _as_matrix(value: Any) -> Array:
+    """Return a copy as a matrix of floats, or NaN if it is something else."""
+    try:
+        return np.column_stack([np.array(value, float, ndmin=1)])
+    except (TypeError, ValueError):
+        return np.full((1, 1), np.nan)
+
+
+def _innermost_place(frames: Iterable[tuple[FrameType, int]]) -> str:
+    """Return "LINE FILE" for the first of the frames that runs a file of the script's folder."""
+    for frame, line in frames:
+        path = Path(frame.f_code.co_filename)
+        if path.parent == Path.cwd():
+            return f"{line} {path.name}"
+    return "0"
+
+
+def _write_error(folder: Path, error: BaseException) -> None:
+    message = " ".join(str(error).split())
+    is_loading = folder.name == "0"
+    if not isinstance(error, Refused) and not (is_loading and isinstance(error, ValueError)):
+        message = f"{type(error).__name__}: {message}"
+    (folder / "error").write_text(message, "utf-8")
+    frames = reversed(list(traceback.walk_tb(error.__traceback__)))
+    (folder / "place").write_text(_innermost_place(frames), "utf-8")
+
+
+def _start(root: Path) -> Driver:
+    path = Path(os.environ["RBM_COURSE_SCRIPT"]).absolute()
+    module, about = load((root / "code").read_text("utf-8"), path)
+    driver = Driver(module)
+    lines = [" ".join(line.splitlines()) for line in about + driver.about()]
+    (root / "0" / "about").write_text("\n".join(lines), "utf-8")
+    return driver
+
+
+def main() -> None:
+    root = Path(os.environ["RBM_COURSE_FOLDER"])
+    requests = sys.stdin
+    sys.stdin = io.StringIO()  # the script's `input()` must not read our requests
+    sys.dont_write_bytecode = True
+    core.sample_bernoulli([0.5])  # loads Numba while the other process is doing the same
+    driver = None
+    for request_number in count():
+        folder = root / str(request_number)
+        try:
+            if driver is None:
+                driver = _start(root)
+            else:
+                driver.serve(folder)
+        except (Exception, SystemExit) as error:
+            _write_error(folder, error)
+        (folder / "done").touch()
+        if not requests.readline():
+            break
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,137 @@
+"""Names a mistake by the rules that `check` uses, and gives advice in the script's language.
+
+A rule is a wrong version of a function. A script has made that mistake if it behaves like it.
+"""
+
+import re
+import tomllib
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+
+from rbm_course.comparison.answers import Pairing, are_equal
+from rbm_course.comparison.calls import CD1, SAMPLER, TRAINING_LOOPS, Call
+from rbm_course.comparison.distributions import could_come_from
+from rbm_course.comparison.languages import PYTHON, Language
+from rbm_course.comparison.probes import PROBLEMS, SQUARE, probe
+from rbm_course.comparison.runner import CallFailed, Runner
+from rbm_course.grading.child.diagnosis import wrong_versions
+from rbm_course.grading.enumeration import CannotEnumerate
+from rbm_course.grading.rubrics import Size, tasks_of
+from rbm_course.support.checks import Array
+
+Version = Callable[..., Array]
+# Parts of error messages, from R, Octave, NumPy and the drivers.
+SHOWN_BY_ERROR = {
+    "returns-nothing": r"it returns (None|NULL)|value on the right hand side",
+    "mutates-input": r"it changes an array",
+    "transposed": r"(%\*%|crossprod).*non-conformable arguments|matmul: |not aligned",
+    "elementwise-product": r" \* .*non-conformable arrays|^product: nonconformant",
+}
+# Models so small that every result of CD-1 can be listed. Strong weights tie each step to the last.
+TINY_CALLS = {
+    Size(1, 2, 1): Call.of(CD1, np.array([[-3.8, 4.2]]), np.array([[0.55], [0.39]])),
+    Size(2, 1, 2): Call.of(CD1, np.array([[1.7], [-2.3]]), np.array([[0.45, 1.0]])),
+}
+N_DRAWS = 1000
+
+
+def recognise(runner: Runner, wrong: Pairing) -> list[str]:
+    """Return the names of the mistakes that a function makes, if they are known ones."""
+    name = wrong.call.name
+    names: list[str] = []
+    if name == SAMPLER and wrong.has_result:
+        names = ["wrong-sampler"]
+    elif name == CD1:
+        names = _from_distribution(runner) or _from_booleans(runner)
+    elif name not in (SAMPLER, *TRAINING_LOOPS):
+        names = _from_results(runner, name)
+    return names or _from_error(runner, wrong)
+
+
+def _from_error(runner: Runner, wrong: Pairing) -> list[str]:
+    error = wrong.theirs.error
+    place = wrong.theirs.error_place
+    code = runner.program.script.text_at(place) if place else ""
+    if "could not be broadcast" in error and "*" in code and "@" not in code and "dot" not in code:
+        return ["elementwise-product"]
+    return [name for name, pattern in SHOWN_BY_ERROR.items() if re.search(pattern, error)][:1]
+
+
+def _versions(name: str, size: Size) -> list[tuple[str, Version]]:
+    """Return the wrong versions of a function, each with the names of its mistakes."""
+    task = tasks_of("cd1")[name]
+
+    def over_100_cases(*arguments: Array) -> Array:
+        return task.right(*arguments) * size.cases / 100
+
+    return [*wrong_versions(task, size), ("hard-coded-size", over_100_cases)]
+
+
+def _from_results(runner: Runner, name: str) -> list[str]:
+    """Find a wrong version that returns what the script does, and fails where the script fails."""
+    problems = [SQUARE, *PROBLEMS]
+    pairings = [runner.run(probe(name, problem)) for problem in problems]
+    if all(pairing.theirs.error for pairing in pairings):
+        return []
+    sizes = [Size(p.settings.num_hidden, p.n_visible, p.n_cases) for p in problems]
+    for versions in zip(*(_versions(name, size) for size in sizes), strict=True):
+        functions = [function for _, function in versions]
+        if all(map(_behaves_like, pairings, functions)):
+            return versions[0][0].split()
+    return []
+
+
+def _behaves_like(pairing: Pairing, version: Version) -> bool:
+    try:
+        result = version(*pairing.call.arguments.values())
+    except ValueError:  # the shapes do not fit
+        return bool(pairing.theirs.error)
+    found = pairing.theirs.value.squeeze()  # the languages turn a vector different ways
+    return not pairing.theirs.error and are_equal(found, np.squeeze(result))
+
+
+def _from_distribution(runner: Runner) -> list[str]:
+    """Find a wrong version of `cd1` whose results come as often as the script's do."""
+    try:
+        draws = [runner.draw(call, N_DRAWS) for call in TINY_CALLS.values()]
+    except CallFailed as failure:
+        return ["transposed"] if "its result is not" in str(failure) else []
+
+    def fits(functions: list[Version]) -> bool:
+        return all(map(_could_give, functions, TINY_CALLS.values(), draws))
+
+    if fits([tasks_of("cd1")[CD1].right] * len(TINY_CALLS)):
+        return []  # the fault shows only in larger models
+    for versions in zip(*(_versions(CD1, size) for size in TINY_CALLS), strict=True):
+        if fits([function for _, function in versions]):
+            return versions[0][0].split()
+    return []
+
+
+def _could_give(version: Version, call: Call, results: Array) -> bool:
+    try:
+        return could_come_from(results, partial(version, *call.arguments.values()))
+    except (ValueError, CannotEnumerate):
+        return False
+
+
+def _from_booleans(runner: Runner) -> list[str]:
+    """NumPy's product of two boolean matrices says only whether each sum is above 0."""
+    if runner.program.language is not PYTHON or not runner.program.samples_are_booleans:
+        return []
+    return ["boolean-samples"]
+
+
+def advice(name: str, language: Language) -> str:
+    """Return a mistake's name, and what to do about it."""
+    entry = _advice_table().get(name, "")
+    text = entry[language.name] if isinstance(entry, dict) else entry
+    return f"[{name}] {text}".strip()
+
+
+@cache
+def _advice_table() -> dict[str, str | dict[str, str]]:
+    return tomllib.loads(Path(__file__).with_name("advice.toml").read_text("utf-8"))

@@ -1,0 +1,63 @@
+"""What a report says about loading a script: missing functions, and code that was not run."""
+
+import re
+from difflib import get_close_matches
+
+from rbm_course.comparison.calls import RBM
+from rbm_course.comparison.program import Program
+from rbm_course.comparison.scripts import Place
+from rbm_course.support.names import R_FUNCTIONS
+
+LIKENESS = 0.86  # from 0 to 1: a slip of a letter or two, but not rbm2 for rbm
+
+
+def refuse_if_empty(program: Program) -> None:
+    """Raise if the script has no function to check."""
+    if program.parameters:
+        return
+    lines = [
+        f"{program.script.path} defines none of these, at its top level or as static methods: "
+        f"{', '.join(R_FUNCTIONS)}",
+        *misspellings(program, list(R_FUNCTIONS)).values(),
+        *program.failures,
+    ]
+    raise ValueError("\n".join(lines))
+
+
+def misspellings(program: Program, absent: list[str]) -> dict[str, str]:
+    """Return a message for each absent function whose name is close to one in the script."""
+    wanted = {_letters(name): name for name in absent}
+    messages = {}
+    for helper in program.helpers:
+        for match in get_close_matches(_letters(helper), wanted, n=1, cutoff=LIKENESS):
+            name = wanted[match]
+            span = program.spans[helper]
+            messages[name] = (
+                f"There is no {name}, but there is a {helper}. Rename it, so that it is checked.\n"
+                + program.script.quote(Place(span.file, span.first))
+            )
+    return messages
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[_.]", "", name.lower())
+
+
+def notes(program: Program, missing: list[str]) -> list[str]:
+    """Return a sentence for each thing that the script lacks, or that was left out of it."""
+    lines = list(program.failures)
+    if missing:
+        lines.append(f"Not there, so not checked: {', '.join(missing)}.")
+        if missing != [RBM]:
+            lines[-1] += " Where they are called, ours stood in."
+    for file in dict.fromkeys(place.file for place in program.skipped):
+        places = sorted({place for place in program.skipped if place.file == file})
+        if program.script.cell_starts and file == program.script.path.name:
+            spelt = (program.script.spell(place).removeprefix(f"{file}, ") for place in places)
+            listed = "; ".join(spelt)
+        else:
+            listed = ", ".join(str(place.line) for place in places)
+        lines.append(f"Skipped top-level lines of {file}: {listed}.")
+    if program.skipped:
+        lines.append("The data, settings and seed were compare's, not the script's own.")
+    return lines

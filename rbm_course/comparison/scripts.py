@@ -1,0 +1,150 @@
+"""The user's file: its language, the code in it, and how a message refers to its lines."""
+
+import json
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from importlib.util import decode_source
+from pathlib import Path
+from typing import NamedTuple
+
+from rbm_course.comparison.languages import OCTAVE, PYTHON, Language, R
+from rbm_course.grading.source.cells import as_python
+from rbm_course.support.names import R_FUNCTIONS
+
+COUNTERPART = Path(__file__).with_name("counterpart.R")
+KINDS_OF_SCRIPT = "an .R, .Rmd, .qmd, .py, .ipynb or .m file, or a folder of .m files"
+LANGUAGES = {"r": R, "python": PYTHON, "octave": OCTAVE, "matlab": OCTAVE}
+WEB_SPACES = re.compile("[\u00a0\u200b\ufeff]")  # what web pages put in place of spaces
+# A fenced block of a Markdown file. Only one that names its language in braces is run.
+BLOCK = re.compile(r"^[ \t]*(```+)(?P<header>.*)\n(?P<code>(?s:.*?))^[ \t]*\1`*[ \t]*$", re.M)
+CHUNK_HEADER = re.compile(r"\s*\{(\w+)[ ,}]")
+NOT_EVALUATED = re.compile(r"\A.*\beval\s*=\s*F|^\s*[#%]\|\s*eval\s*[:=]\s*[Ff]", re.M)
+
+
+class Place(NamedTuple):
+    """A line of code, counted from 1. In a notebook the count runs on through all the cells."""
+
+    file: str
+    line: int
+
+
+@dataclass
+class Script:
+    path: Path
+    language: Language
+    code: str = ""  # empty for a folder
+    cell_starts: dict[int, int] = field(default_factory=dict)  # a notebook's cell -> its first line
+
+    @property
+    def folder(self) -> Path:
+        return self.path if self.path.is_dir() else self.path.parent
+
+    def spell(self, place: Place) -> str:
+        """Return a place as its author sees it, such as 'my.ipynb, cell 3, line 2'."""
+        if not self.cell_starts or place.file != self.path.name:
+            return f"{place.file}, line {place.line}"
+        begun = [cell for cell, start in self.cell_starts.items() if start <= place.line]
+        cell = max(begun, default=min(self.cell_starts))
+        return f"{place.file}, cell {cell}, line {place.line - self.cell_starts[cell] + 1}"
+
+    def spell_places_in(self, message: str) -> str:
+        """Rewrite a message's line numbers as cells and lines, if the script is a notebook."""
+        if not self.cell_starts:
+            return message
+        name = self.path.name
+        pattern = rf"{re.escape(name)}(?:, line |:)(\d+)"
+        return re.sub(pattern, lambda match: self.spell(Place(name, int(match[1]))), message)
+
+    def quote(self, place: Place) -> str:
+        """Return an indented line of a report, with a place and the code that stands there."""
+        return f"    {self.spell(place)}: {self.text_at(place)}".rstrip(": ")
+
+    def text_at(self, place: Place) -> str:
+        path = self.folder / place.file
+        if place.file == self.path.name and self.code:
+            lines = self.code.split("\n")
+        else:
+            lines = _text_of(path).split("\n") if path.is_file() else []
+        return lines[place.line - 1].strip() if 0 < place.line <= len(lines) else ""
+
+
+def read_script(path: Path) -> Script:
+    """Read a file of code, a notebook or a Markdown file. A folder holds Octave's functions."""
+    if not path.exists():
+        raise FileNotFoundError(f"There is no file {path}. Give the path of your script.")
+    if path.is_dir():
+        if not any(path.glob("*.m")):
+            raise ValueError(f"{path} is not {KINDS_OF_SCRIPT}.")
+        return Script(path, OCTAVE)
+
+    suffix = path.suffix.lower()
+    if suffix == ".ipynb":
+        return _read_notebook(path)
+    if suffix in (".rmd", ".qmd"):
+        return _read_markdown(path)
+    if suffix == ".py":
+        return Script(path, PYTHON, _python_text_of(path))
+    return Script(path, OCTAVE if suffix == ".m" else R, _text_of(path))
+
+
+def _text_of(path: Path) -> str:
+    return WEB_SPACES.sub(" ", path.read_text("utf-8-sig", "replace"))
+
+
+def _python_text_of(path: Path) -> str:
+    try:
+        return WEB_SPACES.sub(" ", decode_source(path.read_bytes()))  # obeys a `coding:` line
+    except (SyntaxError, UnicodeError):
+        raise ValueError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
+
+
+def _read_notebook(path: Path) -> Script:
+    try:
+        notebook = json.loads(_text_of(path))
+        metadata = notebook.get("metadata", {})
+        kernel = metadata.get("kernelspec", {})
+        name = kernel.get("language") or metadata.get("language_info", {}).get("name", "python")
+        cells = {
+            number: "".join(cell["source"])
+            for number, cell in enumerate(notebook["cells"], start=1)
+            if cell["cell_type"] == "code"
+        }
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise ValueError(f"{path} is not a valid notebook. Save it again.") from None
+    if name.lower() not in LANGUAGES:
+        raise ValueError(f"{path} is a {name} notebook. Give one in R, Python or Octave.")
+
+    script = Script(path, LANGUAGES[name.lower()])
+    for number, cell in cells.items():
+        script.cell_starts[number] = script.code.count("\n") + 1
+        script.code += _code_of(cell, script.language) + "\n"
+    return script
+
+
+def _read_markdown(path: Path) -> Script:
+    """Take the chunks of one language, and keep each of their lines where it is in the file."""
+    text = _text_of(path)
+    codes: dict[str, str] = defaultdict(str)
+    for block in BLOCK.finditer(text):
+        header = CHUNK_HEADER.match(block["header"])
+        if not header or header[1].lower() not in LANGUAGES or NOT_EVALUATED.search(block[0]):
+            continue
+        name = header[1].lower()
+        lines_before = text.count("\n", 0, block.start("code"))
+        codes[name] += "\n" * (lines_before - codes[name].count("\n"))
+        codes[name] += _code_of(block["code"], LANGUAGES[name])
+    if not codes:
+        raise ValueError(f"{path} has no chunk of code that is run, such as one begun by ```{{r}}.")
+    name = max(codes, key=lambda name: _count_definitions(codes[name]))
+    return Script(path, LANGUAGES[name], codes[name])
+
+
+def _count_definitions(code: str) -> int:
+    definitions = r"\bdef {0}\b|\b{0}\s*(<-|=)\s*function|\bfunction\b.*\b{0}\("
+    return sum(bool(re.search(definitions.format(name), code)) for name in R_FUNCTIONS)
+
+
+def _code_of(cell: str, language: Language) -> str:
+    cell = WEB_SPACES.sub(" ", cell).replace("\r\n", "\n")
+    return as_python(cell) if language is PYTHON else cell  # without IPython's % and ! commands
