@@ -15,7 +15,8 @@ from sklearn.pipeline import make_pipeline
 from rbm_course import RBM, estimate_log_partition, log_likelihood, read_data
 from rbm_course.data import read_course_sets
 from rbm_course.tutorial import Split, default_rbm, split_digits, tutorial_rbm
-from rbm_course.tutorial.experiment import logistic_regression, timed_fit, untrained
+from rbm_course.tutorial.experiment import timed_fit
+from rbm_course.tutorial.models import logistic_regression, untrained
 
 OURS = RBM(128)
 THEIRS = BernoulliRBM(128, learning_rate=0.1, batch_size=32, n_iter=20)

@@ -20,7 +20,7 @@ def shrunk(pixels):
 
 if __name__ == "__main__":
     pixels, labels = mnist_data()
-    # 0, 1, ..., 9, 0, 1, ...: so that every mini-batch holds every digit.
+    # The order is 0, 1, ..., 9, 0, 1 and so on, so that every mini-batch holds every digit.
     order = np.argsort(labels, kind="stable").reshape(10, -1).T.ravel()
     images = np.array([shrunk(case) for case in pixels[order]])
     np.savez_compressed(TARGET, images=images, labels=labels[order].astype(np.uint8))

@@ -1,13 +1,13 @@
 """The demos by name, in the order of a lecture."""
 
 from rbm_course.data import Dataset
-from rbm_course.demos.cd1 import Cd1
 from rbm_course.demos.demo import Demo
-from rbm_course.demos.dream import Dream
-from rbm_course.demos.films import Films
-from rbm_course.demos.learn import Learn
-from rbm_course.demos.mislead import Mislead
-from rbm_course.demos.tiny import Tiny
+from rbm_course.demos.lessons.cd1 import Cd1
+from rbm_course.demos.lessons.dream import Dream
+from rbm_course.demos.lessons.films import Films
+from rbm_course.demos.lessons.learn import Learn
+from rbm_course.demos.lessons.mislead import Mislead
+from rbm_course.demos.lessons.tiny import Tiny
 
 DEMOS = {demo.name: demo for demo in (Tiny, Cd1, Learn, Dream, Mislead, Films)}
 

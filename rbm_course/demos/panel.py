@@ -1,90 +1,165 @@
-"""What a demo draws on: two panels of SVG shapes, which a phone shows one above the other."""
+"""What a demo draws on: a list of simple shapes, which become SVG or matplotlib artists."""
 
-from base64 import b64encode
-from functools import partial
 from io import BytesIO
-from typing import Any
+from typing import Literal, NamedTuple
 
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
+from numpy.typing import ArrayLike
 from PIL import Image
 
-# Any two that must be told apart differ in lightness, for a washed-out projector.
-INK, BLUE, GREY, AMBER, PALE = "#14213d", "#1659b5", "#566074", "#f7a823", "#dde2ea"
-PAPER, CREAM = "#ffffff", "#fff2d0"
-# Few shades keep a page of noisy images small. A palette's last row is a transparent one, for NaN.
-_SHADES = np.append(np.linspace(0, 1, 21), np.nan)
-ON_OFF, SIGNED = (
-    LinearSegmentedColormap.from_list("", colours)(_SHADES, bytes=True)
-    for colours in (["#e9edf3", INK], ["#fff0bd", "#e3bd78", "#8e97a8", "#2b4a86", "#060c22"])
-)
-Box = tuple[float, float, float, float]  # left, top, width, height
+from rbm_course.support.checks import Array
+
+WIDTH = 480  # of every panel, in its own units
+
+# Colours that must be told apart also differ in lightness, for the sake of a weak projector.
+INK = "#14213d"
+BLUE = "#1659b5"
+GREY = "#566074"
+RED = "#b3261e"
+AMBER = "#f7a823"
+PALE = "#dde2ea"
+CREAM = "#fff2d0"
+PAPER = "#ffffff"
+
+N_SHADES = 21  # few shades keep a page of noisy images small
+
+
+def _palette(colours: list[str]) -> Array:
+    """Return `N_SHADES` rows of RGBA bytes, and a last row that is transparent, for NaN."""
+    shades = np.append(np.linspace(0, 1, N_SHADES), np.nan)
+    return LinearSegmentedColormap.from_list("", colours)(shades, bytes=True)
+
+
+PROBABILITY_PALETTE = _palette(["#e9edf3", INK])
+WEIGHT_PALETTE = _palette(["#fff0bd", "#e3bd78", "#8e97a8", "#2b4a86", "#060c22"])
+
+Alignment = Literal["left", "center", "right"]
+
+
+class Box(NamedTuple):
+    """A rectangle, in a panel's units."""
+
+    left: float
+    top: float
+    width: float
+    height: float
+
+
+# A shape's `id` is the name by which a page's script finds it, to redraw it.
+class Text(NamedTuple):
+    x: int
+    baseline: int
+    words: str
+    size: int
+    colour: str
+    bold: bool
+    align: Alignment
+    id: str
+
+
+class Polyline(NamedTuple):
+    points: Array  # (n, 2)
+    colour: str
+    width: float
+    fill: str
+    id: str
+
+
+class Picture(NamedTuple):
+    box: Box
+    png: bytes
+    id: str
+
+
+Shape = Text | Polyline | Picture
 
 
 class Panel:
-    """480 units wide, with y running down. Text of size 22 is 16 pixels high on a phone."""
+    """Half of a frame: 480 units wide, with y running down. Later shapes cover earlier ones.
+
+    Text of size 22 is 16 pixels high on a phone, so use nothing smaller.
+    """
 
     def __init__(self) -> None:
-        # SVG tags and attributes, the last on top. A page's script finds a shape by any `id`.
-        self.shapes: list[tuple[str, dict[str, Any]]] = []
+        self.shapes: list[Shape] = []
 
-    def text(self, x: float, y: float, words: str, look: str = "", **more: Any) -> None:
-        """Write at (x, y). `look` may hold "bold", "left" or "right"; `more`, a size or a fill."""
-        size = more.pop("size", 22)
-        style = {"words": words, "class": look, "font-size": size, "fill": INK} | more
-        self.shapes.append(("text", dict(x=round(x), y=round(y + 0.36 * size), **style)))
+    def text(
+        self,
+        x: float,
+        y: float,
+        words: str,
+        *,
+        size: int = 22,
+        colour: str = INK,
+        bold: bool = False,
+        align: Alignment = "center",
+        id: str = "",
+    ) -> None:
+        """Write a line of text whose middle is at height `y`."""
+        baseline = round(y + 0.36 * size)
+        self.shapes.append(Text(round(x), baseline, words, size, colour, bold, align, id))
 
-    def line(self, xs: Any, ys: Any, stroke: str = INK, width: float = 2.5, **more: Any) -> None:
+    def heading(self, x: float, y: float, words: str, colour: str = INK) -> None:
+        """Write the title of a picture."""
+        self.text(x, y, words, size=24, colour=colour, bold=True)
+
+    def line(self, xs: ArrayLike, ys: ArrayLike, colour: str = INK, width: float = 2.5) -> None:
         """Join the points."""
-        points = " ".join(f"{x:.4g} {y:.4g}" for x, y in zip(xs, ys, strict=True))
-        style = {"fill": "none", "stroke": stroke, "stroke-width": width} | more
-        self.shapes.append(("polyline", dict(points=points, **style)))
+        self.shapes.append(Polyline(np.column_stack([xs, ys]), colour, width, "none", ""))
 
-    def box(self, box: Box, fill: str, stroke: str = "none", **more: Any) -> None:
-        """Draw a rectangle, clockwise from its top left corner."""
-        x, y, width, height = box
-        xs, ys = [x, x + width, x + width, x, x], [y, y, y + height, y + height, y]
-        self.line(xs, ys, stroke, fill=fill, **more)
+    def box(
+        self, box: Box, fill: str = "none", outline: str = "none", width: float = 2.5, id: str = ""
+    ) -> None:
+        """Draw a rectangle, clockwise from its top left corner and back to it."""
+        right = box.left + box.width
+        bottom = box.top + box.height
+        xs = [box.left, right, right, box.left, box.left]
+        ys = [box.top, box.top, bottom, bottom, box.top]
+        self.shapes.append(Polyline(np.column_stack([xs, ys]), outline, width, fill, id))
 
-    def disc(self, x: float, y: float, r: float, fill: str, stroke: str = INK, **more: Any) -> None:
+    def disc(self, x: float, y: float, radius: float, fill: str, outline: str = INK) -> None:
         """Draw a circle about its centre."""
-        turn = np.linspace(0, 2 * np.pi, 33)
-        self.line(x + r * np.cos(turn), y + r * np.sin(turn), stroke, fill=fill, **more)
+        angles = np.linspace(0, 2 * np.pi, 33)
+        points = np.column_stack([x + radius * np.cos(angles), y + radius * np.sin(angles)])
+        self.shapes.append(Polyline(points, outline, 2.5, fill, ""))
 
-    def image(self, box: Box, pixels: Any, limit: float = 0, **more: Any) -> None:
-        """Fill a rectangle with values in 0..1 or, given a `limit`, in -limit..limit."""
-        shades = np.interp(pixels, [-limit, limit or 1], [0, len(_SHADES) - 2]).round()
-        image = Image.fromarray(np.nan_to_num(shades, nan=len(_SHADES) - 1).astype(np.uint8))
-        image.putpalette((SIGNED if limit else ON_OFF).tobytes(), "RGBA")
-        image.save(png := BytesIO(), "PNG")
-        href = "data:image/png;base64," + b64encode(png.getvalue()).decode()
-        place = dict(zip(["x", "y", "width", "height"], box, strict=True))
-        self.shapes.append(("image", dict(href=href, preserveAspectRatio="none", **place, **more)))
+    def image(self, box: Box, pixels: Array, id: str = "") -> None:
+        """Fill a rectangle with a matrix of values in 0..1. NaN is transparent."""
+        self.shapes.append(Picture(box, _png(pixels, 0, 1, PROBABILITY_PALETTE), id))
 
-    def chart(self, top: int, bottom: int, updates: list[int], levels: dict, curves: dict) -> Any:
-        """Plot `curves`, by colour, between labelled `levels`. Return where each update lies."""
-        x = partial(np.interp, xp=np.log1p([updates[0], updates[-1]]), fp=[116, 445])
-        y = partial(np.interp, xp=[min(levels), max(levels)], fp=[bottom, top])
-        for level, label in levels.items():
-            self.line([116, 445], y([level, level]), PALE)
-            self.text(108, y(level), label, "right", fill=GREY)
-        self.text(42, bottom + 28, "update", fill=GREY)
-        for n in updates[0], *(n for n in (10, 100, 1000, 10_000) if updates[0] < n <= updates[-1]):
-            self.text(x(np.log1p(n)), bottom + 28, f"{n:,}", fill=GREY)
-        xs: Any = x(np.log1p(updates))
-        for colour, values in curves.items():
-            self.line(xs[: len(values)], y(values), colour, 6)
-        return xs
+    def weights_image(self, box: Box, weights: Array, limit: float) -> None:
+        """Fill a rectangle with a matrix, from light at -limit to dark at +limit."""
+        self.shapes.append(Picture(box, _png(weights, -limit, limit, WEIGHT_PALETTE), ""))
+
+
+def _png(values: Array, low: float, high: float, palette: Array) -> bytes:
+    shades = np.interp(values, [low, high], [0, N_SHADES - 1]).round()
+    shades = np.nan_to_num(shades, nan=N_SHADES)
+    image = Image.fromarray(shades.astype(np.uint8))
+    image.putpalette(palette.tobytes(), "RGBA")
+    png = BytesIO()
+    image.save(png, "PNG")
+    return png.getvalue()
 
 
 def signed(value: float, digits: int = 0) -> str:
-    """Return a number with its plus or a proper minus sign; zero has neither."""
+    """Return a number with a plus sign or a true minus sign. Zero has no sign."""
     text = f"{value:+.{digits}f}"
-    return text.replace("-", "\N{MINUS SIGN}") if float(text) else text[1:]
+    if float(text) == 0:
+        return text[1:]
+    return text.replace("-", "\N{MINUS SIGN}")
 
 
-def fitted(shape: tuple[int, ...], x: float, y: float, width: float, height: float) -> Box:
-    """Return the largest box for an image in the middle of this one; a thin one is thickened."""
-    unit = min(width / shape[1], height / shape[0])
-    wide, high = max(unit * shape[1], width / 4), max(unit * shape[0], height / 4)
-    return x + (width - wide) / 2, y + (height - high) / 2, wide, high
+def fit_image(shape: tuple[int, ...], space: Box) -> Box:
+    """Return the largest box in the middle of `space` for an image of this (rows, columns).
+
+    A very thin image is stretched to a quarter of the space, so that it can be seen.
+    """
+    n_rows, n_columns = shape
+    pixel_size = min(space.width / n_columns, space.height / n_rows)
+    width = max(pixel_size * n_columns, space.width / 4)
+    height = max(pixel_size * n_rows, space.height / 4)
+    left = space.left + (space.width - width) / 2
+    top = space.top + (space.height - height) / 2
+    return Box(left, top, width, height)

@@ -3,11 +3,18 @@
 The pictures are in `rbm_course.tutorial.figures`.
 """
 
-from rbm_course.tutorial.experiment import Result as Result
-from rbm_course.tutorial.experiment import classify_digits as classify_digits
-from rbm_course.tutorial.experiment import default_rbm as default_rbm
-from rbm_course.tutorial.experiment import logistic_regression as logistic_regression
-from rbm_course.tutorial.experiment import tutorial_rbm as tutorial_rbm
-from rbm_course.tutorial.splitting import Split as Split
-from rbm_course.tutorial.splitting import split_digits as split_digits
-from rbm_course.tutorial.splitting import with_shifts as with_shifts
+from rbm_course.tutorial.experiment import classify_digits
+from rbm_course.tutorial.models import default_rbm, logistic_regression, tutorial_rbm
+from rbm_course.tutorial.result import Result
+from rbm_course.tutorial.splitting import Split, split_digits, with_shifts
+
+__all__ = [
+    "Result",
+    "Split",
+    "classify_digits",
+    "default_rbm",
+    "logistic_regression",
+    "split_digits",
+    "tutorial_rbm",
+    "with_shifts",
+]

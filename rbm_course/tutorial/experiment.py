@@ -1,94 +1,23 @@
-"""Trains the two classifiers, and keeps what the reports and figures need."""
+"""The experiment: fit each classifier, and score it on the test images."""
 
 import warnings
-from dataclasses import dataclass
 from time import perf_counter
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import classification_report
-from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import FunctionTransformer
-from sklearn.utils import check_random_state
+from sklearn.pipeline import Pipeline
 from threadpoolctl import threadpool_limits
 
 from rbm_course.estimator import RBM
-from rbm_course.samplers import SimulatedAnnealing
 from rbm_course.support import checks
 from rbm_course.support.checks import Array
+from rbm_course.tutorial.models import default_rbm, logistic_regression, tutorial_rbm, untrained
+from rbm_course.tutorial.result import CONTROL, FEATURES, PIXELS, Result
 from rbm_course.tutorial.splitting import Split, split_digits
 
-FEATURES, PIXELS, CONTROL = "RBM features", "Raw pixels", "Untrained weights"
-PUBLISHED = {FEATURES: 0.8876, PIXELS: 0.8052}
+PUBLISHED_ACCURACY = {FEATURES: 0.8876, PIXELS: 0.8052}
 N_SNAPSHOTS = 8
-
-
-def tutorial_rbm(random_state: int | None = 0) -> RBM:
-    """Return an unfitted RBM with the tutorial's settings, and an annealer that seeks low energy.
-
-    The tutorial's penalties, 0.02 sum(W^2) and 0.05 sum(bias^2), double in the gradient.
-    """
-    annealer = SimulatedAnnealing(end_temperature=0.25, n_chains=1)
-    rbm = RBM(128, batch_size=32, n_iter=5, sampler=annealer, random_state=random_state)
-    rbm.set_params(learning_rate=0.1, final_learning_rate=None, weight_decay=0.04, bias_decay=0.1)
-    return rbm.set_params(centering=False, sample_data=False)
-
-
-def default_rbm(random_state: int | None = 0) -> RBM:
-    """Return an unfitted RBM with the best settings found that train in seconds."""
-    settings: Any = {"sampler": "pcd", "centering": False, "weight_decay": 1e-4}
-    return RBM(512, learning_rate=0.25, n_iter=300, random_state=random_state, **settings)
-
-
-def logistic_regression(C: float = 500) -> LogisticRegression:
-    """Return the tutorial's classifier, unfitted. A smaller `C` penalises its weights more."""
-    classifier = LogisticRegression(solver="lbfgs", max_iter=1000)
-    has_alpha = "alpha" in classifier.get_params()  # which replaces C from scikit-learn 1.10
-    return classifier.set_params(**{"alpha": 1 / C} if has_alpha else {"C": C})
-
-
-@dataclass(repr=False)
-class Result:
-    """What `classify_digits` found. It prints, and shows in Jupyter, as its `table`.
-
-    Attributes
-    ----------
-    table : DataFrame
-        Test accuracy, errors and training seconds, for "RBM features", "Raw pixels" and, to show
-        what training adds, as many features from "Untrained weights".
-    pipelines, predictions : dict
-        Under the first two names, the fitted Pipeline and its labels (n,) for the test images.
-    split : Split
-    snapshots : dict
-        The RBM as it stood after a few epochs, under their numbers.
-    """
-
-    table: pd.DataFrame
-    pipelines: dict[str, Pipeline]
-    predictions: dict[str, Array]
-    split: Split
-    snapshots: dict[int, RBM]
-
-    @property
-    def rbm(self) -> RBM:
-        """The fitted RBM."""
-        return self.pipelines[FEATURES]["rbm"]
-
-    def report(self) -> str:
-        """Return each classifier's precision and recall for every digit, and then the table."""
-        text = ""
-        for name, labels in self.predictions.items():
-            text += f"{name}\n{classification_report(self.split.y_test, labels, zero_division=0)}\n"
-        return text + repr(self)
-
-    def __repr__(self) -> str:
-        return repr(self.table)
-
-    def _repr_html_(self) -> str:
-        return self.table.to_html()
 
 
 def classify_digits(rbm: RBM | None = None, *, tutorial: bool = False) -> Result:
@@ -111,34 +40,61 @@ def classify_digits(rbm: RBM | None = None, *, tutorial: bool = False) -> Result
         raise ValueError(f"rbm is {rbm!r}, but must be an rbm_course.RBM, such as RBM(128).")
     if rbm.n_iter != "auto":
         checks.count(rbm.n_iter, "n_iter")
-    snapshots = {}
-
-    def watch(epoch: int, learner: RBM) -> object:
-        if epoch in np.geomspace(1, learner.n_iter_, N_SNAPSHOTS).round():
-            snapshots[epoch] = RBM.from_weights(*learner.model_.parameters)
-            snapshots[epoch].gradient_ = learner.gradient_
-        return rbm.callback and rbm.callback(epoch, learner)
-
     split = split_digits(shift_first=tutorial)
+
+    learner = clone(rbm).set_params(callback=rbm.callback)  # `clone` would copy the callback too
+    snapshots = _take_snapshots(learner)
+    models = {
+        FEATURES: Pipeline([("rbm", learner), ("logistic", logistic_regression())]),
+        PIXELS: Pipeline([("logistic", logistic_regression())]),
+        CONTROL: untrained(rbm.n_components, split.X_train, rbm.random_state),
+    }
     RBM(n_iter=1, device=rbm.device).fit(split.X_train[:64])  # so that start-up is not timed
-    learner = clone(rbm).set_params(callback=watch)
-    features = Pipeline([("rbm", learner), ("logistic", logistic_regression())])
-    pipelines = {FEATURES: features, PIXELS: Pipeline([("logistic", logistic_regression())])}
-    models = pipelines | {CONTROL: untrained(rbm.n_components, split.X_train, rbm.random_state)}
     seconds = {name: timed_fit(model, split) for name, model in models.items()}
-    learner.set_params(callback=rbm.callback)
+    learner.set_params(callback=rbm.callback)  # the fitted RBM keeps only the user's own
 
     predictions = {name: model.predict(split.X_test) for name, model in models.items()}
-    wrong = pd.DataFrame(predictions).ne(split.y_test, axis="index")
-    table = pd.DataFrame({"accuracy": (~wrong).mean().round(4), "errors": wrong.sum()})
-    table["seconds"] = pd.Series(seconds).round(2)
+    table = _score_table(predictions, split.y_test, seconds)
     if tutorial:
-        table.insert(1, "published", pd.Series(PUBLISHED))
+        table.insert(1, "published", pd.Series(PUBLISHED_ACCURACY))
+    # The control appears only in the table.
+    del models[CONTROL]
     del predictions[CONTROL]
-    return Result(table, pipelines, predictions, split, snapshots)
+    return Result(table, models, predictions, split, snapshots)
 
 
-def timed_fit(model: Any, split: Split) -> float:
+def _take_snapshots(learner: RBM) -> dict[int, RBM]:
+    """Return a dict which `learner` will fill, as it trains, with copies of itself by epoch."""
+    snapshots = {}
+    users_callback = learner.callback
+
+    def callback(epoch: int, rbm: RBM) -> object:
+        if epoch in np.geomspace(1, rbm.n_iter_, N_SNAPSHOTS).round():
+            copy = RBM.from_weights(rbm.components_, rbm.intercept_visible_, rbm.intercept_hidden_)
+            copy.gradient_ = rbm.gradient_
+            snapshots[epoch] = copy
+        if users_callback:
+            return users_callback(epoch, rbm)
+        return None
+
+    learner.set_params(callback=callback)
+    return snapshots
+
+
+def _score_table(
+    predictions: dict[str, Array], y_test: Array, seconds: dict[str, float]
+) -> pd.DataFrame:
+    rows = {}
+    for name, labels in predictions.items():
+        rows[name] = {
+            "accuracy": np.mean(labels == y_test).round(4),
+            "errors": np.count_nonzero(labels != y_test),
+            "seconds": round(seconds[name], 2),
+        }
+    return pd.DataFrame.from_dict(rows, orient="index")
+
+
+def timed_fit(model: Pipeline, split: Split) -> float:
     """Fit `model` to the training set, and return the seconds taken."""
     start = perf_counter()
     # On matrices this small, BLAS threads slow the classifier many times over and shift its result.
@@ -147,10 +103,3 @@ def timed_fit(model: Any, split: Split) -> float:
         warnings.filterwarnings("ignore", "lbfgs failed to converge")
         model.fit(split.X_train, split.y_train)
     return perf_counter() - start
-
-
-def untrained(n_hidden: int, X: Array, seed: Any) -> Pipeline:
-    """Return the strongest control found: random weights, with units off for the mean image."""
-    weights = check_random_state(seed).normal(0, 0.3, (n_hidden, X.shape[1]))
-    features = RBM.from_weights(weights, hidden_bias=-3 - weights @ X.mean(axis=0)).transform
-    return make_pipeline(FunctionTransformer(features), logistic_regression())

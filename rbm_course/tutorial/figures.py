@@ -14,16 +14,16 @@ from rbm_course.plots import new_figure
 from rbm_course.plots.tiles import INK, tile_images
 from rbm_course.plots.weights import plot_weights, scale_note
 from rbm_course.support.checks import Array
-from rbm_course.tutorial.experiment import Result
+from rbm_course.tutorial.result import Result
 from rbm_course.tutorial.splitting import SHIFTS, SIDE, with_shifts
 
-MOST_COMPONENTS = 128
+MAX_COMPONENTS = 128
 
 
 def plot_shifts() -> Figure:
     """Draw one image of each digit above its four shifted copies."""
     X, y = load_digits(return_X_y=True)
-    copies = with_shifts(X[:10] / X.max(), y[:10])[0]
+    copies, _ = with_shifts(X[:10] / X.max(), y[:10])
     rows = {name: copies[place :: len(SHIFTS)] for place, name in enumerate(SHIFTS)}
     return _rows_of_digits(rows, "Each digit and its four shifts")
 
@@ -31,17 +31,19 @@ def plot_shifts() -> Figure:
 def plot_components(result: Result) -> Figure:
     """Draw the weights of the first 128 hidden units as images."""
     weights = result.rbm.components_
-    shown = weights[:MOST_COMPONENTS]
+    shown = weights[:MAX_COMPONENTS]
     title = f"Weights of hidden units 1 to {len(shown)} of {len(weights)}"
     robust = bool(scale_note(shown))
-    title += " (the greys span the middle 99%)" * robust
+    if robust:
+        title += " (the greys span the middle 99%)"
     return plot_weights(shown, nrow=None, centered=True, robust=robust, colorbar=True, title=title)
 
 
 def plot_samples(result: Result) -> Figure:
-    """Draw what the model dreams as training goes, a row for each snapshot."""
-    how: dict = {"n_steps": 200, "seed": 0, "probabilities": True}
-    rows = {f"epoch {n}": rbm.sample(16, **how) for n, rbm in result.snapshots.items()}
+    """Draw the model's samples during training, a row for each snapshot."""
+    rows = {}
+    for epoch, rbm in result.snapshots.items():
+        rows[f"epoch {epoch}"] = rbm.sample(16, n_steps=200, seed=0, probabilities=True)
     return _rows_of_digits(rows, "The model's samples, as pixel probabilities")
 
 
@@ -61,7 +63,8 @@ def plot_gradient(result: Result) -> Figure:
 
 def plot_reconstructions(result: Result) -> Figure:
     """Draw a test image of each digit above its reconstruction."""
-    images = result.split.X_test[np.unique(result.split.y_test, return_index=True)[1]]
+    _, first_of_each_digit = np.unique(result.split.y_test, return_index=True)
+    images = result.split.X_test[first_of_each_digit]
     rebuilt = result.rbm.inverse_transform(result.rbm.transform(images))
     rows = {"test image": images, "reconstruction": rebuilt}
     return _rows_of_digits(rows, "Up to the hidden units and back")
@@ -73,10 +76,10 @@ def plot_learning_curves(result: Result) -> Figure:
         "Mean squared reconstruction error": RBM.reconstruction_error,
         "Pseudo-likelihood of rounded images": lambda rbm, X: rbm.score_samples(X.round()).mean(),
     }
-    X_train, X_test, _, _ = result.split
+    curves = [("training", result.split.X_train, "o-"), ("test", result.split.X_test, "s--")]
     figure = new_figure(figsize=(9, 3.6), layout="constrained")
     for axes, (title, measure) in zip(figure.subplots(1, 2), measures.items(), strict=True):
-        for name, X, style in ("training", X_train, "o-"), ("test", X_test, "s--"):
+        for name, X, style in curves:
             values = [measure(rbm, X[:500]) for rbm in result.snapshots.values()]
             axes.plot(list(result.snapshots), values, style, label=name)
         axes.set(title=title, xlabel="Epoch")
@@ -88,9 +91,10 @@ def plot_learning_curves(result: Result) -> Figure:
 def plot_confusion_matrices(result: Result) -> Figure:
     """Draw each classifier's confusion matrix on the test images."""
     figure = new_figure(figsize=(11, 6), layout="constrained")
-    style = {"cmap": "Blues", "colorbar": False, "values_format": "d"}
     for axes, (name, labels) in zip(figure.subplots(1, 2), result.predictions.items(), strict=True):
-        ConfusionMatrixDisplay.from_predictions(result.split.y_test, labels, ax=axes, **style)
+        ConfusionMatrixDisplay.from_predictions(
+            result.split.y_test, labels, ax=axes, cmap="Blues", colorbar=False, values_format="d"
+        )
         axes.set_title(f"{name}: accuracy {result.table.accuracy[name]:.4f}")
     return figure
 
@@ -108,10 +112,12 @@ FIGURES: dict[str, Callable[[Result], Figure]] = {
 
 def _rows_of_digits(rows: dict[str, Array], title: str) -> Figure:
     """Draw each row of images, of shape (n, 64), beside its label."""
-    images = np.array([*rows.values()])
-    figure = new_figure(figsize=(9, 0.5 + 8 * len(rows) / images.shape[1]), layout="constrained")
+    images = np.array(list(rows.values()))
+    n_rows, n_across, n_pixels = images.shape
+    figure = new_figure(figsize=(9, 0.5 + 8 * n_rows / n_across), layout="constrained")
     axes = figure.add_subplot(title=title, xticks=[])
-    mosaic = tile_images(images.reshape(-1, SIDE**2).T, None, images.shape[1])
+    mosaic = tile_images(images.reshape(-1, n_pixels).T, None, n_across)
     axes.imshow(mosaic, cmap=INK, vmin=0, vmax=1, interpolation="nearest")
-    axes.set_yticks(np.arange(len(rows)) * (SIDE + 1) + (SIDE - 1) / 2, list(rows))
+    row_middles = np.arange(n_rows) * (SIDE + 1) + (SIDE - 1) / 2  # one pixel lies between rows
+    axes.set_yticks(row_middles, list(rows))
     return figure

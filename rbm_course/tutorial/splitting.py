@@ -36,10 +36,13 @@ def with_shifts(X: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
     -------
     ndarrays of shape (5 n, 64) and (5 n,)
     """
-    X, y = np.asarray(X), np.asarray(y)
+    X = np.asarray(X)
+    y = np.asarray(y)
     if y.ndim != 1 or X.shape != (len(y), SIDE**2):
-        cure = "Give one 8 x 8 image in each row of X, shape (n, 64), and its n labels as a vector."
-        raise ValueError(f"X has shape {X.shape} and y {y.shape}. {cure}")
+        raise ValueError(
+            f"X has shape {X.shape} and y {y.shape}. "
+            "Give one 8 x 8 image in each row of X, shape (n, 64), and its n labels as a vector."
+        )
     framed = np.pad(X.reshape(-1, SIDE, SIDE), ((0, 0), (1, 1), (1, 1)))
     copies = [framed[:, top : top + SIDE, left : left + SIDE] for top, left in SHIFTS.values()]
     return np.stack(copies, axis=1).reshape(-1, SIDE**2), y.repeat(len(SHIFTS))
@@ -63,8 +66,9 @@ def split_digits(*, shift_first: bool = False, random_state: int = 42) -> Split:
     X, y = load_digits(return_X_y=True)
     if shift_first:
         X, y = with_shifts(X, y)
-    parts = train_test_split(X, y, test_size=0.2, random_state=random_state)
-    X_train, X_test, y_train, y_test = parts
+    X_train, X_test, y_train, y_test = train_test_split(
+        X, y, test_size=0.2, random_state=random_state
+    )
     if not shift_first:
         X_train, y_train = with_shifts(X_train, y_train)
         X_test, y_test = with_shifts(X_test, y_test)

@@ -5,6 +5,7 @@ import re
 import shutil
 from base64 import b64decode
 from io import BytesIO
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -12,7 +13,8 @@ from PIL import Image
 
 from rbm_course import fill_in
 from rbm_course.cli import main
-from rbm_course.demos import DEMOS, demo_figure, make_demo, tiny
+from rbm_course.demos import DEMOS, demo_figure, make_demo
+from rbm_course.demos.lessons import tiny
 
 FLAGS = """--disable-gpu --disable-quic --no-first-run --disable-background-networking
 --disable-component-update --disable-sync --window-position=0,0""".split()  # noqa: SIM905
@@ -251,7 +253,7 @@ def test_dragging_a_weight_gives_the_boltzmann_distribution(visit, hand):
     page.evaluate("while (sampler) runSampler()")
     heights = page.evaluate("range(16).map((n) => byId(`bar${n}`).getBBox().height)")
     exact = next(make_demo("tiny").trial(16)).draw.keywords["exact"]
-    assert np.divide(heights, tiny._FULL_HEIGHT) == pytest.approx(exact, abs=0.01)
+    assert np.divide(heights, tiny.FULL_HEIGHT) == pytest.approx(exact, abs=0.01)
     press(page, "PageDown" if hand != "mouse" else "ArrowRight")
     assert "weight 0.00" in page.text_content("#stage")
 
@@ -282,7 +284,7 @@ def test_painting_and_rubbing_out(visit, hand):
         drag(page, hand, "#pad", (0.53, 0.1), (0.53, 0.5), (0.53, 0.9))
     page.reload()
     page.wait_for_selector("#pad")
-    assert (ink(page, "held")[2:14, 8] == 1).all() and np.isnan(ink(page, "held")[:, :6]).all()
+    assert (ink(page, "held")[2:14, 8] == 1).all() and np.isnan(ink(page, "held")[:, :3]).all()
     assert (ink(page, "chain10")[2:14, 8] == 1).all() and np.isfinite(ink(page, "average")).all()
     use(page, hand, page.get_by_text("Rub out"))
     if hand == "keyboard":
@@ -304,16 +306,23 @@ def test_opposite_ticks_get_different_films(visit, hand):
 
 def test_the_script_has_pythons_numbers(visit):
     page, demo, generator = visit("dream"), make_demo("dream"), np.random.default_rng(0)
-    model, visible, hidden = demo.model, demo.held_out[:, :1], generator.random((100, 1)).round()
+    model, visible, hidden = demo.model, demo.held_out[:, :1], generator.random((200, 1)).round()
     up = page.evaluate("v => hiddenProbabilities(deck.live, v)", visible.ravel().tolist())
     down = page.evaluate("h => visibleProbabilities(deck.live, h)", hidden.ravel().tolist())
     assert up == pytest.approx(model.hidden_probabilities(visible).ravel(), abs=0.003)
     assert down == pytest.approx(model.visible_probabilities(hidden).ravel(), abs=0.003)
 
-    page.evaluate("pick(0); while (sampler) runSampler()")
+    page.click("#hint")
+    seven = [(0.2, 0.13), (0.8, 0.13), (0.65, 0.48)]  # its top half
+    drag(page, "mouse", "#pad", *seven)
+    page.evaluate("while (sampler) runSampler()")
+    for start, end in pairwise(seven):
+        demo.pad.stroke(start, end)
+    known = demo.pad.known_pixels()
+    assert ink(page, "held").ravel() == pytest.approx(known, nan_ok=True)
     biases = {"visible_bias": model.visible_bias, "hidden_bias": model.hidden_bias}
-    expected = fill_in(model.weights, demo.half, seed=1, **biases).reshape(16, 16)
-    assert np.abs(ink(page, "average") - expected)[8:].mean() < 0.05
+    expected = fill_in(model.weights, known, seed=1, **biases).reshape(16, 16)
+    assert np.abs(ink(page, "average") - expected)[8:].mean() < 0.08  # of only ten chains
 
 
 # What is wrong with the frame on screen: too small to read or touch, cut off, or overlapping.

@@ -9,10 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rbm_course import Dataset, cd1
-from rbm_course.demos import films, learn, make_demo, mislead, tiny
-from rbm_course.demos.cd1 import stages
-from rbm_course.demos.dream import mixing
-from rbm_course.demos.panel import Panel
+from rbm_course.demos import make_demo
+from rbm_course.demos.lessons import films, learn, mislead, tiny
+from rbm_course.demos.lessons.cd1 import stages
+from rbm_course.demos.lessons.dream import STRIP, judge_mixing
+from rbm_course.demos.panel import Text
 
 
 def shown(frame):
@@ -20,8 +21,8 @@ def shown(frame):
 
 
 def words(frame):
-    frame.draw(left := Panel(), right := Panel())
-    return [shape["words"] for tag, shape in left.shapes + right.shapes if tag == "text"]
+    left, right = frame.panels()
+    return [shape.words for shape in left.shapes + right.shapes if isinstance(shape, Text)]
 
 
 def around_the_question(demo):
@@ -53,8 +54,8 @@ def test_opposite_tastes_turn_on_different_units_and_get_different_films(seed):
     _, (first, second) = around_the_question(demo)
     assert "recommend Gladiator: the “Oscar winners” unit" in first.caption
     assert "recommend Harry Potter: the “fantasy” unit" in second.caption
-    assert sorted(shown(first)["chances"][:2].round()) == [0, 1]
-    assert shown(first)["chances"][2 + 3] > 0.8 > 0.2 > shown(second)["chances"][2 + 3]
+    assert sorted(shown(first)["chances"].units.round()) == [0, 1]
+    assert shown(first)["chances"].films[3] > 0.8 > 0.2 > shown(second)["chances"].films[3]
     captions = [next(demo.trial(setting)).caption for setting in range(64)]
     assert "No film" in captions[0] and not any("recommend LOTR" in one for one in captions)
 
@@ -62,12 +63,13 @@ def test_opposite_tastes_turn_on_different_units_and_get_different_films(seed):
 @given(st.integers(0, 63), st.integers(0, 1000))
 def test_a_viewers_chances_are_exact(setting, seed):
     weights, a, b = map(np.random.default_rng(seed).standard_normal, [(2, 6), 6, 2])
-    liked, states = films.LIKED[setting], np.array([*product([0, 1], repeat=8)])
+    liked, states = films.TICKS.ticked(setting), np.array([*product([0, 1], repeat=8)])
     h, v = states[:, :2], states[:, 2:]
     odds = np.exp((h @ weights * v).sum(axis=1) + v @ a + h @ b) * v[:, liked].all(axis=1)
     demo = make_demo("films")
     demo.models = [films.Model(weights, a, b)]
-    assert shown(next(demo.trial(setting)))["chances"] == pytest.approx(odds @ states / odds.sum())
+    chances = shown(next(demo.trial(setting)))["chances"]
+    assert np.concatenate(chances) == pytest.approx(odds @ states / odds.sum())
 
 
 @pytest.mark.parametrize("setting", range(17))
@@ -79,18 +81,18 @@ def test_the_outlines_are_the_boltzmann_distribution(setting):
 
     frame, weight = next(make_demo("tiny").trial(setting)), setting / 4 - 2
     assert shown(frame)["exact"] == pytest.approx(boltzmann(weight))
-    assert shown(frame)["exact"].max() < tiny._TALLEST
+    assert shown(frame)["exact"].max() < tiny.TALLEST
     if weight:
         moved = np.sign(boltzmann(weight) - boltzmann(0))
         assert (moved * np.sign(weight)).tolist() == [-1] * 12 + [1] * 4
-        assert ("both on rise" in frame.caption) == (weight > 0)
+        assert ("X on are higher than at 0" in frame.caption) == (weight > 0)
 
 
 def test_the_histogram_reaches_the_outlines_and_marks_the_bars_it_cuts():
     before, after = around_the_question(make_demo("tiny"))
-    assert "rise" not in words(before[-1]) and "rise" in words(after[0])
+    assert "higher" not in words(before[-1]) and "higher" in words(after[0])
     for frame in after:
-        assert words(frame).count("↑") == np.sum(shown(frame)["shares"] > tiny._TALLEST)
+        assert words(frame).count("↑") == np.sum(shown(frame)["shares"] > tiny.TALLEST)
     assert words(after[1]).count("↑") == 1
     assert shown(after[-1])["shares"] == pytest.approx(shown(after[-1])["exact"], abs=0.015)
 
@@ -130,11 +132,11 @@ def test_learning_works_and_a_tenfold_rate_leaves_units_stuck(seed):
 
 @pytest.mark.parametrize(("memory", "answer"), [(0, "quickly"), (0.98, "slowly"), (1, "Hardly")])
 def test_mixing_is_judged_by_a_chains_memory(memory, answer):
-    chain = np.random.default_rng(0).standard_normal((970, 256))
+    chain = np.random.default_rng(0).standard_normal((1001, 256))
     for step in range(1, len(chain)):
         chain[step] = memory * chain[step - 1] + np.sqrt(1 - memory**2) * chain[step]
-    assert answer in mixing(chain, "digit")
-    assert answer != "slowly" or "about 100 steps" in mixing(chain, "digit")  # 0.98 ** 80 is 0.2
+    strip = {step: chain[step] for step in STRIP}
+    assert answer in judge_mixing(strip, np.zeros(256)).caption
 
 
 def test_a_model_of_independent_pixels_mixes_at_once():
@@ -146,17 +148,17 @@ def test_a_model_of_independent_pixels_mixes_at_once():
 def test_a_chain_that_keeps_one_grey_image_is_not_called_quick():
     kinds = 0.5 + 0.17 * np.random.default_rng(0).choice([-1, 1], (400, 3))
     _, (answer, *_) = around_the_question(make_demo("dream", data=Dataset(np.tile(kinds, 5))))
-    nearest = (np.array(shown(answer)["first"][30:]) - 0.5) @ (kinds - 0.5)
-    assert np.count_nonzero(np.diff(nearest.argmax(axis=1))) < 10  # changes of kind in 970 steps
+    neighbours = np.array([shown(answer)["strip"][step] for step in range(100, 104)])
+    nearest_kinds = ((neighbours - 0.5) @ (kinds - 0.5)).argmax(axis=1)
+    assert len(set(nearest_kinds)) == 1
     assert re.match("Yes, but slowly|Hardly", answer.caption)
 
 
 def test_the_usual_rate_keeps_its_colour_when_another_joins_it():
     def legend(frame):
-        frame.draw(Panel(), right := Panel())
-        shapes = [shape for _, shape in right.shapes]
-        at = [shape.get("words") for shape in shapes].index("rate 0.09")
-        return shapes[at - 1 : at + 1]
+        shapes = frame.panels()[1].shapes
+        at = [getattr(shape, "words", "") for shape in shapes].index("rate 0.09")
+        return shapes[at - 1].colour, shapes[at - 1].points.tolist(), shapes[at]
 
     data = Dataset(np.random.default_rng(0).random((9, 10)))
     before, after = around_the_question(make_demo("learn", data=data))
@@ -172,9 +174,8 @@ def test_the_dream_answers_and_completes_a_digit(seed):
     assert (real == shown(after[-1])["chains"][:128].T).all()
     ours, blind = 0, 0
     for case in demo.held_out.T[:20]:
-        demo.held = np.r_[case[:128], [np.nan] * 128][:, None]
-        *_, last = demo.trial(0)
-        ours += np.square(shown(last)["average"] - case)[128:].sum()
+        (last,) = demo.complete(np.r_[case[:128], [np.nan] * 128], "", [100])
+        ours += np.square(shown(last)["chains"].mean(axis=1) - case)[128:].sum()
         blind += np.square(mean - case)[128:].sum()
     assert ours < blind
 

@@ -10,12 +10,14 @@ from PIL import Image
 
 from rbm_course import Dataset
 from rbm_course.cli import main
-from rbm_course.demos import DEMOS, demo_figure, learn, make_demo, save_pages
+from rbm_course.demos import DEMOS, demo_figure, make_demo, save_pages
+from rbm_course.demos.lessons import learn
 
 
 def contents(path):
     """Return a page's deck, and the names of the pages that it leads to."""
-    return json.loads(re.search('application/json">(.*)</script>', path.read_text("utf-8"))[1])[:2]
+    data = json.loads(re.search('application/json">(.*)</script>', path.read_text("utf-8"))[1])
+    return data["deck"], data["lecture"]
 
 
 def test_with_no_display_the_whole_page_is_saved_once(tmp_path, monkeypatch, capsys):
@@ -57,7 +59,7 @@ def test_a_gif_has_the_frames_and_their_times(tmp_path, monkeypatch):
     monkeypatch.setattr(DEMOS["films"], "story", lambda demo: islice(story(demo), 3))
     assert main(["demo", "films", "--gif", "--out", str(tmp_path)]) == 0
     with Image.open(tmp_path / "films.gif") as gif:
-        assert (gif.size, gif.n_frames, gif.info["duration"]) == ((1024, 768), 3, 4000)
+        assert (gif.size, gif.n_frames, gif.info["duration"]) == ((1024, 768), 3, 8000)
 
 
 def test_one_frame_as_a_figure():

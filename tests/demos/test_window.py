@@ -16,7 +16,7 @@ from PIL.ImageColor import getrgb
 from rbm_course import Dataset
 from rbm_course.demos import DEMOS, make_demo
 from rbm_course.demos.panel import AMBER, CREAM
-from rbm_course.demos.window import Player
+from rbm_course.demos.players.window import Player
 
 
 @pytest.fixture
@@ -27,10 +27,15 @@ def figure():
     pyplot.close(figure)
 
 
+def send_key(player, motion, key):
+    handler = player.on_key_press if motion == "press" else player.on_key_release
+    handler(KeyEvent(f"key_{motion}_event", player.canvas, key))
+
+
 def press(player, *keys):
     for key in keys:
-        for name in "key_press_event", "key_release_event":
-            player.on_key(KeyEvent(name, player.canvas, key))
+        send_key(player, "press", key)
+        send_key(player, "release", key)
         player.held_until -= 1  # a finger takes its time
 
 
@@ -86,7 +91,7 @@ def test_ticking_films(figure):
 def test_a_held_key_stops_at_the_question(figure, repeat):
     player = Player(make_demo("cd1"), figure)
     for name in [*repeat * 12, "release"]:
-        player.on_key(KeyEvent(f"key_{name}_event", player.canvas, "pagedown"))
+        send_key(player, name, "pagedown")
     assert player.frames[player.index].asks
     time.sleep(0.03)
     press(player, "pagedown")
@@ -98,11 +103,11 @@ def test_paint_stays_out_of_the_story(figure):
     player = Player(demo, figure)
     press(player, "right")
     drag(player, (60, 440))
-    assert np.nanmax(demo.held) == 1
+    assert np.nanmax(demo.pad.known_pixels()) == 1
     press(player, "r", "right")
     assert "Gibbs step 1:" in player.frames[player.index].caption
     *_, last = player.story
-    assert np.nanmax(last.draw.keywords["held"]) == 0
+    assert np.nanmax(last.draw.keywords["known"]) == 0
 
 
 def eventually(condition):

@@ -9,7 +9,8 @@ from sklearn.pipeline import make_pipeline
 
 from rbm_course import RBM
 from rbm_course.tutorial import classify_digits, figures, split_digits, tutorial_rbm
-from rbm_course.tutorial.experiment import logistic_regression, timed_fit
+from rbm_course.tutorial.experiment import timed_fit
+from rbm_course.tutorial.models import logistic_regression
 
 
 @pytest.fixture(scope="module")

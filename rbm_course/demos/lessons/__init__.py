@@ -1,0 +1,1 @@
+"""The demos themselves. Each file computes one story and draws its frames."""

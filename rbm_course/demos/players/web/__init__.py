@@ -1,0 +1,1 @@
+"""The template, style and scripts that `page.py` puts together."""

@@ -1,1 +1,0 @@
-"""The template, style and scripts that `pages` puts together."""
