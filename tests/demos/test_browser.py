@@ -286,7 +286,7 @@ def test_painting_and_rubbing_out(visit, hand):
     page.wait_for_selector("#pad")
     assert (ink(page, "held")[2:14, 8] == 1).all() and np.isnan(ink(page, "held")[:, :3]).all()
     assert (ink(page, "chain10")[2:14, 8] == 1).all() and np.isfinite(ink(page, "average")).all()
-    use(page, hand, page.get_by_text("Rub out"))
+    use(page, hand, page.get_by_text("Rub out", exact=True))
     if hand == "keyboard":
         page.locator("#pad").press(" ")
     else:
@@ -302,6 +302,92 @@ def test_opposite_ticks_get_different_films(visit, hand):
     for film in "Avatar", "Titanic":
         use(page, hand, page.get_by_label(film, exact=True))
     assert "recommend Gladiator" in page.inner_text("#caption")
+
+
+def touch(page, *moments):
+    """Put fingers on the screen, move them and lift them. Each moment is a list of (x, y)."""
+    session = page.context.new_cdp_session(page)
+    n_down = 0
+    for moment in moments:
+        fingers = [{"id": n, "x": x, "y": y} for n, (x, y) in enumerate(moment)]
+        kind = "touchStart" if len(fingers) > n_down else "touchMove"
+        session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers})
+        n_down = len(fingers)
+    session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    page.evaluate("new Promise(requestAnimationFrame)")
+
+
+def ticked(page):
+    return [box.get_attribute("aria-label") for box in page.locator(".control :checked").all()]
+
+
+def test_a_drawing_is_kept_until_it_is_cleared(visit):
+    page = visit("dream")
+    page.click("#hint")
+    assert np.isnan(ink(page, "held")).all() and "Shift" in page.inner_text("#caption")
+    drag(page, "mouse", "#pad", (0.5, 0.1), (0.5, 0.5))
+    drawing = ink(page, "held")
+    page.get_by_text("Rub out", exact=True).press("ArrowDown")
+    assert page.inner_text(":focus") == "Clear" and page.is_visible("#pad")
+    for key in "PageDown", "PageUp", "F5":
+        press(page, key)
+        page.click("#hint")
+        np.testing.assert_array_equal(ink(page, "held"), drawing)
+    page.click("#reset")
+    page.click("#hint")
+    assert np.isnan(ink(page, "held")).all()
+
+
+def test_ticks_and_the_place_are_kept_through_a_visit_to_the_index(visit):
+    page = visit("films")
+    press(page, "PageDown", "PageDown")
+    page.get_by_label("Avatar", exact=True).press(" ")
+    press(page, "ArrowDown", " ")
+    for button in "#step", "#back", "#toggle":
+        assert ticked(page) == ["Avatar", "LOTR 3"]
+        page.click(button)
+        page.get_by_text("Your ticks").click()
+    for way_back in lambda: press(page, "PageDown"), page.get_by_text(DEMOS["films"].title).click:
+        page.get_by_label("All demos").click()
+        wait_for_title(page, "index")
+        way_back()
+        wait_for_title(page, "films")
+        assert ticked(page) == ["Avatar", "LOTR 3"]
+    press(page, "PageDown")
+    assert frame_number(page) >= 3
+
+
+def test_page_up_goes_to_the_end_of_the_demo_before(visit):
+    page = visit("learn")
+    press(page, "PageUp")
+    wait_for_title(page, "cd1")
+    assert page.inner_text("#counter") == "13 / 13"
+
+
+def test_scrolling_moves_no_slider_and_two_fingers_do_not_paint(visit):
+    page = visit("tiny", "phone")
+    drag(page, "finger", ".slider", (0.9, 0.5), (0.91, 0), (0.92, -1), (0.93, -2))
+    assert "weight 0.00" in page.text_content("#stage")
+    page = visit("dream", "phone")
+    page.tap("#hint")
+    box = page.locator("#pad").bounding_box()
+    x = box["x"] + 60
+    y = box["y"] + 120
+    touch(page, [(x, y)], [(x, y), (x + 90, y)], [(x, y - 40), (x + 90, y - 40)])
+    assert np.isnan(ink(page, "held")).all()
+
+
+@pytest.mark.parametrize("name", ["tiny", "learn", "dream", "films"])
+def test_a_short_phone_shows_the_control_and_all_that_it_changes(visit, name):
+    page = visit(name, "phone")
+    page.set_viewport_size({"width": 390, "height": 664})
+    try:
+        page.tap("#hint")
+        first, second = (panel.bounding_box() for panel in page.locator(".panel").all())
+        footer = page.locator("footer").bounding_box()
+        assert first["y"] > -1 and second["y"] + second["height"] < footer["y"] + 1
+    finally:
+        page.set_viewport_size(PHONE["viewport"])
 
 
 def test_the_script_has_pythons_numbers(visit):

@@ -109,9 +109,9 @@ class Dream(ImageDemo):
     def run_chains(
         self, start: Array, known: Array, steps: list[int]
     ) -> Iterator[tuple[int, Array]]:
-        """Yield each of `steps`, with the chains' pixel probabilities (p, N_CHAINS) at that step.
+        """Yield each of `steps`, with the chains' pixel probabilities (p, n) at that step.
 
-        The pixels of `known` (p,) that are not NaN are held fixed. The others begin at `start`.
+        They begin at `start` (p, n), but the pixels of `known` (p,) that are not NaN are held.
         """
         stream = FastStream(self.seed)
         held = known[:, None]

@@ -67,8 +67,8 @@ class Mislead(Demo):
 
         for n, update in enumerate(UPDATES):
             picture = partial(picture, exact=exact, n_revealed=n + 1)
-            caption = f"The same run at update {update:,}: the log-likelihood is"
-            yield Frame(picture, f"{caption} {signed(exact[n], 2)}.")
+            caption = f"The same run, judged exactly: {signed(exact[n], 2)} at update {update:,}."
+            yield Frame(picture, caption)
 
         best = int(np.argmax(exact))
         picture = partial(picture, best=best)
