@@ -72,11 +72,11 @@ def run(options: argparse.Namespace) -> None:
 
 def _chosen_rbm(options: argparse.Namespace) -> "RBM":
     """Check the options, and return the unfitted RBM that they describe."""
-    from rbm_course.model.arrays import arrays_on
+    from rbm_course.model.backends import backend_on
     from rbm_course.tutorial import default_rbm, tutorial_rbm
 
     seed = checks.count(options.seed, "--seed", least=0, most=2**32 - 1)
-    arrays_on(options.device)  # raises an error if there is no such device
+    backend_on(options.device)  # raises an error if there is no such device
     rbm = tutorial_rbm(seed) if options.tutorial else default_rbm(seed)
     rbm.set_params(verbose=not options.quiet, device=options.device)
     if options.hidden is not None:

@@ -246,7 +246,7 @@ def draw_arrows(panel: Panel, n_stages: int) -> None:
 
 def draw_recipe(panel: Panel, rbm_w: Array, n_stages: int, lit: list[int], struck: bool) -> None:
     """Draw the weights over the chain's formulas. Those still to come are grey."""
-    panel.heading(240, 16, "W: the 8 hidden units' weights")
+    panel.text(240, 22, "W, the weights")
     panel.weights_image(Box(29, 44, 422, 50), row_of_images(rbm_w), limit=np.abs(rbm_w).max())
     for number in range(1, len(CHAIN)):
         y = 88 + 41 * number
@@ -256,7 +256,7 @@ def draw_recipe(panel: Panel, rbm_w: Array, n_stages: int, lit: list[int], struc
         if number in lit:
             panel.box(Box(29, y - 17, 422, 34), CREAM, AMBER)
         if number < n_stages:
-            panel.text(60, y, formula, size=24, bold=number in lit, align="left")
+            panel.text(60, y, formula, size=24, align="left")
         else:
             panel.text(60, y, formula, size=24, colour=GREY, align="left")
         if struck and number == LAST_SAMPLE:
