@@ -5,27 +5,17 @@ stand for the model even where Gibbs sampling could never cross from one mode to
 """
 
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
 from rbm_course.loops.matrices import reuse_freed_memory
 from rbm_course.model.backends import NUMBA, Backend
-from rbm_course.model.enumeration import Completion, log_sum_exp
 from rbm_course.model.machine import Model
+from rbm_course.model.runs import Runs
 from rbm_course.model.units import Clamped
 from rbm_course.streams import FastStream
 from rbm_course.support.checks import Array
 from rbm_course.support.threads import in_threads
-
-_SPARE_CHAINS = 400  # so that even one sample is a choice among many
-
-
-class Runs(NamedTuple):
-    """Where annealed chains ended (h, n), and their log weights. The weights' mean estimates Z."""
-
-    hidden: Array
-    log_weights: Array
 
 
 def anneal(
@@ -99,53 +89,3 @@ def start_bias_for(
     if from_means.log_weights.mean() > from_noise.log_weights.mean() + 3:
         return bias
     return noise
-
-
-def annealed_hidden_samples(
-    model: Model, n_samples: int, n_steps: int, stream: FastStream
-) -> Array:
-    """Return hidden states (h, n_samples), picked from annealed runs in proportion to weight."""
-    start_bias = start_bias_for(model, n_steps, stream)
-    n_runs = n_samples + _SPARE_CHAINS
-    for length in (n_steps, 5 * n_steps):
-        runs = anneal(model, start_bias, n_runs, length, stream)
-        shares = np.exp(runs.log_weights - log_sum_exp(runs.log_weights))
-        effective_runs = 1 / (shares**2).sum()
-        if effective_runs > n_runs / 10:
-            break
-    # Evenly spaced picks repeat a run as seldom as its weight allows.
-    places = (stream.generator.permutation(n_samples) + stream.generator.random()) / n_samples
-    hidden = runs.hidden[:, np.searchsorted(shares.cumsum()[:-1], places)]
-    for _ in range(n_steps // 4):  # this separates the samples that were picked from one run
-        hidden = model.gibbs(hidden, stream).hidden
-    return hidden
-
-
-def annealed_completion(
-    model: Model, clamped: Clamped, n_runs: int, n_steps: int, stream: FastStream
-) -> Completion:
-    """Anneal runs for each case with its known units held, then average further Gibbs steps."""
-    case_of_each_run = np.arange(clamped.n_cases).repeat(n_runs)
-    model = model._replace(visible_units=clamped.of_cases(case_of_each_run)).astype(np.float32)
-    runs = anneal(model, np.zeros_like(model.visible_bias), len(case_of_each_run), n_steps, stream)
-
-    n_averaged = n_steps // 3 + 1
-    hidden = runs.hidden
-    visible_sums = np.zeros((len(model.visible_bias), len(case_of_each_run)), np.float32, "F")
-    hidden_sums = np.zeros_like(hidden)
-    for _ in range(n_averaged):
-        step = model.gibbs(hidden, stream)
-        hidden = step.hidden
-        visible_sums += model.visible_probabilities(hidden)
-        hidden_sums += step.probabilities
-
-    log_weights = runs.log_weights.reshape(clamped.n_cases, n_runs)
-    log_total = log_sum_exp(log_weights.T)
-    shares = np.exp(log_weights - log_total[:, None])
-
-    def weighted_mean(sums: Array) -> Array:
-        by_case_and_run = sums.T.reshape(clamped.n_cases, n_runs, -1)
-        return np.einsum("cru,cr->uc", by_case_and_run, shares) / n_averaged
-
-    visible = weighted_mean(visible_sums)
-    return Completion(visible, weighted_mean(hidden_sums), log_total - np.log(n_runs))

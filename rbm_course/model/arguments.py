@@ -1,11 +1,12 @@
 """Turns the public functions' arguments into a `Model` and its states, or says what is wrong."""
 
+import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rbm_course.model.cases import later_cases
+from rbm_course.model.cases import Cases, later_cases
 from rbm_course.model.fitted import Fitted
 from rbm_course.model.machine import Model
 from rbm_course.model.table import table_of
@@ -47,18 +48,31 @@ def _checked_bias(values: ArrayLike | None, name: str, weights: Array, axis: int
     return checks.finite(bias.ravel(), name)
 
 
-def checked_states(data: Any, name: str, model: Model, any_values: bool = False) -> Array:
-    """Return the states (units, n) for data (features, n), with NaN where it is unknown.
+def checked_cases(data: Any, name: str, model: Model, any_values: bool = False) -> Cases:
+    """Return the cases of data (features, n), with NaN where it is unknown.
 
     Data for bare weights must lie in 0..1, unless `any_values` is True.
     """
-    values = checks.layer(data, name, model.weights[:, : model.n_features], axis=1)
-    known_values = checks.finite(np.where(np.isnan(values), 0, values), name)
-    if model.visible_units is BINARY:  # bare weights have no training data to compare with
-        if not any_values:
-            checks.probabilities(known_values, name)
-        return values
-    if getattr(data, "dtype", None) == np.bool_:
-        values = values.astype(bool)
-    table = table_of(values.T, name, was_transposed=True)
-    return later_cases(table, model.visible_units).states(slice(None), float)
+    table = table_of(_one_case_a_row(data, name, model), name, was_transposed=True)
+    if math.isinf(table.least) or math.isinf(table.greatest):
+        cell = table.first_cell(np.isinf)
+        if cell:
+            raise ValueError(f"{table.describe(cell)}, but must be a finite number.")
+    if model.visible_units is not BINARY:
+        return later_cases(table, model.visible_units)
+
+    # Bare weights have no training data to compare with.
+    if not any_values and (table.least < -checks.SLACK or table.greatest > 1 + checks.SLACK):
+        checks.probabilities(np.nan_to_num(checks.matrix(data, name)), name)  # this says why
+    return Cases(table, BINARY, is_encoded=True)
+
+
+def _one_case_a_row(data: Any, name: str, model: Model) -> Any:
+    """Return the data transposed. An array or sparse matrix of the right shape is not converted."""
+    is_sparse = hasattr(data, "tocsr")
+    if (is_sparse or type(data) is np.ndarray) and data.ndim == 2 and data.dtype.kind in "biuf":
+        n_features, n_cases = data.shape
+        if n_features == model.n_features and n_cases > 0:
+            return data.T.tocsr() if is_sparse else data.T
+    values = checks.layer(data, name, model.weights[:, : model.n_features], axis=1).T
+    return values.astype(bool) if getattr(data, "dtype", None) == np.bool_ else values

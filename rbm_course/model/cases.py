@@ -1,6 +1,6 @@
 """A table of data, together with the units that turn its values into states."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from rbm_course.model.units import Units
 from rbm_course.support.checks import Array
 
 _CASES_A_PIECE = 512
+_MOST_CELLS = 2**21  # in a piece of a very wide table
 
 
 class Cases(NamedTuple):
@@ -44,13 +45,19 @@ class Cases(NamedTuple):
         pieces = self.table.pieces()
         return any(self.units.has_grey(self.states(rows, np.float32)) for rows in pieces)
 
+    def pieces(self) -> Iterator[Rows]:
+        """Yield all the rows, in pieces that are large enough to be worth a call."""
+        n_cases = _MOST_CELLS // self.units.n_units(self.table.n_features)
+        return self.table.pieces(min(max(n_cases, 1), _CASES_A_PIECE))
+
     def apply(self, function: Callable[[Model, Array], Array], model: Model) -> Array:
         """Call `function(model, states)` on all the cases, and return one row for each case."""
         X = self.table.X
         dtype = model.weights.dtype
-        if self.is_encoded and type(X) is np.ndarray and X.dtype == dtype:
+        is_ready = self.is_encoded and type(X) is np.ndarray and X.dtype == dtype
+        if is_ready and not self.table.has_unknown:
             return function(model, X.T).T  # nothing needs converting, so nothing is copied
-        pieces = self.table.pieces(_CASES_A_PIECE)
+        pieces = self.pieces()
         return np.concatenate([function(model, self.states(rows, dtype)).T for rows in pieces])
 
 

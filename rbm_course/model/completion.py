@@ -1,28 +1,38 @@
 """Fills in the unknown entries of cases: rubbed-out pixels, or films not yet rated."""
 
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rbm_course.model.annealing import annealed_completion
-from rbm_course.model.arguments import checked_model, checked_states
+from rbm_course.model.arguments import checked_cases, checked_model
 from rbm_course.model.enumeration import Completion, exact_completion, hidden_bits
 from rbm_course.model.machine import Model
+from rbm_course.model.modes import Search
+from rbm_course.model.runs import by_case, for_runs
+from rbm_course.model.weighing import Effort, weighted_states
 from rbm_course.streams import FastStream
 from rbm_course.support import checks
 from rbm_course.support.checks import Array
 from rbm_course.support.threads import in_threads
 
-_N_STEPS = 300
+_N_STEPS = 100
 # A sum is done exactly if it has at most so many terms.
 _MOST_SHARED_TERMS = 2**25  # over the hidden states, which all cases share
 _MOST_OWN_TERMS = 2**20  # over the values of one case's unknown entries
 _ALWAYS_EXACT = 12  # hidden units
-_COLUMNS_A_TASK = 512  # cases, or annealed runs, that one thread works on at a time
-_RUN_BUDGET = 2e8  # the number of weights times the number of runs, for all cases together
-_FEWEST_RUNS = 8  # for one case
+_CASES_A_TASK = 512  # that one thread sums exactly at a time
+_CELLS_A_TASK = 2**18  # the runs that one thread anneals at a time, times their units
+# A case's local runs depend on the model's size alone, never on how many cases there are.
+_RUN_BUDGET = 2**14  # the runs times the units
+_FEWEST_RUNS = 128
 _MOST_RUNS = 2048
+_ROUGH_RUNS = 32
+# While a standard error of a case is above these, it is done again with four times the runs.
+_MEAN_ERROR = 0.04
+_LOG_TOTAL_ERROR = 0.15
+_N_ATTEMPTS = 3
 
 
 def fill_in(
@@ -58,10 +68,13 @@ def fill_in(
     """
     model = checked_model(rbm_w, visible_bias, hidden_bias)
     n_steps = checks.count(n_steps, "n_steps")
-    states = checked_states(data, "data", model)
-    means = completed(model, states, n_steps, FastStream(seed)).visible
-    values = checks.matrix(data, "data")
-    filled = np.where(np.isnan(values), model.visible_units.decode(means), values)
+    cases = checked_cases(data, "data", model)
+    stream = FastStream(seed)
+    filled = np.empty((model.n_features, cases.table.n_cases), order="F")
+    for rows in cases.pieces():
+        means = completed(model, cases.states(rows, float), n_steps, stream).visible
+        values = cases.table.values(rows)
+        filled[:, rows] = np.where(np.isnan(values), model.visible_units.decode(means), values)
     return filled if np.ndim(data) == 2 else filled[:, 0]
 
 
@@ -71,10 +84,18 @@ def hidden_means(model: Model, states: Array) -> Array:
 
 
 def completed(
-    model: Model, states: Array, n_steps: int = _N_STEPS, stream: FastStream | None = None
+    model: Model,
+    states: Array,
+    n_steps: int = _N_STEPS,
+    stream: FastStream | None = None,
+    is_rough: bool = False,
 ) -> Completion:
-    """Sum out the NaN units of each case (p, n), by the best method that its size allows."""
-    model = model.astype(np.float64)
+    """Sum out the NaN units of each case (p, n), by the best method that its size allows.
+
+    A rough answer takes one attempt with few runs, for a caller that averages many such answers.
+    """
+    if model.weights.dtype != np.float64:
+        model = model.astype(np.float64)
     states = states.astype(np.float64)
     is_unknown = np.isnan(states)
 
@@ -91,37 +112,94 @@ def completed(
         answer.log_total[cases] = part.log_total
 
     cases = np.flatnonzero(is_unknown.any(axis=0))
-    if _has_few_hidden_states(model):
+    if has_few_hidden_states(model):
 
         def sum_over_hidden_states(group: Array) -> None:
             store(group, exact_completion(model, model.visible_units.given(states[:, group])))
 
-        in_threads(sum_over_hidden_states, _groups(cases, _COLUMNS_A_TASK))
+        in_threads(sum_over_hidden_states, _groups(cases, _CASES_A_TASK))
         return answer
 
-    n_runs = int(_RUN_BUDGET / (model.weights.size * cases.size + 1))
-    n_runs = min(max(n_runs, _FEWEST_RUNS), _MOST_RUNS)
     has_few = _has_few_unknown_states(model, is_unknown[:, cases])
     for case in cases[has_few]:
         store(np.array([case]), _sum_over_unknown_states(model, states[:, case]))
 
-    groups = _groups(cases[~has_few], _COLUMNS_A_TASK // n_runs + 1)
-    seeds = (stream or FastStream(0)).generator.integers(2**32, size=(len(groups), 4))
+    cases = cases[~has_few]
+    stream = stream or FastStream(0)
+    n_runs = _RUN_BUDGET // sum(model.weights.shape)
+    n_runs = _ROUGH_RUNS if is_rough else min(max(n_runs, _FEWEST_RUNS), _MOST_RUNS)
+    is_unsure = np.zeros(states.shape[1], bool)
 
-    def anneal_group(number: int) -> None:
-        clamped = model.visible_units.given(states[:, groups[number]])
-        part = annealed_completion(model, clamped, n_runs, n_steps, FastStream(seeds[number]))
-        store(groups[number], part)
+    def anneal_group(task: tuple[Array, Effort, Array]) -> None:
+        group, effort, seed = task
+        given = model.given(states[:, group])
+        part, is_unsure[group] = _annealed_completion(given, effort, FastStream(seed))
+        store(group, part)
 
-    in_threads(anneal_group, range(len(groups)))
+    for attempt in range(1 if is_rough else _N_ATTEMPTS):
+        effort = effort_for_a_case(n_steps, n_runs * 4**attempt)
+        groups = groups_for(model, effort, cases)
+        seeds = stream.generator.integers(2**32, size=(len(groups), 4))
+        in_threads(anneal_group, zip(groups, repeat(effort), seeds))
+        cases = np.flatnonzero(is_unsure)
     return answer
+
+
+def effort_for_a_case(n_steps: int, n_local_runs: int) -> Effort:
+    """Return the work for one case with unknown entries, in proportion to its local runs."""
+    n_starts = min(n_local_runs // 4, 256)
+    search = Search(n_modes=n_starts // 2, n_starts=n_starts, n_rounds=12)
+    return Effort(n_local_runs // 4, n_steps, n_local_runs, 1 + n_steps // 12, search)
+
+
+def groups_for(model: Model, effort: Effort, cases: Array) -> list[Array]:
+    """Split the cases' numbers into groups whose runs fit the CPU's cache."""
+    cells_a_case = effort.n_local_runs * sum(model.weights.shape)
+    return _groups(cases, 1 + _CELLS_A_TASK // cells_a_case)
+
+
+def _annealed_completion(
+    model: Model, effort: Effort, stream: FastStream
+) -> tuple[Completion, Array]:
+    """Complete a clamped model's cases, and tell for each whether it needs more runs."""
+    weighted = weighted_states(model, effort, stream)
+    n_runs = weighted.shares.shape[1]
+    model = for_runs(model.astype(np.float32), n_runs)
+
+    # Each run goes on for some Gibbs steps, and its means are averaged over them.
+    n_averaged = effort.n_local_steps
+    hidden = weighted.hidden
+    visible_sums = np.zeros((len(model.visible_bias), hidden.shape[1]), np.float32, "F")
+    hidden_sums = np.zeros_like(hidden)
+    for _ in range(n_averaged):
+        visible_means = model.visible_probabilities(hidden)
+        hidden_means = model.hidden_probabilities(model.visible_units.draw(visible_means, stream))
+        hidden = model.hidden_units.draw(hidden_means, stream)
+        visible_sums += visible_means
+        hidden_sums += hidden_means
+
+    visible, visible_error = _weighted_mean(visible_sums / n_averaged, weighted.shares)
+    hidden, hidden_error = _weighted_mean(hidden_sums / n_averaged, weighted.shares)
+    is_unsure = np.maximum(visible_error, hidden_error) > _MEAN_ERROR
+    is_unsure |= weighted.standard_error > _LOG_TOTAL_ERROR
+    return Completion(visible, hidden, weighted.log_z), is_unsure
+
+
+def _weighted_mean(values: Array, shares: Array) -> tuple[Array, Array]:
+    """Return the means (units, cases) over the runs, and each case's greatest standard error."""
+    values = by_case(values, len(shares))
+    shares = shares[:, None, :]
+    means = shares @ values
+    variances = shares**2 @ (values - means) ** 2
+    return means[:, 0].T, np.sqrt(variances.max(axis=(1, 2)))
 
 
 def _groups(cases: Array, size: int) -> list[Array]:
     return [cases[start : start + size] for start in range(0, len(cases), size)]
 
 
-def _has_few_hidden_states(model: Model) -> bool:
+def has_few_hidden_states(model: Model) -> bool:
+    """Tell whether it is quick to sum over all the hidden states for each case."""
     n_bits = hidden_bits(model)
     log_n_terms = n_bits + np.log2(len(model.visible_bias))
     return n_bits <= _ALWAYS_EXACT or np.log2(max(_MOST_SHARED_TERMS, 1)) >= log_n_terms

@@ -1,11 +1,14 @@
 """Exact answers, by summing over every state of one layer, in constant memory."""
 
 import math
+from collections.abc import Iterator
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from rbm_course.model.machine import Model
+from rbm_course.model.runs import columns_at
 from rbm_course.model.units import Clamped
 from rbm_course.streams import FastStream
 from rbm_course.support.checks import Array
@@ -137,21 +140,54 @@ def exact_hidden_samples(model: Model, n_samples: int, stream: FastStream) -> Ar
     return states
 
 
-def exact_completion(model: Model, clamped: Clamped) -> Completion:
-    """Weigh every hidden state by its probability, given each case's known entries."""
+class _HiddenChunk(NamedTuple):
+    """Some hidden states (h, m), their inputs (p, m), and their log odds (m, n) in n cases."""
+
+    hidden: Array
+    visible_inputs: Array
+    log_odds: Array
+
+
+def _hidden_chunks(model: Model, clamped: Clamped) -> Iterator[_HiddenChunk]:
     swapped = model.swapped()
     hidden_layer = _VisibleStates(swapped, max(len(model.visible_bias), clamped.n_cases) // 8)
-
-    def from_chunk(start: int) -> Completion:
+    for start in hidden_layer.chunk_starts:
         hidden = hidden_layer.chunk(start)
         visible_inputs = model.visible_input(hidden)
         hidden_goodness = swapped.visible_goodness(hidden)
         log_odds = clamped.log_normaliser_table(visible_inputs) + hidden_goodness[:, None]
-        log_total = log_sum_exp(log_odds)
-        shares = np.exp(log_odds - log_total)
-        return Completion(clamped.mixture_mean(visible_inputs, shares), hidden @ shares, log_total)
+        yield _HiddenChunk(hidden, visible_inputs, log_odds)
 
-    completion = from_chunk(0)
-    for start in hidden_layer.chunk_starts[1:]:
-        completion = completion.joined(from_chunk(start))
-    return completion
+
+def exact_completion(model: Model, clamped: Clamped) -> Completion:
+    """Weigh every hidden state by its probability, given each case's known entries."""
+
+    def from_chunk(chunk: _HiddenChunk) -> Completion:
+        log_total = log_sum_exp(chunk.log_odds)
+        shares = np.exp(chunk.log_odds - log_total)
+        visible = clamped.mixture_mean(chunk.visible_inputs, shares)
+        return Completion(visible, chunk.hidden @ shares, log_total)
+
+    return reduce(Completion.joined, map(from_chunk, _hidden_chunks(model, clamped)))
+
+
+def exact_hidden_samples_given(
+    model: Model, clamped: Clamped, n_samples: int, stream: FastStream
+) -> Array:
+    """Return independent hidden states (h, cases * n_samples), given each case's known entries.
+
+    Each chunk offers a state for every sample, which takes it with a probability equal to that
+    chunk's share of all the chunks so far.
+    """
+    shape = (clamped.n_cases, n_samples)
+    samples = np.zeros((model.n_hidden, math.prod(shape)), order="F")
+    log_total = np.full(clamped.n_cases, -np.inf)
+    for chunk in _hidden_chunks(model, clamped):
+        log_chunk_total = log_sum_exp(chunk.log_odds)
+        log_total = np.logaddexp(log_total, log_chunk_total)
+        shares = np.exp(chunk.log_odds - log_chunk_total).T
+        offered = columns_at(shares, stream.generator.random(shape)) % len(chunk.log_odds)
+        chances = np.exp(log_chunk_total - log_total).repeat(n_samples)
+        is_taken = stream.generator.random(len(chances)) < chances
+        samples[:, is_taken] = chunk.hidden[:, offered[is_taken]]
+    return samples

@@ -4,30 +4,26 @@ Each function takes bare weights (h, p) with optional biases, or a fitted `RBM` 
 Data is p x n either way, one case a column.
 """
 
-from typing import Any, NamedTuple
+import warnings
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rbm_course.model import annealing, enumeration
-from rbm_course.model.arguments import checked_model, checked_states
+from rbm_course.model import enumeration, partition
+from rbm_course.model.arguments import checked_cases, checked_model
 from rbm_course.model.backends import backend_on
+from rbm_course.model.cases import Cases
 from rbm_course.model.completion import completed
 from rbm_course.model.machine import Model
+from rbm_course.model.partition import Estimate
 from rbm_course.streams import FastStream
 from rbm_course.support import checks
 from rbm_course.support.checks import Array
 
 _GREY_DRAWS = 32
-_GREY_DRAWS_WITH_GAPS = 4  # summing out the gaps makes each draw slow
-
-
-class Estimate(NamedTuple):
-    """An estimate of log Z, with an interval of three standard errors on each side."""
-
-    value: float
-    low: float
-    high: float
+_N_HINTS = 100  # of the most probable cases, and as many others, where a search for modes starts
 
 
 def free_energy(
@@ -51,8 +47,8 @@ def free_energy(
     ndarray of shape (n,)
     """
     model = checked_model(rbm_w, visible_bias, hidden_bias)
-    states = checked_states(visible_state, "visible_state", model, any_values=True)
-    return free_energies(model, states)
+    cases = checked_cases(visible_state, "visible_state", model, any_values=True)
+    return cases.apply(free_energies, model)
 
 
 def log_partition(
@@ -77,7 +73,7 @@ def log_partition(
             f"rbm_w is {checks.size_of(model.weights)}, but the exact log Z needs a layer with at "
             f"most 2^{enumeration.MOST_ENUMERATED_UNITS} states. Use estimate_log_partition."
         )
-    return enumeration.exact_log_partition(model)
+    return partition.kept_log_z(rbm_w, model).value
 
 
 def log_likelihood(
@@ -107,18 +103,24 @@ def log_likelihood(
     ndarray of shape (n,)
     """
     model = checked_model(rbm_w, visible_bias, hidden_bias)
-    states = checked_states(data, "data", model)
-    if model.omits_unknown and np.isnan(states).any():
-        log_totals: Any = _log_z_of_each_case(model, states)
-    elif log_z is not None:
-        log_totals = checks.number(getattr(log_z, "value", log_z), "log_z")
-    elif enumeration.can_enumerate(model):
-        log_totals = enumeration.exact_log_partition(model)
-    else:
-        log_totals = estimate_log_partition(
-            rbm_w, seed=0, visible_bias=visible_bias, hidden_bias=hidden_bias
-        ).value
-    return -_expected_free_energies(model, states) - log_totals
+    cases = checked_cases(data, "data", model)
+    if model.omits_unknown and cases.table.has_unknown:
+        return _for_each_piece(_log_likelihoods_of_ratings, model, cases)
+    if log_z is not None:
+        log_z = checks.number(getattr(log_z, "value", log_z), "log_z")
+    energies = _for_each_piece(_expected_free_energies, model, cases)
+    if log_z is None:
+        estimate = partition.kept_log_z(rbm_w, model, _hints(model, cases, energies))
+        if not estimate.is_precise:
+            warnings.warn(
+                f"log Z could only be placed between {estimate.low:.1f} and {estimate.high:.1f}, "
+                "so the log-likelihood is just as uncertain, and is more likely too high than too "
+                "low. Call estimate_log_partition with a larger n_steps, and pass its result to "
+                "log_likelihood as log_z.",
+                stacklevel=2,
+            )
+        log_z = estimate.value
+    return -energies - log_z
 
 
 def estimate_log_partition(
@@ -129,7 +131,7 @@ def estimate_log_partition(
     visible_bias: ArrayLike | None = None,
     hidden_bias: ArrayLike | None = None,
     n_runs: int = 200,
-    n_steps: int = 10_000,
+    n_steps: int | None = None,
     device: str | None = None,
 ) -> Estimate:
     """Estimate log Z by annealed importance sampling (Salakhutdinov and Murray 2008).
@@ -138,73 +140,91 @@ def estimate_log_partition(
     ----------
     rbm_w : array of shape (h, p), or a fitted RBM
     data : array of shape (p, n), in 0..1
-        The runs start from independent pixels with these cases' means. By default they come
-        from a short first pass over the model itself, if they beat a start from noise.
+        The search for modes starts from these cases too. Runs start from independent pixels
+        with their means, if that beats a start from noise.
     seed : int, optional
     visible_bias, hidden_bias : arrays of shape (p,) and (h,), zero by default
-    n_runs, n_steps : int
-        How many chains anneal, and through how many temperatures.
+    n_runs : int
+        How many runs anneal from independent units. Ten times as many short ones start at modes.
+    n_steps : int, optional
+        How many temperatures they pass through: 10,000, and then 40,000 if the runs disagree.
     device : None, "cuda", "mps" or "cpu"
         Where they run, as for `RBM`.
 
     Returns
     -------
     Estimate
-        `.value`, `.low` and `.high`. The interval cannot allow for modes that no run found.
+        `.value`, `.low` and `.high`. None of them is below the bound that the best mode gives.
     """
     model = checked_model(rbm_w, visible_bias, hidden_bias)
     n_runs = checks.count(n_runs, "n_runs", least=2)
-    n_steps = checks.count(n_steps, "n_steps")
+    if n_steps is not None:
+        n_steps = checks.count(n_steps, "n_steps")
     stream = FastStream(seed)
     backend = backend_on(device)
+    hints = None
+    if data is not None:
+        cases = checked_cases(data, "data", model)
+        model = model._replace(data_means=cases.mean_states())
+        hints = _hints(model, cases, _for_each_piece(_energies_of_known_units, model, cases))
     with backend.working():
-        if data is None:
-            start_bias = annealing.start_bias_for(model, n_steps, stream, backend)
-        else:
-            means = np.ma.masked_invalid(checked_states(data, "data", model)).mean(axis=1)
-            start_bias = model.visible_units.at(0.0).bias_for(means.filled(0))
-        runs = annealing.anneal(model, start_bias, n_runs, n_steps, stream, backend)
-    value = enumeration.log_sum_exp(runs.log_weights) - np.log(n_runs)
-    standard_error = np.exp(runs.log_weights - value).std(ddof=1) / np.sqrt(n_runs)
-    margin = 3 * standard_error + 1e-5 * abs(value)  # the second term is float32's rounding
-    return Estimate(float(value), float(value - margin), float(value + margin))
+        return partition.estimated(model, stream, hints, n_runs, n_steps, backend).estimate
 
 
-def free_energies(model: Model, states: Array) -> Array:
+def free_energies(
+    model: Model, states: Array, stream: FastStream | None = None, is_rough: bool = False
+) -> Array:
     """Return the free energy of each case (p, n), with its unknown units summed out."""
     if np.isnan(states.sum()):
-        return -completed(model, states).log_total
+        return -completed(model, states, stream=stream, is_rough=is_rough).log_total
     return model.free_energy(states)
 
 
-def _log_z_of_each_case(model: Model, states: Array) -> Array:
+def _for_each_piece(function: Callable[[Model, Array], Array], model: Model, cases: Cases) -> Array:
+    return np.concatenate([function(model, cases.states(rows, float)) for rows in cases.pieces()])
+
+
+def _energies_of_known_units(model: Model, states: Array) -> Array:
+    return model.free_energy(np.nan_to_num(states))
+
+
+def _hints(model: Model, cases: Cases, energies: Array) -> Array:
+    """Return the hidden means (h, n) of the most probable cases, and of a spread of the others."""
+    rows = np.union1d(np.argsort(energies)[:_N_HINTS], cases.table.evenly_spaced_rows(_N_HINTS))
+    return model.hidden_probabilities(np.nan_to_num(cases.states(rows, float)))
+
+
+def _log_likelihoods_of_ratings(model: Model, states: Array) -> Array:
     """In a model of ratings each case has its own RBM, made of the units that it knows."""
     own_units = np.where(np.isnan(states), 0, np.nan)
-    return completed(model._replace(omits_unknown=False), own_units).log_total
+    own_log_z = completed(model._replace(omits_unknown=False), own_units).log_total
+    return -_expected_free_energies(model, states) - own_log_z
 
 
 def _expected_free_energies(model: Model, states: Array) -> Array:
     """Return each case's free energy. A grey case gets the mean over images drawn from it."""
-    if not model.visible_units.has_grey(states):
+    has_grey = model.visible_units.has_grey
+    if not has_grey(states):
         return free_energies(model, states)
-    energies = np.empty(states.shape[1])
-    has_gaps = np.isnan(states).any(axis=0)
-    for cases, n_draws in (~has_gaps, _GREY_DRAWS), (has_gaps, _GREY_DRAWS_WITH_GAPS):
-        if cases.any():
-            energies[cases] = _mean_free_energy_of_draws(model, states[:, cases], n_draws)
+    is_grey = np.array([has_grey(states[:, [case]]) for case in range(states.shape[1])])
+    energies = np.empty(len(is_grey))
+    energies[is_grey] = _mean_free_energy_of_draws(model, states[:, is_grey])
+    if not is_grey.all():
+        energies[~is_grey] = free_energies(model, states[:, ~is_grey])
     return energies
 
 
-def _mean_free_energy_of_draws(model: Model, grey: Array, n_draws: int) -> Array:
+def _mean_free_energy_of_draws(model: Model, grey: Array) -> Array:
     """Every case gets the same evenly spread uniforms, so none depends on its neighbours."""
     generator = np.random.default_rng(0)
-    strata = generator.permuted(np.tile(np.arange(n_draws)[:, None], len(grey)), axis=0)
+    strata = generator.permuted(np.tile(np.arange(_GREY_DRAWS)[:, None], len(grey)), axis=0)
+    stream = FastStream(0)
     mean_energy = np.zeros(grey.shape[1])
     mean_draw = np.zeros_like(grey)
-    for uniforms in (strata + generator.random(len(grey))) / n_draws:
+    for uniforms in (strata + generator.random(len(grey))) / _GREY_DRAWS:
         draw = np.where(np.isnan(grey), np.nan, uniforms[:, None] < grey)
-        mean_energy += free_energies(model, draw) / n_draws
-        mean_draw += draw / n_draws
+        mean_energy += free_energies(model, draw, stream, is_rough=True) / _GREY_DRAWS
+        mean_draw += draw / _GREY_DRAWS
     # Correct, to first order, for ink that the draws have and the image lacks.
-    visible_inputs = model.visible_input(completed(model, grey).hidden)
+    visible_inputs = model.visible_input(completed(model, grey, is_rough=True).hidden)
     return mean_energy + np.nansum((mean_draw - grey) * visible_inputs, axis=0)

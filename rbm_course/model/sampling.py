@@ -1,16 +1,83 @@
 """Draws new cases from a model."""
 
-from rbm_course.model import annealing, enumeration
+import numpy as np
+
+from rbm_course.model import annealing, completion, enumeration
 from rbm_course.model.machine import Model
+from rbm_course.model.modes import Search
+from rbm_course.model.runs import evenly_picked, for_runs
+from rbm_course.model.weighing import Effort, Weighted, weighted_states
 from rbm_course.streams import FastStream
 from rbm_course.support.checks import Array
+
+_SPARE_RUNS = 400  # so that even one sample is a choice among many
+_SEARCH = Search(n_modes=128, n_starts=300, n_rounds=24)
+_LONGER_SEARCH = Search(n_modes=256, n_starts=600, n_rounds=48)
+_GOOD_ENOUGH = 0.1  # a standard error of log Z
 
 
 def hidden_samples(model: Model, n_samples: int, n_steps: int, stream: FastStream) -> Array:
     """Return hidden states (h, n_samples) from the model's distribution: exactly, if possible."""
+    if model.omits_unknown:
+        raise ValueError(
+            "Most entries were unknown when this RBM was fitted, so it never learnt what a whole "
+            "case looks like, and cannot make new ones. Use fill_in to predict unknown entries."
+        )
     if enumeration.can_enumerate(model):
         return enumeration.exact_hidden_samples(model, n_samples, stream)
-    return annealing.annealed_hidden_samples(model, n_samples, n_steps, stream)
+
+    start_bias = annealing.start_bias_for(model, n_steps, stream)
+    n_runs = n_samples + _SPARE_RUNS
+    n_local_runs = 2 * n_samples + 4 * _SPARE_RUNS
+    effort = Effort(n_runs, n_steps, n_local_runs, 5 + n_steps // 100, _SEARCH)
+    weighted = weighted_states(model, effort, stream, start_bias)
+    if weighted.effective_broad_runs[0] < n_runs / 10 or weighted.standard_error[0] > _GOOD_ENOUGH:
+        effort = Effort(n_runs, 5 * n_steps, n_local_runs, 5 * effort.n_local_steps, _LONGER_SEARCH)
+        weighted = weighted_states(model, effort, stream, start_bias)
+    return _picked(model, weighted, n_samples, n_steps, stream)
+
+
+def hidden_samples_given(
+    model: Model, states: Array, n_samples: int, n_steps: int, stream: FastStream
+) -> Array:
+    """Return hidden states (h, n * n_samples), given the known entries of the states (p, n).
+
+    All the samples of the first case come first. They are exact if the hidden states are few.
+    """
+    model = model.astype(np.float64)
+    states = states.astype(np.float64)
+    is_unknown = np.isnan(states)
+
+    # This is the whole answer for a complete case, and for a model that omits unknown units.
+    visible = np.where(is_unknown, 0, states)
+    samples = model.sample_hidden(visible.repeat(n_samples, axis=1), stream)
+    if model.omits_unknown:
+        return samples
+
+    is_exact = completion.has_few_hidden_states(model)
+    effort = completion.effort_for_a_case(n_steps // 4 + 1, n_samples + _SPARE_RUNS)
+    for cases in completion.groups_for(model, effort, np.flatnonzero(is_unknown.any(axis=0))):
+        clamped = model.visible_units.given(states[:, cases])
+        if is_exact:
+            hidden = enumeration.exact_hidden_samples_given(model, clamped, n_samples, stream)
+        else:
+            given = model._replace(visible_units=clamped)
+            weighted = weighted_states(given, effort, stream)
+            hidden = _picked(given, weighted, n_samples, n_steps, stream)
+        columns = n_samples * cases[:, None] + np.arange(n_samples)
+        samples[:, columns.ravel()] = hidden
+    return samples
+
+
+def _picked(
+    model: Model, weighted: Weighted, n_samples: int, n_steps: int, stream: FastStream
+) -> Array:
+    """Pick so many of each case's weighted states, in proportion to their shares."""
+    hidden = weighted.hidden[:, evenly_picked(weighted.shares, n_samples, stream.generator)]
+    model = for_runs(model, n_samples)
+    for _ in range(n_steps // 4):  # this separates the samples that were picked from one run
+        hidden = model.gibbs(hidden, stream).hidden
+    return hidden
 
 
 def hidden_after_gibbs(model: Model, visible: Array, n_steps: int, stream: FastStream) -> Array:

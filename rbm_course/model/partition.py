@@ -1,0 +1,112 @@
+"""log Z: its estimate for a large model, and the copy that a fitted model keeps."""
+
+import hashlib
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from rbm_course.model import annealing, enumeration
+from rbm_course.model.backends import NUMBA, Backend
+from rbm_course.model.fitted import Fitted
+from rbm_course.model.machine import Model
+from rbm_course.model.modes import Search, climb
+from rbm_course.model.weighing import Effort, weighted_states
+from rbm_course.streams import FastStream
+from rbm_course.support.checks import Array
+
+_N_STEPS = 10_000
+_SEARCH = Search(n_modes=128, n_starts=400, n_rounds=32)
+_LONGER_SEARCH = Search(n_modes=256, n_starts=800, n_rounds=64)
+_PRECISE_MARGIN = 0.5
+_NEGLIGIBLE = 6.0  # a mode whose bound is so many nats below log Z is not worth a new estimate
+
+
+class Estimate(NamedTuple):
+    """An estimate of log Z, with an interval of about three standard errors on each side."""
+
+    value: float
+    low: float
+    high: float
+
+    @property
+    def is_precise(self) -> bool:
+        """Whether the interval reaches at most half a nat from the value."""
+        return self.high - self.value <= _PRECISE_MARGIN
+
+
+class Finding(NamedTuple):
+    """An estimate, and the lower bound that came from the best mode which it allows for."""
+
+    estimate: Estimate
+    bound: float
+
+
+def estimated(
+    model: Model,
+    stream: FastStream,
+    hints: Array | None = None,
+    n_runs: int = 200,
+    n_steps: int | None = None,
+    backend: Backend = NUMBA,
+) -> Finding:
+    """Estimate log Z. Unless `n_steps` is given, work four times as long if the runs disagree."""
+    first_steps = n_steps or _N_STEPS
+    start_bias = annealing.start_bias_for(model, first_steps, stream, backend)
+
+    def attempt(n_broad_steps: int, search: Search) -> Finding:
+        effort = Effort(n_runs, n_broad_steps, 10 * n_runs, 10 + n_broad_steps // 300, search)
+        weighted = weighted_states(model, effort, stream, start_bias, hints, backend)
+        # The runs' spread says nothing of a region so small that none of them ended in it.
+        error = np.hypot(weighted.standard_error[0], 1 / n_runs)
+        return _finding(float(weighted.log_z[0]), 3 * float(error), float(weighted.bound[0]))
+
+    first = attempt(first_steps, _SEARCH)
+    if n_steps is not None or first.estimate.is_precise:
+        return first
+    value, _, high = (second := attempt(4 * first_steps, _LONGER_SEARCH)).estimate
+    return _finding(value, high - value, max(first.bound, second.bound))
+
+
+def _finding(value: float, margin: float, bound: float) -> Finding:
+    value = max(value, bound)
+    rounding = 1e-5 * (1 + abs(value))  # of float32
+    low = max(value - margin, bound) - rounding
+    return Finding(Estimate(value, low, value + margin + rounding), bound)
+
+
+_KEPT: WeakKeyDictionary[Fitted, tuple[bytes, Finding]] = WeakKeyDictionary()
+
+
+def kept_log_z(owner: object, model: Model, hints: Array | None = None) -> Estimate:
+    """Return log Z, exactly if possible. If `owner` is a fitted RBM, it keeps the answer.
+
+    Every data set gets the same estimate, unless its `hints` lead to a better mode.
+    """
+    fingerprint = _fingerprint(model)
+    kept = _KEPT.get(owner) if isinstance(owner, Fitted) else None
+    if kept is not None and kept[0] == fingerprint:
+        finding = kept[1]
+    elif enumeration.can_enumerate(model):
+        log_z = enumeration.exact_log_partition(model)
+        finding = Finding(Estimate(log_z, log_z, log_z), log_z)
+    else:
+        finding = estimated(model, FastStream(0))
+
+    if hints is not None and not enumeration.can_enumerate(model):
+        bound = climb(model, hints).bounds.max()
+        if bound > max(finding.bound + 0.1, finding.estimate.value - _NEGLIGIBLE):
+            finding = estimated(model, FastStream(0), hints)
+    if isinstance(owner, Fitted):
+        _KEPT[owner] = (fingerprint, finding)
+    return finding.estimate
+
+
+def _fingerprint(model: Model) -> bytes:
+    """Return a digest of all that log Z depends on, so that even an edit in place is noticed."""
+    # Whatever the visible units have learnt, such as a variance, shows in their log-normaliser.
+    inputs = np.random.default_rng(0).normal(size=(len(model.visible_bias), 2))
+    digest = hashlib.sha256(model.visible_units.log_normaliser_sums(inputs).tobytes())
+    for array in model.parameters:
+        digest.update(array.tobytes("F"))
+    return digest.digest()
