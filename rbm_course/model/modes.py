@@ -103,6 +103,7 @@ def _best(model: Model, modes: Modes, n_modes: int) -> Modes:
     first_alike = (distances < _SAME_MODE).argmax(axis=2)
     is_copy = first_alike < np.arange(n_found)
 
+    n_modes = min(n_modes, (~is_copy).sum(axis=1).max())
     kept = np.argsort(is_copy, axis=1, kind="stable")[:, :n_modes]
     columns = np.take_along_axis(ranked, kept, axis=1)
     is_copy = np.take_along_axis(is_copy, kept, axis=1)
