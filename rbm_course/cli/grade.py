@@ -2,6 +2,7 @@
 
 import argparse
 import os
+from pathlib import Path
 
 from rbm_course.cli import add_output_options, output_folder
 from rbm_course.cli.check import add_marking_options, marking_options
@@ -20,18 +21,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    out = output_folder(options)
     settings = marking_options(options) | {"overwrite": options.overwrite}
     if options.gradescope:
-        write_autograder(out / "autograder.zip", **settings)
-        print(f"Wrote {out / 'autograder.zip'}")
+        path = output_folder(options) / "autograder.zip"
+        write_autograder(path, **settings)
+        print(f"Wrote {path}. On Gradescope, choose the base image Ubuntu 22.04 or later.")
         return 0
+
+    out = options.out or new_folder(options)
     settings |= {"gradebook": options.gradebook, "column": options.column}
-    try:
-        if not options.out:
-            out.mkdir(parents=True)  # which only one run can do
-    except FileExistsError:
-        return run(options)
     try:
         book = grade(options.submissions, out=out, **settings)
     except KeyboardInterrupt:
@@ -40,6 +38,17 @@ def run(options: argparse.Namespace) -> int:
     finally:
         if not options.out and not any(out.iterdir()):
             os.removedirs(out)
-    to_upload = "gradebook.csv, feedback.zip, " if options.gradebook else ""
-    print(f"{book}\n\nWrote {to_upload}marks.csv, summary.txt and feedback/ in {out}")
-    return int(any(entry.status == "grader fault" for entry in book.entries))
+    print(f"{book}\n\nWrote {', '.join(book.files)} and feedback/ in {out}")
+    has_fault = any(entry.status == "grader fault" for entry in book.entries)
+    return 1 if has_fault else 0
+
+
+def new_folder(options: argparse.Namespace) -> Path:
+    """Make the next folder in results/. Of two runs that start together, only one can make it."""
+    while True:
+        folder = output_folder(options)
+        try:
+            folder.mkdir(parents=True)
+        except FileExistsError:
+            continue
+        return folder

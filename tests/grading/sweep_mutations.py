@@ -104,8 +104,6 @@ def test_mutants(marked, assignment, own_generator):
         task = tasks[function.name]
         expected = results(text, task)
         for number, mutant in enumerate(dict.fromkeys(mutants(function))):
-            if task.name == "cd_k" and "        hidden = 1.0 * (np.random" in mutant:
-                continue  # too faint to see: sharing in the chain's middle alone (docs/teaching.md)
             work = f"{text}\n{mutant}\n"
             should_pass = is_right(work, task, expected)
             if assignment == "numba" and not should_pass:
@@ -117,6 +115,31 @@ def test_mutants(marked, assignment, own_generator):
                 wrongly.append(f"{'fail' if should_pass else 'pass'}, seed {number % 8}:\n{mutant}")
     assert count > 40
     assert not wrongly, "\n\nFalse ".join(["", *wrongly])
+
+
+STACK = """
+from rbm_course import logistic, sample_bernoulli
+from rbm_course.grading import Task
+
+def dream(rbm_w, top_w, hidden_state, n_steps):
+    for _ in range(n_steps):
+        top = sample_bernoulli(logistic(top_w @ hidden_state))
+        hidden_state = sample_bernoulli(logistic(top_w.T @ top))
+    return logistic(rbm_w.T @ hidden_state)
+
+def top_weights(rng, size):
+    return rng.normal(size=(size.hidden + 1, size.hidden))
+
+TASKS = [Task(dream, 2, inputs={"top_w": top_weights})]
+"""
+
+
+@pytest.mark.parametrize("seed", [0, 2, 2718])
+def test_default_inputs_show_the_number_of_steps(marked, tmp_path, seed):
+    (tmp_path / "stack.py").write_text(STACK)
+    for steps, score in [("n_steps", 2), ("1", 0), ("n_steps + 1", 0)]:
+        text = "import numpy as np\n" + STACK.replace("range(n_steps)", f"range({steps})")
+        assert marked(with_own_generator(text), tmp_path / "stack.py", seed=seed).score == score
 
 
 def test_numbas_generator_is_seeded(marked):

@@ -15,7 +15,7 @@ from rbm_course.cli import main
 from rbm_course.grading import Size
 from rbm_course.grading.child.choosing import probes_for
 from rbm_course.grading.child.probes import Trial
-from rbm_course.grading.handouts import SOURCES
+from rbm_course.grading.handouts.writing import SOURCES
 from rbm_course.grading.report import HINTS
 from rbm_course.grading.rubrics import tasks_of
 
@@ -61,7 +61,9 @@ def test_the_enumeration_of_cd1_is_the_law_of_the_packages_cd1():
 def test_the_handouts_leave_out_the_solutions_and_replace_nothing(tmp_path):
     assert main(["assignment", "all", f"--out={tmp_path}"]) == 0
     files = {path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*.*")}
-    assert files == {f"{n}/{file}" for n in NAMES for file in (*SOURCES, f"{n}.ipynb")}
+    assert files == {f"{n}/{file}" for n in NAMES for file in (*SOURCES, f"{n}.ipynb")} | {
+        "rbm_course.zip"
+    }
     (tmp_path / "cd1/starter.py").write_text("mine")
     nbformat.validate(nbformat.read(tmp_path / "cd1/cd1.ipynb", as_version=4))
     assert main(["assignment", "cd1", f"--out={tmp_path}"]) == 1

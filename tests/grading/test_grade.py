@@ -21,9 +21,10 @@ from hypothesis import strategies as st
 
 from rbm_course import grade
 from rbm_course.cli import main
-from rbm_course.grading import marking, submissions
-from rbm_course.grading.gradebook import as_text, one_line
-from rbm_course.grading.journal import Journal
+from rbm_course.grading import archives, solution_files
+from rbm_course.grading.classes import marking, submissions
+from rbm_course.grading.classes.journal import Journal
+from rbm_course.grading.classes.spreadsheets import as_text, one_line
 
 TRANSPOSED = solution(**{GRADIENT: "return v @ h.T / v.shape[1]"})
 
@@ -185,13 +186,13 @@ def test_ids_and_usernames_are_written_exactly(text):
 @pytest.mark.parametrize("name", ["../evil.py", "/evil.py", "a\\..\\..\\evil.py", "C:\\evil.py"])
 def test_an_archive_cannot_lead_outside(tmp_path, name):
     with pytest.raises(ValueError, match="leads outside"):
-        submissions.unpack(zip_of(tmp_path / "a.zip", {name: ""}), tmp_path / "in/here", 100)
+        archives.unpack(zip_of(tmp_path / "a.zip", {name: ""}), tmp_path / "in/here", 100)
     assert [path.name for path in tmp_path.iterdir()] == ["a.zip"]
 
 
 def test_large_broken_and_empty_archives(tmp_path, monkeypatch):
     monkeypatch.setattr(submissions, "MOST_UNPACKED", 10**6)
-    monkeypatch.setattr(submissions, "MOST_UNPACKED_EACH", 10**6)
+    monkeypatch.setattr(solution_files, "MOST_UNPACKED_EACH", 10**6)
     large = zip_of(tmp_path / "large.zip", {"a.py": "#" * 2 * 10**6})
     (tmp_path / "cut.zip").write_bytes(large.read_bytes()[:100])
     zip_of(tmp_path / "empty.zip", {})

@@ -1,14 +1,18 @@
 """Assignments that a lecturer changes or writes."""
 
+import re
+
+import nbformat
 import pytest
 from grading.student_files import UP, folder_of, solution, tags
 
 from rbm_course import check, grade
+from rbm_course.cli import main
 
 OWN = """
 import numpy as np
 from rbm_course import logistic, sample_bernoulli
-from rbm_course.grading import Task
+from rbm_course.grading import Task, with_marks
 
 print("a lecturer's file may print")
 
@@ -69,3 +73,22 @@ def test_a_faulty_file_is_refused(tmp_path, text, message):
     (own := tmp_path / "quiz.py").write_text(f"from rbm_course.grading import *\n{text}")
     with pytest.raises(ValueError, match=message):
         check(own, assignment=own)
+
+
+def test_a_handout_of_own_tasks_has_no_solution_or_answer(marked, tmp_path):
+    text = OWN.replace("def ends(images):", 'def ends(images):\n    r"""The \\min and max."""')
+    (tmp_path / "quiz.py").write_text(text + "TASKS += with_marks('numba', sample_loop=0)")
+    sheet = "# Quiz\n\n## Questions\n\n1. Why is it hot?\n\n## Answers\n\n1. Secret.\n"
+    (tmp_path / "quiz.md").write_text(sheet)
+    assert main(["assignment", str(tmp_path / "quiz.py"), f"--out={tmp_path / 'out'}"]) == 0
+
+    files = {path.name: path.read_text() for path in (tmp_path / "out/quiz").iterdir()}
+    assert files.keys() == {"README.md", "starter.py", "quiz.ipynb"}
+    for content in files.values():
+        assert not re.search(r"Secret|rbm_w\.T|/ temperature|axis=0|total \+=", content)
+        assert "tempered(rbm_w, visible_state, temperature)" in content
+        assert "min and max." in content and "the mean goodness" in content
+    nbformat.validate(nbformat.reads(files["quiz.ipynb"], as_version=4))
+    assert "Why is it hot?" in files["quiz.ipynb"]
+    report = marked(files["quiz.ipynb"], tmp_path / "quiz.py", name="a.ipynb")
+    assert [verdict.detail for verdict in report.verdicts.values()] == ["Not done yet."] * 4

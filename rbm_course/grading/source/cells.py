@@ -4,6 +4,7 @@ import ast
 import json
 import re
 import textwrap
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,9 @@ LINE_MAGICS = {
     r"(?:\?.*|[\w.]+\?+ *$)": r"\1pass",  # ?np.dot, np.dot?
     r"(?:pip|conda|cd) +\w(.*\\\n)*.*": r"\1pass",  # pip install numba
 }
+
+# Parsing a student's code would otherwise warn the lecturer of things such as "\d" in a string.
+warnings.filterwarnings("ignore", module="<unknown>")
 
 
 def read_text(path: Path) -> str:
