@@ -88,8 +88,7 @@ class Monitor:
 def pseudo_likelihoods(model: Model, states: Array) -> Array:
     """Score the known entries of states (p, n). Grey ones get the same binary sample each time."""
     complete = _with_guesses(model, states)
-    if model.visible_units.has_grey(complete):
-        complete = model.visible_units.draw(complete, FastStream(1))
+    complete = model.visible_units.without_grey(complete, FastStream(1))
     return pseudo_likelihood(model, complete, ~np.isnan(states))
 
 

@@ -1,12 +1,22 @@
 """Checks the estimator's input X, of shape (n, p), as scikit-learn does but with NaN allowed."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from sklearn.utils import check_array
 from sklearn.utils.validation import assert_all_finite, validate_data
 
 from rbm_course.data import Dataset
+from rbm_course.estimator.columns import (
+    Column,
+    as_numbers,
+    columns_with_levels,
+    needs_levels,
+    plain_columns,
+)
 from rbm_course.model.table import Table, table_of
 
 FLOAT64 = np.dtype(np.float64)
@@ -18,36 +28,82 @@ def float_dtype(X: Any) -> np.dtype:
     return FLOAT32 if X.dtype == FLOAT32 else FLOAT64
 
 
-def training_table(estimator: Any, X: Any) -> Table:
-    """Return X as a table, and record the number and names of its features in the estimator."""
-    return _finite_table(_validated(estimator, X, reset=True))
+def training_table(estimator: Any, X: Any) -> tuple[Table, list[Column]]:
+    """Return X as a table of numbers, and its columns. Record its features in the estimator."""
+    X = _unmasked(X)
+    if needs_levels(X, estimator.visible):
+        frame = _as_frame(estimator, X, reset=True)
+        columns = columns_with_levels(frame, estimator.visible)
+        if frame is not X:
+            columns = [column._replace(dtype=None) for column in columns]
+        numbers = check_array(as_numbers(frame, columns), ensure_all_finite=False)
+    else:
+        numbers = _validated(estimator, X, reset=True)
+        columns = plain_columns(X, numbers.shape[1], estimator.visible)
+    return _finite_table(numbers, columns), columns
 
 
-def later_table(estimator: Any, X: Any, n_features: int) -> Table:
-    """Return X as a table, if it has the features that the estimator was fitted on."""
+def later_table(estimator: Any, X: Any, n_features: int, columns: Sequence[Column]) -> Table:
+    """Return X as a table of numbers, if it has the features that the estimator was fitted on.
+
+    `columns` is empty if the training data was an array in which no column has levels.
+    """
     # scikit-learn's checks take ten times as long as transforming one case, so skip them if we can.
     is_plain = type(X) is np.ndarray and X.dtype in (FLOAT64, FLOAT32) and X.ndim == 2 and X.size
-    if not is_plain or X.shape[1] != n_features or hasattr(estimator, "feature_names_in_"):
-        X = _validated(estimator, X, reset=False)
-        if X.shape[1] != n_features:
-            raise ValueError(f"X has {X.shape[1]} features, but components_ has {n_features}.")
-    return _finite_table(X)
+    if is_plain and X.shape[1] == n_features and not columns:
+        return _finite_table(X, columns)
+
+    X = _unmasked(X)
+    has_words = isinstance(X, pd.DataFrame) and needs_levels(X, "auto") and len(columns) > 0
+    if has_words or any(column.levels for column in columns):
+        frame = _as_frame(estimator, X, reset=False)
+        numbers = check_array(as_numbers(frame, columns), ensure_all_finite=False)
+    else:
+        numbers = _validated(estimator, X, reset=False)
+    if numbers.shape[1] != n_features:
+        raise ValueError(f"X has {numbers.shape[1]} features, but components_ has {n_features}.")
+    return _finite_table(numbers, columns)
 
 
-def _validated(estimator: Any, X: Any, reset: bool) -> Any:
+def _unmasked(X: Any) -> Any:
+    """Put NaN in place of masked entries, because scikit-learn would silently drop the mask."""
     if isinstance(X, Dataset):
         raise ValueError("X is a Dataset, not a matrix. Pass its .inputs.T: one case a row.")
     if isinstance(X, list | tuple) and any(map(np.ma.isMaskedArray, X)):
         X = np.ma.array(X)
-    if isinstance(X, np.ma.MaskedArray):  # scikit-learn would silently drop the mask
+    if isinstance(X, np.ma.MaskedArray):
         X = np.ma.filled(X.astype(float_dtype(X)), np.nan)
-    X = validate_data(estimator, X, reset=reset, accept_sparse="csr", ensure_all_finite=False)
+    return X
+
+
+def _validated(estimator: Any, X: Any, reset: bool) -> Any:
+    try:
+        X = validate_data(estimator, X, reset=reset, accept_sparse="csr", ensure_all_finite=False)
+    except ValueError as error:
+        if "string" not in str(error):
+            raise
+        raise ValueError(
+            f"X holds text ({error}). Fit on a DataFrame to learn from text."
+        ) from None
     if X.dtype.kind == "O":  # a list with None for unknown
         X = X.astype(float)
     return X
 
 
-def _finite_table(X: Any) -> Table:
+def _as_frame(estimator: Any, X: Any, reset: bool) -> pd.DataFrame:
+    """Check the number and names of the columns, but not yet their values."""
+    frame = X
+    if not isinstance(X, pd.DataFrame):
+        X = X.toarray() if hasattr(X, "toarray") else X
+        frame = pd.DataFrame(
+            check_array(np.asarray(X, object), dtype=None, ensure_all_finite=False)
+        )
+        frame = frame.infer_objects()
+    validate_data(estimator, frame, reset=reset, skip_check_array=True)
+    return frame
+
+
+def _finite_table(X: Any, columns: Sequence[Column]) -> Table:
     table = table_of(X)
     if math.isinf(table.least) or math.isinf(table.greatest - table.least):
         extremes = np.array([table.least, table.greatest])
@@ -55,4 +111,6 @@ def _finite_table(X: Any) -> Table:
         raise ValueError(
             f"X runs from {table.least} to {table.greatest}, too wide a range. Scale it first."
         )
+    if columns:
+        return table._replace(column_names=[column.name for column in columns])
     return table

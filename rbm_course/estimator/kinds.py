@@ -1,114 +1,133 @@
-"""Chooses the kind of visible unit for `RBM(visible=...)`."""
+"""Chooses the kind of visible unit for each column. docs/kinds-of-data.md states these rules."""
 
 import math
 import warnings
-from typing import Any, NamedTuple
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from rbm_course.model.table import Cell, Table
-from rbm_course.model.units import KINDS, Binary, Gaussian, Units
+from rbm_course.estimator import suspicious
+from rbm_course.estimator.columns import Column
+from rbm_course.estimator.pixels import find_pixels
+from rbm_course.model.table import Table
+from rbm_course.model.units import KINDS, Binary, Categorical, CorrelatedGaussian, Gaussian, Mixed
+from rbm_course.model.units.base import Units
+from rbm_course.model.units.correlated import MOST_COLUMNS
 from rbm_course.support.checks import Array
 from rbm_course.support.scaling import UNSCALED, Scaling
 
-_GREY_RANGES = (Scaling(0.0, 16.0), Scaling(0.0, 255.0))
+_YES_OR_NO = (Scaling(0.0, 1.0), Scaling(1.0, 2.0), Scaling(-1.0, 1.0))
 
 
-class Strays(NamedTuple):
-    """A few cells without which the data would be binary or grey, with this range."""
+class Choice(NamedTuple):
+    """A column's kind. Columns with equal choices share one group of units."""
 
-    is_stray: Array
-    range: Scaling
+    kind: str
+    range: Scaling | None = None  # None leaves the range to the kind's `for_data`
 
 
-def units_for(table: Table, visible: Any) -> Units:
-    """Return units of the kind that was asked for or, for "auto", that suits the data."""
-    names = ["auto", *KINDS]
-    if visible not in names:
-        raise ValueError(f"visible is {visible!r}, but must be one of {names}.")
+def units_for(table: Table, columns: Sequence[Column]) -> Units:
+    """Return the visible units for a training table. Its columns hold what the user asked for."""
+    _refuse_empty_columns(table)
+    choices = {number: _given_choice(column) for number, column in enumerate(columns)}
+    undecided = [number for number, choice in choices.items() if choice.kind == "auto"]
+    if undecided:
+        guesses = _guess(table.of_columns(np.array(undecided)))
+        choices.update(zip(undecided, guesses, strict=True))
+
+    columns_of: dict[Choice, list[int]] = defaultdict(list)
+    for number, choice in choices.items():
+        columns_of[choice].append(number)
+    if len(columns_of) == 1:
+        return _units(choices[0], table)
+
+    _refuse_empty_columns(table, is_mixed=True)
+    groups = []
+    for choice, numbers in columns_of.items():
+        group = np.array(numbers)
+        groups.append((_units(choice, table.of_columns(group)), group))
+    return Mixed.of(groups, Scaling(table.least, table.greatest))
+
+
+def _refuse_empty_columns(table: Table, is_mixed: bool = False) -> None:
+    """A column with no known entry can only be filled like the others if they share a scale."""
     if math.isnan(table.least):
         raise ValueError("Every entry of X is NaN or masked, so there is nothing to learn from.")
-    if visible == "auto":
-        return _guessed_units(table)
-    if visible == Binary.name and (message := _stray_cell_message(table)):
-        warnings.warn(message, stacklevel=4)
-    return KINDS[visible].for_data(table)
+    is_empty = table.empty_columns()
+    if not is_empty.any():
+        return
+    least, greatest = table.column_extremes()
+    spans = (greatest - least)[greatest > least]
+    shares_one_scale = not spans.size or np.median(spans) >= (table.greatest - table.least) / 2
+    if is_mixed or not shares_one_scale:
+        raise ValueError(
+            f"In X, {table.column_label(int(is_empty.argmax()))} has no known entry, and the other "
+            "columns do not share a scale from which to guess it. Drop the column."
+        )
 
 
-def _guessed_units(table: Table) -> Units:
-    if UNSCALED.holds(table.least, table.greatest):
-        return Binary()
-    binary_range = _binary_range(table.values(table.typical_rows()))
-    if binary_range:
-        return Binary(binary_range)
-    if message := _stray_cell_message(table):
-        raise ValueError(message)
-    return Gaussian.for_data(table)
+def _given_choice(column: Column) -> Choice:
+    """Return the choice that follows from a column's levels, or from `visible`."""
+    if column.levels is None:
+        return Choice(column.kind)
+    if len(column.levels) == 2 and column.kind != Categorical.name:
+        return Choice(Binary.name, UNSCALED)
+    return Choice(Categorical.name, Scaling(0.0, len(column.levels) - 1.0))
 
 
-def _binary_range(values: Array) -> Scaling | None:
-    """Return the range of probabilities, two-valued data or grey levels, and None for the rest."""
-    known = values[~np.isnan(values)]
-    least = float(known.min())
-    greatest = float(known.max())
-    if UNSCALED.holds(least, greatest):
-        return UNSCALED
-    if least == greatest:
-        return Scaling(min(least, 0.0), max(least, 0.0))
-    if ((known == least) | (known == greatest)).all():
-        return Scaling(least, greatest)
+def _guess(table: Table) -> list[Choice]:
+    """Choose a kind for each column of numbers."""
+    if math.isnan(table.least):  # `units_for` will refuse these empty columns
+        return [Choice(Gaussian.name)] * table.n_features
+    pixels = find_pixels(table)
+    if pixels and pixels.is_pixel.all():
+        return [Choice(Binary.name, pixels.range)] * table.n_features
 
-    # Pixels share one scale, where a table of ages and heights has one for each column.
-    spans = np.fmax.reduce(values, axis=1) - np.fmin.reduce(values, axis=1)
-    spans = spans[spans > 0]
-    if spans.size and np.median(spans) < greatest / 2:
-        return None
-    is_bytes = greatest > 127 and len(values) >= 9 and not (known % 1).any()
-    for grey in _GREY_RANGES:
-        fills_range = least == 0 and greatest >= 0.9 * grey.high
-        if grey.holds(least, greatest) and (fills_range or is_bytes):
-            return grey
-    return None
+    least, greatest = table.column_extremes()
+    problem = suspicious.code_for_unknown(table) or suspicious.zero_for_unrated(table)
+    if problem:
+        raise ValueError(f"{problem} If the values are right, use visible='gaussian'.")
+    if problem := suspicious.column_of_ids(table, least, greatest):
+        raise ValueError(f"{problem} If it is a measurement, use visible={{column: 'gaussian'}}.")
 
-
-def _stray_cell_message(table: Table) -> str | None:
-    if UNSCALED.holds(table.least, table.greatest):
-        return None
-    rows = table.typical_rows()
-    values = table.values(rows)
-    strays = None if _binary_range(values) else _find_strays(values)
-    if strays is None:
-        return None
-    case, column = np.argwhere(strays.is_stray.T)[0]
-    cell = Cell(rows[case], column, values[column, case])
-    return (
-        f"{table.describe(cell)}, but the rest looks like binary or grey data from "
-        f"{strays.range.low:g} to {strays.range.high:g}. Correct such cells, make them NaN if "
-        "they mean unknown, or drop the column. If they are right, use visible='gaussian'."
-    )
+    has_third_value = table.means(lambda x: (x > least[:, None]) & (x < greatest[:, None])) > 0
+    is_counts = _is_sparse_counts(table, greatest > 1)
+    choices = []
+    for column in range(table.n_features):
+        extremes = Scaling(float(least[column]), float(greatest[column]))
+        if pixels and pixels.is_pixel[column]:
+            choices.append(Choice(Binary.name, pixels.range))
+        elif extremes in _YES_OR_NO and not has_third_value[column] and not is_counts:
+            choices.append(Choice(Binary.name, extremes))
+        else:
+            choices.append(Choice(Gaussian.name))
+    return choices
 
 
-def _find_strays(values: Array) -> Strays | None:
-    """Look for a few cells, a few columns or one code that spoil binary or grey data."""
-    levels, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-    two_commonest = Scaling(*np.sort(levels[np.argsort(counts)[-2:]]).tolist())
-    for candidate in (UNSCALED, two_commonest, *_GREY_RANGES):
-        low, high = candidate
-        is_stray = candidate.excludes(values)
-        if candidate is two_commonest:
-            is_stray |= (low < values) & (values < high)
-        rest = np.where(is_stray, np.nan, values)
-        n_inked = (rest > low).sum()
-        if not is_stray.any() or n_inked < 10 or _binary_range(rest) != candidate:
-            continue
+def _is_sparse_counts(table: Table, goes_past_1: Array) -> bool:
+    """In a table of counts, a column that has held only 0 and 1 so far may later hold more."""
+    if table.least != 0 or goes_past_1.sum() < 2 or table.first_cell(lambda x: x % 1 > 0):
+        return False
+    return bool(np.median(table.means(np.sign)[goes_past_1]) < 1 / 4)
 
-        strays = values[is_stray]
-        width = high - low
-        is_far = (strays < low - width).any() or (strays > high + width).any()
-        n_columns = is_stray.any(axis=1).sum()
-        is_few = strays.size <= n_inked / 50 or n_columns <= (len(values) + 16) // 20
-        has_blank_cells = (rest == low).sum() >= n_inked / 10  # a bell curve's tail is no stray
-        is_one_code = strays.min() == strays.max()
-        if (is_few and (is_far or has_blank_cells)) or (is_far and is_one_code):
-            return Strays(is_stray, candidate)
-    return None
+
+def _units(choice: Choice, table: Table) -> Units:
+    """Return the units for one group of columns."""
+    if choice.kind == Categorical.name and choice.range is not None:
+        return Categorical(choice.range, is_ordered=False)
+    if choice.kind == Binary.name and choice.range is not None:
+        return Binary.for_range(table, choice.range)
+    if choice.kind == Gaussian.name and table.n_features <= MOST_COLUMNS:
+        return CorrelatedGaussian.for_data(table)
+
+    # What "auto" refuses is only a warning when the user has named the kind.
+    problem = None
+    if choice.kind == Categorical.name and not table.is_sparse:
+        problem = suspicious.zero_for_unrated(table)
+    elif choice.kind == Binary.name and not UNSCALED.holds(table.least, table.greatest):
+        problem = suspicious.column_that_widens_the_range(table)
+    if problem:
+        warnings.warn(problem, stacklevel=5)
+    return KINDS[choice.kind].for_data(table)

@@ -49,11 +49,14 @@ def _from_format_2(old: Arrays) -> Arrays:
         "weight_speed": "weight_velocity",
         "visible_speed": "visible_velocity",
         "hidden_speed": "hidden_velocity",
+        "data_range": "units_range",
         "centre": "units_centre",
         "spread": "units_spread",
         "variance": "units_variance",
     }
     new = {new_names.get(name, name): value for name, value in old.items()}
+    new["units_class"] = str(old["visible"]).capitalize()
+    new["columns"] = "[]"
 
     n_hidden = len(old["weights"])
     is_tempered = "chains" in old and old["chains_owner"] == ParallelTempering.__name__

@@ -48,13 +48,27 @@ def untrained(cases: Cases, settings: Settings, stream: FastStream) -> Checkpoin
 
     means = cases.mean_states(dtype)
     known_share = cases.table.known_share()
-    omits_unknown = known_share < _MOSTLY_UNKNOWN
+    omits_unknown = cases.units.may_omit_unknown and known_share < _MOSTLY_UNKNOWN
     if omits_unknown:  # an omitted unit counts as 0
         means *= known_share
 
     start = starting_point(n_hidden, means, settings.optimiser.centering, stream, cases.units)
     model = start.model._replace(omits_unknown=omits_unknown).astype(dtype)
-    return start._replace(model=model)
+    return _with_typical_empty_columns(start._replace(model=model), cases)
+
+
+def _with_typical_empty_columns(start: Checkpoint, cases: Cases) -> Checkpoint:
+    """Make a column with no known entry like the average column, whatever the hidden units do."""
+    is_empty = cases.table.empty_columns()
+    if not is_empty.any():
+        return start
+    model = start.model
+    means_by_level = cases.mean_states().reshape(-1, len(is_empty))
+    typical_means = means_by_level[:, ~is_empty].mean(axis=1).repeat(len(is_empty))
+    unseen = np.flatnonzero(is_empty[model.visible_units.feature_of_each_unit(len(typical_means))])
+    model.weights[:, unseen] = 0
+    model.visible_bias[unseen] = model.visible_units.bias_for(typical_means)[unseen]
+    return start._replace(unseen_units=unseen)
 
 
 def new_trainer(start: Checkpoint, cases: Cases, settings: Settings, stream: FastStream) -> Trainer:

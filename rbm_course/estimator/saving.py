@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,12 +10,14 @@ from zipfile import BadZipFile
 
 import numpy as np
 
+from rbm_course.estimator.columns import Column
 from rbm_course.estimator.history import Epoch
 from rbm_course.estimator.old_formats import Arrays, upgraded
+from rbm_course.estimator.outputs import unit_names
 from rbm_course.model.machine import Model
 from rbm_course.model.optimiser import OptimiserState
 from rbm_course.model.training import Checkpoint
-from rbm_course.model.units import KINDS, Units
+from rbm_course.model.units import CLASSES, Mixed, Units
 from rbm_course.samplers import SAMPLERS, TemperedChains
 from rbm_course.streams import FastStream
 from rbm_course.support.files import PathLike, whole_file
@@ -36,6 +39,7 @@ class Saved(NamedTuple):
 
     settings: dict[str, Any]
     model: Model
+    columns: Sequence[Column]
     checkpoint: Checkpoint | None
     history: list[Epoch]
     stream: FastStream
@@ -52,11 +56,14 @@ def write(saved: Saved, path: PathLike, overwrite: bool) -> None:
         "visible_bias": model.visible_bias,
         "hidden_bias": model.hidden_bias,
         "omits_unknown": model.omits_unknown,
+        "columns": _columns_as_json(saved.columns),
         "history": saved.history,
         "stream_words": saved.stream.words,
         "stream_state": json.dumps(saved.stream.generator.bit_generator.state),
     }
-    arrays |= _arrays_of_units(model.visible_units)
+    if saved.columns and saved.columns[0].dtype is not None:  # for the picture of the weights
+        arrays["visible_names"] = unit_names(model, saved.columns)
+    arrays |= _arrays_of_units(model.visible_units, _UNITS_PREFIX)
     if saved.checkpoint is not None:
         arrays |= _arrays_of_checkpoint(saved.checkpoint)
     for attribute, value in saved.attributes.items():
@@ -71,6 +78,8 @@ def _settings_as_json(settings: dict[str, Any]) -> str:
     settings = dict(settings)
     settings["callback"] = None
     settings["sampler"] = _described(settings["sampler"])
+    if isinstance(settings["visible"], Mapping):  # JSON would turn a column's number into text
+        settings["visible"] = list(settings["visible"].items())
     if settings["device"] is not None:
         settings["device"] = str(settings["device"])
     if not isinstance(settings["random_state"], int | float | np.integer):
@@ -87,12 +96,22 @@ def _described(sampler: Any) -> Any:
     return type(sampler).__name__
 
 
-def _arrays_of_units(units: Units) -> Arrays:
-    arrays: Arrays = {"visible": units.name, "data_range": units.range}
-    for name, value in vars(units).items():
-        if name != "range":
-            arrays[_UNITS_PREFIX + name] = value
+def _arrays_of_units(units: Units, prefix: str) -> Arrays:
+    """Return the class and the fields of some units, under names that start with `prefix`."""
+    arrays: Arrays = {prefix + "class": type(units).__name__}
+    if not isinstance(units, Mixed):
+        return arrays | {prefix + name: value for name, value in vars(units).items()}
+    arrays[prefix + "range"] = units.range
+    arrays[prefix + "n_groups"] = len(units.groups)
+    for number, group in enumerate(units.groups):
+        arrays[f"columns_of_group_{number}"] = group.columns
+        arrays |= _arrays_of_units(group.units, f"group_{number}_")
     return arrays
+
+
+def _columns_as_json(columns: Sequence[Column]) -> str:
+    """A name or a level that JSON has no type for, such as an interval, is saved as text."""
+    return json.dumps([column._asdict() for column in columns], default=str)
 
 
 def _arrays_of_checkpoint(checkpoint: Checkpoint) -> Arrays:
@@ -124,6 +143,8 @@ def read(path: PathLike) -> Saved:
 
 def _saved_from(arrays: Arrays) -> Saved:
     settings = json.loads(arrays["settings"].item())
+    if isinstance(settings["visible"], list):
+        settings["visible"] = dict(settings["visible"])
     if isinstance(settings["sampler"], dict):
         options = settings["sampler"]
         settings["sampler"] = SAMPLERS[options.pop("name")](**options)
@@ -132,7 +153,7 @@ def _saved_from(arrays: Arrays) -> Saved:
         weights=arrays["weights"],
         visible_bias=arrays["visible_bias"],
         hidden_bias=arrays["hidden_bias"],
-        visible_units=_units_from(arrays),
+        visible_units=_units_from(arrays, _UNITS_PREFIX),
         omits_unknown=arrays["omits_unknown"].item(),
     )
     history = [Epoch(*row) for row in arrays.get("history", np.zeros(0)).tolist()]
@@ -151,16 +172,24 @@ def _saved_from(arrays: Arrays) -> Saved:
         if name in arrays:
             is_text = arrays[name].dtype.kind == "U"
             attributes[attribute] = arrays[name].astype(object) if is_text else arrays[name][()]
-    return Saved(settings, model, checkpoint, history, stream, attributes)
+    columns = [Column(**fields) for fields in json.loads(arrays["columns"].item())]
+    return Saved(settings, model, columns, checkpoint, history, stream, attributes)
 
 
-def _units_from(arrays: Arrays) -> Units:
+def _units_from(arrays: Arrays, prefix: str) -> Units:
     fields = {}
     for name, value in arrays.items():
-        if name.startswith(_UNITS_PREFIX):
-            fields[name.removeprefix(_UNITS_PREFIX)] = value[()]
-    kind = KINDS[arrays["visible"].item()]
-    return kind(Scaling(*arrays["data_range"].tolist()), **fields)
+        if name.startswith(prefix):
+            fields[name.removeprefix(prefix)] = value.item() if value.ndim == 0 else value
+    extremes = Scaling(*fields.pop("range").tolist())
+    class_name = fields.pop("class")
+    if class_name != Mixed.__name__:
+        return CLASSES[class_name](extremes, **fields)
+    groups = []
+    for number in range(fields["n_groups"]):
+        units = _units_from(arrays, f"group_{number}_")
+        groups.append((units, arrays[f"columns_of_group_{number}"]))
+    return Mixed.of(groups, extremes)
 
 
 def _checkpoint_from(arrays: Arrays, model: Model, n_updates: int) -> Checkpoint:

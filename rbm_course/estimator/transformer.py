@@ -1,7 +1,7 @@
 """`RBM`: a scikit-learn transformer with biases, a choice of samplers and a real likelihood."""
 
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import repeat
 from typing import TYPE_CHECKING, Any, Self
@@ -13,8 +13,9 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_array
 from sklearn.utils.validation import check_is_fitted
 
-from rbm_course.estimator import saving
+from rbm_course.estimator import outputs, saving
 from rbm_course.estimator.batches import MiniBatches
+from rbm_course.estimator.columns import Column
 from rbm_course.estimator.history import Epoch, Monitor, history_table
 from rbm_course.estimator.inputs import float_dtype, later_table, training_table
 from rbm_course.estimator.kinds import units_for
@@ -44,15 +45,16 @@ if TYPE_CHECKING:
 class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """A Restricted Boltzmann Machine with binary hidden units, on data of shape (n, p).
 
-    Code written for scikit-learn's `BernoulliRBM` runs on it. NaN or a mask means unknown.
-    If over 60% is unknown, as with ratings, each case gets an RBM of only the units that it knows.
+    Code written for scikit-learn's `BernoulliRBM` runs on it. It also takes a DataFrame of words
+    and numbers, and then answers with DataFrames. NaN or a mask means unknown.
 
     Parameters
     ----------
     n_components : int
         The number of hidden units.
-    visible : "auto", "binary", "gaussian" or "categorical"
-        "auto" is binary for probabilities, two values or grey levels, and otherwise Gaussian.
+    visible : "auto", "binary", "gaussian", "categorical", or a dictionary of these by column
+        "auto" is binary for bits, pixels and yes-or-no columns, categorical for other words, and
+        Gaussian for other numbers. One kind applies to all the columns of numbers.
     learning_rate : "auto" or float
     final_learning_rate : float or None
         In `fit` the rate falls in a straight line to this. With None it stays as it starts.
@@ -83,7 +85,11 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         With k categories it is (h, k p): all features' lowest level, then their next, and so on.
     intercept_visible_, intercept_hidden_ : ndarrays of shape (p,) and (h,)
     visible_ : str
-        The kind of visible unit.
+        The kind of visible unit, or "mixed".
+    kinds_ : dict
+        The kind of each column.
+    visible_names_ : list of str, or None
+        After `fit` on a DataFrame, what each column of `components_` stands for.
     data_range_ : (low, high)
         For binary units, the values that stand for 0 and 1. Otherwise the data's extremes.
     n_iter_, learning_rate_ : int and float
@@ -106,6 +112,7 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
     intercept_visible_: Array
     intercept_hidden_: Array
     # The rest of the fitted state. These defaults apply if a user sets the weights by hand.
+    _columns: Sequence[Column] = ()  # empty for an array in which no column has levels
     _visible_units: Units = Binary()
     _omits_unknown: bool = False
     _data_means: Array | None = None
@@ -117,7 +124,7 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         self,
         n_components: int = 256,
         *,
-        visible: str = "auto",
+        visible: str | Mapping[Any, str] = "auto",
         learning_rate: float | str = "auto",
         final_learning_rate: float | None = 0.0,
         batch_size: int = 32,
@@ -157,7 +164,7 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
             cases = self._training_cases(X)
             validation = None
             if X_val is not None:
-                table = later_table(self, X_val, cases.table.n_features)
+                table = later_table(self, X_val, cases.table.n_features, self._columns)
                 validation = later_cases(table, cases.units)
 
             stream = self._saved_stream = new_stream(self.random_state)
@@ -236,7 +243,7 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
             return model.hidden_units.mean((states @ model.weights.T + model.hidden_bias).T).T
         return cases.apply(Model.hidden_probabilities, model)
 
-    def inverse_transform(self, X: ArrayLike) -> Array:
+    def inverse_transform(self, X: ArrayLike) -> Any:
         """Return the visible means (n, p), in the data's units, for hidden values X (n, h)."""
         hidden = check_array(X, dtype=(np.float64, np.float32))
         model = self.model_
@@ -245,14 +252,16 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
                 f"X has {hidden.shape[1]} columns, but this RBM has {model.n_hidden} hidden "
                 "units. Pass what transform returns."
             )
-        return model.visible_units.decode(model.visible_probabilities(hidden.T)).T
+        values = model.visible_units.decode(model.visible_probabilities(hidden.T)).T
+        return outputs.like_training_data(values, self._columns, is_mean=True)
 
-    def gibbs(self, v: Any) -> Array:
+    def gibbs(self, v: Any) -> Any:
         """Take one Gibbs step from v, of shape (n, p) or (p,). Binary units give booleans."""
         if np.ndim(v) == 1:
-            return self.gibbs(np.ma.atleast_2d(v))[0]
+            return np.asarray(self.gibbs(np.ma.atleast_2d(v)))[0]
         values = self.sample(n_steps=1, start=v)
-        if self._visible_units.is_on_or_off:
+        has_levels = any(column.levels for column in self._columns)
+        if self._visible_units.is_on_or_off and not has_levels:
             return values > np.mean(self.data_range_)
         return values
 
@@ -264,7 +273,7 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         seed: int | None = None,
         start: Any = None,
         probabilities: bool = False,
-    ) -> Array:
+    ) -> Any:
         """Return new cases drawn from the model, of shape (n_samples, p), in the data's units.
 
         Parameters
@@ -297,7 +306,8 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         states = model.visible_probabilities(hidden)
         if not probabilities:
             states = model.visible_units.draw(states, stream)
-        return model.visible_units.decode(states).T
+        values = model.visible_units.decode(states).T
+        return outputs.like_training_data(values, self._columns, is_mean=probabilities)
 
     def score(self, X: ArrayLike, y: Any = None) -> float:
         """Return the mean of `log_likelihood(X)`, for X of shape (n, p). Higher is better."""
@@ -331,9 +341,36 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         """Return each case's log probability, of shape (n,); see `rbm_course.log_likelihood`."""
         return likelihood.log_likelihood(self, self._data_in_columns(X), **options)
 
-    def fill_in(self, X: ArrayLike, **options: Any) -> Array:
+    def fill_in(self, X: ArrayLike, **options: Any) -> Any:
         """Replace each NaN in X (n, p) by its expected value; see `rbm_course.fill_in`."""
-        return completion.fill_in(self, self._data_in_columns(X), **options).T
+        filled = completion.fill_in(self, self._data_in_columns(X), **options).T
+        return outputs.with_gaps_filled(X, filled, self._columns)
+
+    def level_probabilities(self, X: ArrayLike, column: Any, seed: int = 0) -> "pd.DataFrame":
+        """Return the probability of each level of one column, given each row's other entries.
+
+        Parameters
+        ----------
+        X : array or DataFrame of shape (n, p)
+            What it holds in `column` is ignored.
+        column : the name or, for an array, the number of a yes-or-no or categorical column
+        seed : int
+            For a model that is too large for the answer to be exact.
+
+        Returns
+        -------
+        DataFrame of shape (n, levels)
+        """
+        cases, model = self._cases_and_model(X)
+        feature = outputs.feature_with_levels(model, self._columns, column)
+        is_own = model.visible_units.feature_of_each_unit(len(model.visible_bias)) == feature
+
+        def own_means(model: Model, states: Array) -> Array:
+            states = np.where(is_own[:, None], np.nan, states)
+            return completion.completed(model, states, stream=FastStream(seed)).visible[is_own]
+
+        means = cases.apply(own_means, model).T
+        return outputs.level_table(means, model, self._columns, feature, getattr(X, "index", None))
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write the model, its settings and its training state to an `.npz` file. No pickle."""
@@ -341,6 +378,7 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         saved = saving.Saved(
             settings=self.get_params(deep=False),
             model=self.model_,
+            columns=self._columns,
             checkpoint=self._checkpoint,
             history=list(self._epochs),
             stream=self._stream,
@@ -354,6 +392,7 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         saved = saving.read(path)
         rbm = cls().set_params(**saved.settings)
         rbm._keep_model(saved.model)
+        rbm._columns = saved.columns
         rbm._checkpoint = saved.checkpoint
         rbm._epochs = saved.history
         rbm._saved_stream = saved.stream
@@ -390,6 +429,19 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         return self.model_.visible_units.name
 
     @property
+    def kinds_(self) -> dict[Any, str]:
+        model = self.model_
+        names = outputs.column_names(model, self._columns)
+        units = model.visible_units
+        return {name: units.of_feature(feature).name for feature, name in enumerate(names)}
+
+    @property
+    def visible_names_(self) -> list[str] | None:
+        if not self._columns or self._columns[0].dtype is None:
+            return None
+        return outputs.unit_names(self.model_, self._columns)
+
+    @property
     def data_range_(self) -> Scaling:
         return self.model_.visible_units.range
 
@@ -417,13 +469,15 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         return self._saved_stream
 
     def _training_cases(self, X: Any) -> Cases:
-        table = training_table(self, X)
-        return training_cases(table, units_for(table, self.visible))
+        table, columns = training_table(self, X)
+        is_plain_array = not any(column.dtype or column.levels for column in columns)
+        self._columns = () if is_plain_array else columns
+        return training_cases(table, units_for(table, columns))
 
     def _cases_and_model(self, X: Any, must_be_complete: bool = False) -> tuple[Cases, Model]:
         """Return X as cases for this model, and the model in a dtype at least as wide as X's."""
         model = self.model_
-        table = later_table(self, X, model.n_features)
+        table = later_table(self, X, model.n_features, self._columns)
         cases = later_cases(table, model.visible_units)
         if must_be_complete and table.has_unknown:
             raise ValueError("X has NaN or masked entries. Pass only complete cases here.")

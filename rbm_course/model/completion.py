@@ -206,9 +206,16 @@ def has_few_hidden_states(model: Model) -> bool:
 
 
 def _has_few_unknown_states(model: Model, is_unknown: Array) -> Array:
-    n_unknown = is_unknown[: model.n_features].sum(axis=0)
-    n_bits = n_unknown * np.log2(model.visible_units.n_values)
+    bits = np.log2(model.visible_units.value_counts(model.n_features))
+    n_bits = np.where(_unknown_features(model, is_unknown), bits[:, None], 0).sum(axis=0)
     return n_bits <= np.log2(_MOST_OWN_TERMS / model.n_hidden)
+
+
+def _unknown_features(model: Model, is_unknown: Array) -> Array:
+    """Turn a mark for each unit into a mark for each feature."""
+    features = model.visible_units.feature_of_each_unit(len(is_unknown))
+    _, first_units = np.unique(features, return_index=True)
+    return is_unknown[first_units]
 
 
 def _sum_over_unknown_states(model: Model, states: Array) -> Completion:
@@ -219,6 +226,7 @@ def _sum_over_unknown_states(model: Model, states: Array) -> Completion:
         weights=model.weights[:, is_unknown],
         visible_bias=model.visible_bias[is_unknown],
         hidden_bias=model.hidden_input(visible)[:, 0],  # the known units act as a bias
+        visible_units=model.visible_units.of_features(_unknown_features(model, is_unknown)),
     )
     known_goodness = model.visible_goodness(visible)
 

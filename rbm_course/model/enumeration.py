@@ -1,6 +1,5 @@
 """Exact answers, by summing over every state of one layer, in constant memory."""
 
-import math
 from collections.abc import Iterator
 from functools import reduce
 from typing import NamedTuple
@@ -41,7 +40,7 @@ class Completion(NamedTuple):
 
 def visible_bits(model: Model) -> float:
     """Return how many binary units would have as many states as the visible layer."""
-    return model.n_features * math.log2(model.visible_units.n_values)
+    return float(np.log2(model.visible_units.value_counts(model.n_features)).sum())
 
 
 def hidden_bits(model: Model) -> float:
@@ -69,12 +68,12 @@ class _VisibleStates:
 
     def __init__(self, model: Model, cells_a_state: int) -> None:
         self.model = model
-        self.base = int(model.visible_units.n_values)
-        n_states = self.base**model.n_features
-        largest_chunk = min(_CHUNK_CELLS // max(cells_a_state, 32), n_states)
-        self.chunk_size = 1
-        while self.base > 1 and self.chunk_size * self.base <= largest_chunk:
-            self.chunk_size *= self.base
+        self.bases = model.visible_units.value_counts(model.n_features).astype(int)
+        place_values = np.cumprod([1, *self.bases])
+        self.place_values = place_values[:-1]
+        n_states = int(place_values[-1])
+        largest_chunk = max(_CHUNK_CELLS // max(cells_a_state, 32), 1)
+        self.chunk_size = int(place_values[place_values <= largest_chunk][-1])
         self.chunk_starts = range(0, n_states, self.chunk_size)
 
         first_chunk = self.chunk(0)
@@ -82,8 +81,7 @@ class _VisibleStates:
         self.first_goodness = model.visible_goodness(first_chunk)
 
     def states(self, numbers: Array) -> Array:
-        place_values = self.base ** np.arange(self.model.n_features)
-        digits = numbers[:, None] // place_values % self.base
+        digits = numbers[:, None] // self.place_values % self.bases
         return self.model.visible_units.numbered_states(digits.T)
 
     def chunk(self, start: int) -> Array:

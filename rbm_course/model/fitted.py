@@ -13,3 +13,8 @@ class Fitted:
     def model_(self) -> "Model":
         """The weights, biases and kinds of unit."""
         raise NotImplementedError
+
+    @property
+    def visible_names_(self) -> list[str] | None:
+        """What each visible unit stands for, if the training data's columns had names."""
+        raise NotImplementedError

@@ -27,25 +27,28 @@ def pseudo_likelihood(model: Model, visible: Array, is_known: Array | None = Non
     P(feature | others) is 1 over the sum, for every value that the feature could take, of the odds
     of the case with that value against the case as it is.
     """
-    units = model.visible_units
-    n_cases = visible.shape[1]
-    n_features = model.n_features
     if is_known is None:
         is_known = np.ones(visible.shape, bool)
-    weights = np.ascontiguousarray(model.weights.T).reshape(-1, n_features, model.n_hidden)
+    n_cases = visible.shape[1]
     hidden_inputs = np.ascontiguousarray(model.hidden_input(visible).T, float)
-    means = model.visible_probabilities(model.hidden_probabilities(visible))
+    visible_inputs = model.visible_input(model.hidden_probabilities(visible))
 
-    log_total_odds = np.full((n_features, n_cases), -np.inf)
-    for other, log_weight in units.alternatives(means):
-        change = (other - visible) * is_known.astype(float)
-        base_gain = units.log_base(other) - units.log_base(visible)
-        visible_gain = model.visible_bias[:, None] * change + base_gain
-        visible_gain = visible_gain.reshape(-1, n_features, n_cases).sum(axis=0)
-        changes = np.ascontiguousarray(change.T).reshape(n_cases, -1, n_features)
-        hidden_gain = loops.softplus_gains(weights, hidden_inputs, changes).T
-        log_total_odds = np.logaddexp(log_total_odds, visible_gain + hidden_gain + log_weight)
-    return -(log_total_odds * is_known[:n_features]).sum(axis=0)
+    total = np.zeros(n_cases)
+    for units, rows in model.visible_units.parts(len(visible)):
+        n_features = units.n_features(rows.stop - rows.start)
+        weights = np.ascontiguousarray(model.weights.T[rows])
+        weights = weights.reshape(-1, n_features, model.n_hidden)
+        log_total_odds = np.full((n_features, n_cases), -np.inf)
+        for change in units.changes(visible[rows], visible_inputs[rows]):
+            step = change.step * is_known[rows].astype(float)
+            bias_gain = model.visible_bias[rows, None] * step
+            bias_gain = bias_gain.reshape(-1, n_features, n_cases).sum(axis=0)
+            steps = np.ascontiguousarray(step.T).reshape(n_cases, -1, n_features)
+            hidden_gain = loops.softplus_gains(weights, hidden_inputs, steps).T
+            log_odds = bias_gain + hidden_gain + change.log_weight
+            log_total_odds = np.logaddexp(log_total_odds, log_odds)
+        total -= (log_total_odds * is_known[rows][:n_features]).sum(axis=0)
+    return total
 
 
 def diagnosis(model: Model, visible: Array) -> str | None:

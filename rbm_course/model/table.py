@@ -1,7 +1,7 @@
 """A user's numbers, one case a row, read a piece at a time so that they are never copied whole."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from rbm_course.support.checks import Array
 
 Rows = slice | Array
 _PIECE_CELLS = 2**17  # a piece of this size fits the CPU's cache
-_TYPICAL_CELLS = 2**20
+_TYPICAL_CELLS = 2**16
 
 
 class Cell(NamedTuple):
@@ -25,8 +25,8 @@ class Cell(NamedTuple):
 class Table(NamedTuple):
     """An array or CSR matrix X of shape (n, p), in which NaN means unknown.
 
-    `least` and `greatest` are the extremes of the known entries. `name` is for error messages,
-    and `was_transposed` says that the user passed the data with one case in each column.
+    `least` and `greatest` are the extremes of the known entries. The other fields are for error
+    messages. `was_transposed` says that the user passed the data with one case in each column.
     """
 
     X: Any
@@ -35,6 +35,7 @@ class Table(NamedTuple):
     has_unknown: bool
     name: str = "X"
     was_transposed: bool = False
+    column_names: Sequence[Any] | None = None
 
     @property
     def n_cases(self) -> int:
@@ -79,7 +80,7 @@ class Table(NamedTuple):
 
     def typical_rows(self) -> Array:
         """Return the numbers of enough rows to judge X by, including those with its extremes."""
-        rows = self.evenly_spaced_rows(max(_TYPICAL_CELLS // self.n_features, 30))
+        rows = self.evenly_spaced_rows(max(_TYPICAL_CELLS // self.n_features, 100))
         if len(rows) == self.n_cases:
             return rows
         lowest = self.first_cell(lambda values: values == self.least)
@@ -102,8 +103,37 @@ class Table(NamedTuple):
         """Return the start of an error message about a cell."""
         if self.was_transposed:
             return f"{self.name}[{cell.column}, {cell.row}] is {cell.value:g}"
-        place = f"row {cell.row}, column {cell.column} (counting from 0)"
+        place = f"row {cell.row}, {self.column_label(cell.column)} (counting from 0)"
         return f"{self.name} has a cell in {place} that is {cell.value:g}"
+
+    def column_label(self, column: int) -> str:
+        """Return the words for a column in an error message."""
+        name = column if self.column_names is None else self.column_names[column]
+        return f"column {name!r}" if isinstance(name, str) else f"column {name}"
+
+    def of_columns(self, columns: Array) -> "Table":
+        """Return the table with only these columns, which must be in order."""
+        if len(columns) == self.n_features:
+            return self
+        names = range(self.n_features) if self.column_names is None else self.column_names
+        table = table_of(self.X[:, columns], self.name)
+        return table._replace(column_names=[names[column] for column in columns])
+
+    def column_extremes(self) -> tuple[Array, Array]:
+        """Return each column's least and greatest known value, or NaN if it has none."""
+        least = np.full(self.n_features, np.nan)
+        greatest = np.full(self.n_features, np.nan)
+        for rows in self.pieces():
+            values = self.values(rows)
+            least = np.fmin(least, np.fmin.reduce(values, axis=1))
+            greatest = np.fmax(greatest, np.fmax.reduce(values, axis=1))
+        return least, greatest
+
+    def empty_columns(self) -> Array:
+        """Mark the columns that have no known entry."""
+        if not self.has_unknown:
+            return np.zeros(self.n_features, bool)
+        return self.means(np.isfinite) == 0
 
     def means(self, function: Callable[[Array], Array] | None = None, dtype: Any = float) -> Array:
         """Return the mean over cases of the values, or of `function(values)`, leaving out NaN.

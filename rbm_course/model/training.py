@@ -30,7 +30,8 @@ class Checkpoint(NamedTuple):
     """All that training needs in order to go on from where it is.
 
     `chains` is what the sampler called `sampler_name` last returned. `gradient` is the last
-    update's gradient of the weights.
+    update's gradient of the weights. `unseen_units` lists the visible units that are unknown in
+    every case. Only noise would move their weights and biases, so training leaves those as they are.
     """
 
     model: Model
@@ -39,6 +40,7 @@ class Checkpoint(NamedTuple):
     sampler_name: str = ""
     n_updates: int = 0
     gradient: Array | None = None
+    unseen_units: Array | None = None
 
 
 class Trainer:
@@ -86,6 +88,9 @@ class Trainer:
         self.n_updates = start.n_updates
         self.learning_rate = 0.0  # of the last update
         self.weight_gradient = self.model.weights * 0  # every update writes into this matrix
+        self.unseen_units = start.unseen_units
+        if self.unseen_units is not None:
+            self._find_unseen_units(start.model)
         self._fast_update = backend.speed_up(self.update, self.stream)
 
     def train(self, batches: Iterable[Array], learning_rates: Iterable[float]) -> None:
@@ -102,7 +107,10 @@ class Trainer:
         negative = self.negative_phase(batch, positive)
         gradient = self.gradient(positive, negative)
         self.model.visible_units.learn(positive.visible, negative.visible, learning_rate)
-        return self.optimiser.step(self.model, self.optimiser_state, gradient, learning_rate)
+        is_finite = self.optimiser.step(self.model, self.optimiser_state, gradient, learning_rate)
+        if self.unseen_units is not None:
+            self._restore_unseen_units()
+        return is_finite
 
     def positive_phase(self, batch: Array) -> Phase:
         """Return what the two layers do when the data drives them."""
@@ -110,7 +118,7 @@ class Trainer:
         if self.has_unknown:
             visible = imputed(self.model, visible, self.optimiser_state.visible_offset, self.stream)
         if self.sample_data:
-            visible = self.model.visible_units.draw(visible, self.stream)
+            visible = self.model.visible_units.without_grey(visible, self.stream)
         return Phase(visible, self.model.hidden_probabilities(visible))
 
     def negative_phase(self, batch: Array, positive: Phase) -> Phase:
@@ -138,6 +146,8 @@ class Trainer:
         hidden_bias = backend.bias_gradient(
             positive.hidden, negative.hidden, state.hidden_offset, _OFFSET_FRACTION
         )
+        self.model.visible_units.rescale_gradient(weights)
+        self.model.visible_units.rescale_gradient(visible_bias)
         return Gradient(weights, visible_bias, hidden_bias)
 
     def numpy_model(self) -> Model:
@@ -156,6 +166,15 @@ class Trainer:
             gradient=self._to_numpy(self.weight_gradient).copy(),
         )
 
+    def _find_unseen_units(self, model: Model) -> None:
+        is_unseen = np.isin(np.arange(len(model.visible_bias)), self.unseen_units)
+        self._is_seen = self._from_numpy(~is_unseen)
+        self._unseen_bias = self._from_numpy(model.visible_bias * is_unseen)
+
+    def _restore_unseen_units(self) -> None:
+        self.model.weights[:] *= self._is_seen
+        self.model.visible_bias[:] = self.model.visible_bias * self._is_seen + self._unseen_bias
+
     def _from_numpy(self, array: Array) -> Array:
         return self.backend.from_numpy(array, self.dtype)
 
@@ -170,6 +189,7 @@ def starting_point(
     n_visible = len(data_means)
     deviation = min(0.1, 3 / np.sqrt(n_visible))  # large enough for the units to differ at once
     weights = stream.generator.normal(0, deviation, (n_visible, n_hidden)).T
+    weights = units.initial_weights(weights)
     model = Model(weights, np.zeros(n_visible), np.zeros(n_hidden), units)
     state = OptimiserState.zeros(model)
     state.visible_offset[:] = data_means

@@ -48,7 +48,10 @@ def test_probabilities_two_values_and_grey_levels_are_binary(X, ends):
         load_linnerud().data,
         RNG.normal(0.5, 0.15, (2000, 10)),
         RNG.poisson(1, (300, 20)),
-        RNG.integers([18, 150, 50, 0], [80, 200, 120, 2], (200, 4)),
+        RNG.integers([18, 150, 50], [80, 200, 120], (200, 3)),
+        RNG.normal(100, 15, (500, 10)).round(),
+        *(MinMaxScaler().fit_transform(X) for X in (WINE, load_iris().data)),
+        RNG.poisson(0.05, (400, 150)),
     ],
 )
 def test_other_real_values_are_gaussian_and_any_of_them_may_come_back(X):
@@ -88,13 +91,9 @@ SCALES = {"0..1": GREY / 16, "0..16": GREY, "0..255": BYTES, "z": scale(GREY)}
 @pytest.mark.parametrize(
     ("first", "later"),
     [
-        *((SCALES[a], SCALES[b]) for a in SCALES for b in SCALES if a != b),
+        *((SCALES[a], SCALES[b]) for a in SCALES for b in SCALES if a not in (b, "z")),
         (SPINS, (SPINS + 1) / 2),
         ((SPINS + 1) / 2, SPINS),
-        (WINE, scale(WINE)),
-        (scale(WINE), WINE),
-        (WINE, WINE * 1000),
-        (WINE, WINE / 100),
     ],
 )
 def test_later_data_in_other_units_is_refused(first, later):
@@ -139,3 +138,57 @@ def test_odd_cases_and_single_scaled_rows_are_not_taken_for_other_units():
 def test_a_first_batch_too_small_to_show_its_units_is_refused():
     with pytest.raises(ValueError, match="10 or more"):
         RBM(2).partial_fit(WINE[:2])
+
+
+@pytest.mark.parametrize("code", [9, 2, -1])
+def test_a_code_is_refused_after_bits_but_noise_is_not(code):
+    bits = 1.0 * (GREY > 8)
+    rbm, later = fitted(bits), bits[:50].copy()
+    assert rbm.transform(later + RNG.normal(0, 0.15, later.shape)).shape == (50, 2)
+    later[7, 0] = code
+    with pytest.raises(ValueError, match=f"row 7, column 0 .* is {code}"):
+        rbm.transform(later)
+
+
+def test_a_measurement_may_take_any_value():
+    rbm = fitted(WINE)
+    between = np.linspace(WINE[0], WINE[1], 10)
+    assert rbm.score(WINE * 1000) < rbm.score(WINE / 100) < rbm.score(between)
+
+
+@given(st.sampled_from([*SCALES]), st.lists(st.sampled_from([*SCALES]), min_size=2, max_size=4))
+def test_a_batch_is_accepted_exactly_when_each_of_its_rows_is(first, later):
+    def accepts(X):
+        try:
+            return rbm.transform(X).shape == (len(X), 2)
+        except ValueError:
+            return False
+
+    rbm, batch = fitted(SCALES[first][:300]), np.array([SCALES[name][5] for name in later])
+    assert accepts(batch) == all(accepts(row[None]) for row in batch)
+
+
+def test_a_dark_image_among_the_training_cases_may_come_back():
+    X = np.vstack([BYTES, GREY[:1]])
+    assert fitted(X).transform(X).shape == (len(X), 2)
+
+
+def test_dummies_beside_a_real_column_keep_their_own_kinds():
+    dummies = np.eye(70)[RNG.integers(70, size=900)]
+    for real in RNG.integers(18, 80, 900), RNG.beta(5, 5, 900):
+        kinds = fitted(np.c_[real, dummies]).kinds_
+        assert list(kinds.values()) == ["gaussian"] + ["binary"] * 70
+
+
+def test_a_label_beside_pixels_leaves_them_pixels():
+    kinds = fitted(np.c_[GREY / 16, load_digits().target]).kinds_
+    assert list(kinds.values()) == ["binary"] * 64 + ["gaussian"]
+
+
+def test_ratings_with_0_for_unrated_get_a_message():
+    X = np.where(RNG.random(STARS.shape) < 0.3, STARS, 0)
+    for data in X, sparse.csr_array(X):
+        with pytest.raises(ValueError, match=r"ratings.*NaN"):
+            fitted(data)
+    with pytest.warns(UserWarning, match=r"ratings.*NaN"):
+        fitted(X, visible="categorical")

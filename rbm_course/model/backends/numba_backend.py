@@ -11,6 +11,7 @@ import numpy as np
 
 from rbm_course import loops
 from rbm_course.loops import matrices
+from rbm_course.loops.conditioning import solve_free
 from rbm_course.products import product
 from rbm_course.streams import FastStream
 from rbm_course.support.checks import Array
@@ -60,6 +61,12 @@ class NumbaBackend:
     def goodness(self, hidden: Array, inputs: Array, visible: Array, visible_bias: Array) -> Array:
         """Return `(hidden * inputs).sum(axis=0) + visible_bias @ visible`."""
         return loops.goodness_of_each(_rows(hidden), _rows(inputs), _rows(visible), visible_bias)
+
+    def solve_free(self, precision: Array, free: Array, pull: Array) -> Array:
+        """Solve `precision @ x = pull` for each case, in only the units where `free` is 1."""
+        free = np.broadcast_to(free, pull.shape).astype(pull.dtype)
+        precision = np.ascontiguousarray(precision, pull.dtype)
+        return solve_free(precision, _rows(free), _rows(pull)).T
 
     def statistics(self, visible: Array, hidden: Array, out: Array) -> Array:
         """Set `out` to the mean over the n cases of hidden x visible: `hidden @ visible.T / n`."""

@@ -86,6 +86,13 @@ class TorchBackend:
         summed_gaps = (1e-7 - betas[0].diff() * growth).cumsum(0)
         betas[:, 1:] = 1 - summed_gaps / summed_gaps[-1].clip(min=1)
 
+    def solve_free(self, precision: Tensor, free: Tensor, pull: Tensor) -> Tensor:
+        rows = free.T
+        # A held unit gets a row and a column of the identity matrix, so its result is 0.
+        matrices = precision * rows[:, :, None] * rows[:, None, :] + torch.diag_embed(1 - rows)
+        solution, _ = torch.linalg.solve_ex(matrices, (pull.T * rows)[:, :, None])
+        return solution[:, :, 0].T
+
     def statistics(self, visible: Tensor, hidden: Tensor, out: Tensor) -> Tensor:
         return out.T.addmm_(visible, hidden.T, beta=0, alpha=1 / visible.shape[1]).T
 

@@ -11,7 +11,7 @@ The data has *features* (its columns), which have *values*. The model has *units
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -20,7 +20,19 @@ from rbm_course.model.table import Table
 from rbm_course.support.checks import Array
 from rbm_course.support.scaling import UNSCALED, Scaling
 
-KINDS: dict[str, type["Units"]] = {}  # what `RBM(visible=...)` accepts, by name
+KINDS: dict[str, type["Units"]] = {}  # each kind, by the name that `RBM(visible=...)` knows it by
+CLASSES: dict[str, type["Units"]] = {}  # every subclass, by the name that a saved file knows it by
+
+
+class Change(NamedTuple):
+    """A way to change each feature by itself, for the pseudo-likelihood.
+
+    `step` (units, n) is added to the states. `log_weight` (features, n) is the gain in `log_base`,
+    plus the log of the width of the values that the new state stands for.
+    """
+
+    step: Array
+    log_weight: Any
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,10 +48,12 @@ class Units(ABC):
 
     name: ClassVar[str]
     is_on_or_off: ClassVar[bool] = False
+    may_omit_unknown: ClassVar[bool] = True  # see `Model.omits_unknown`
     takes_sparse_data: ClassVar[bool] = True
     fewest_cases: ClassVar[int] = 1  # that `for_data` needs in the first batch of `partial_fit`
 
     def __init_subclass__(cls) -> None:
+        CLASSES[cls.__name__] = cls
         if "name" in vars(cls):
             KINDS[cls.name] = cls
 
@@ -98,14 +112,19 @@ class Units(ABC):
         return units
 
     def check(self, table: Table) -> None:
-        """Raise ValueError if the data has a value that these units cannot take."""
-        highest = self.n_values - 1
-        cell = table.first_cell(lambda values: (values < 0) | (values > highest) | (values % 1 > 0))
+        """Raise ValueError naming the first value that these units cannot take, if there is one."""
+        cell = table.first_cell(self.refuses)
         if cell:
-            raise ValueError(
-                f"{table.describe(cell)}, but {self.name} units take whole numbers from 0 to "
-                f"{highest:g}, and NaN for unknown."
-            )
+            raise ValueError(f"{table.describe(cell)}, but {self.accepted_values(cell.column)}")
+
+    def refuses(self, values: Array) -> Array:
+        """Mark the values (features, n) that cannot be taken. No case may affect another."""
+        return (values < 0) | (values > self.n_values - 1) | (values % 1 > 0)
+
+    def accepted_values(self, feature: int) -> str:
+        """Finish the error message for a value that is refused."""
+        highest = self.n_values - 1
+        return f"{self.name} units take whole numbers from 0 to {highest:g}, and NaN for unknown."
 
     def check_for_training(self, table: Table) -> None:  # noqa: B027
         """Raise ValueError if data that `check` accepts is not fit for `partial_fit`."""
@@ -118,6 +137,10 @@ class Units(ABC):
         """Return the values (features, n) for states or mean states (units, n)."""
         return states
 
+    def level_probabilities(self, means: Array) -> tuple[Any, Array]:
+        """Return one feature's values and their probabilities (values, n), given its means."""
+        raise ValueError(f"The mean of {self.name} units does not give each level's probability.")
+
     def is_encoded(self, table: Table) -> bool:
         """Tell whether the data's values are sure to be valid states, so need no `encode`."""
         return False
@@ -128,8 +151,12 @@ class Units(ABC):
         return False
 
     def has_grey(self, states: Array) -> bool:
-        """Tell whether some of the data's states are only means, from which `draw` should draw."""
+        """Tell whether some of the data's states are only means, as grey pixels are."""
         return False
+
+    def without_grey(self, states: Array, stream: Any) -> Array:
+        """Return the states with a random value in place of each one that is only a mean."""
+        return states
 
     def n_features(self, n_units: int) -> int:
         """Return how many features a layer of so many units stands for."""
@@ -139,20 +166,45 @@ class Units(ABC):
         """Return how many units so many features need."""
         return n_features
 
+    def feature_of_each_unit(self, n_units: int) -> Array:
+        """Return the number of the feature that each unit belongs to, of shape (units,)."""
+        return np.arange(n_units) % self.n_features(n_units)
+
+    # A layer that mixes several kinds overrides these.
+
+    def parts(self, n_units: int) -> list[tuple["Units", slice]]:
+        """Return the layer's units of each kind, with their rows."""
+        return [(self, slice(0, n_units))]
+
+    def of_feature(self, feature: int) -> "Units":
+        """Return the part that models one feature."""
+        return self
+
+    def of_features(self, is_chosen: Array) -> Self:
+        """Return the units for listing the states of only some of the features."""
+        return self
+
+    def value_counts(self, n_features: int) -> Array:
+        """Return each feature's `n_values`."""
+        return np.full(n_features, float(self.n_values))
+
     # Listing the states, for exact sums.
 
     def numbered_states(self, numbers: Array) -> Array:
         """Return the states in which each feature takes its value of this number, from 0."""
         return numbers.astype(float)
 
-    def alternatives(self, means: Array) -> Iterator[tuple[Array, Any]]:
-        """Yield states that give every feature each of its values, and the log of their weight.
+    def changes(self, states: Array, inputs: Array) -> Iterator[Change]:
+        """Yield changes that, between them, give every feature each of its values.
 
-        A sum over these stands for a sum, or an integral near `means`, over one feature's values.
+        A kind with real values yields a grid around the likeliest state, given these inputs.
         """
-        n_features = self.n_features(len(means))
+        n_features = self.n_features(len(states))
         for number in range(int(self.n_values)):
-            yield self.numbered_states(np.full((n_features, 1), number)), 0.0
+            other = self.numbered_states(np.full((n_features, 1), number))
+            base_gain = np.zeros(states.shape) + self.log_base(other) - self.log_base(states)
+            by_feature = base_gain.reshape(-1, n_features, states.shape[1]).sum(axis=0)
+            yield Change(other - states, by_feature)
 
     # Tempering. An inverse temperature beta multiplies the inputs, and may change `log_base` too.
 
@@ -169,6 +221,16 @@ class Units(ABC):
     def highest_learning_rate(self, n_hidden: int) -> float:
         """Return the highest rate at which a model with these visible units trains well."""
         return 0.4
+
+    def initial_weights(self, weights: Array) -> Array:
+        """Return the weights (h, units) to start from, given small random ones.
+
+        It may also set whatever else the units learn, to suit those weights.
+        """
+        return weights
+
+    def rescale_gradient(self, gradient: Array) -> None:  # noqa: B027
+        """Change, in place, a gradient whose last axis is the units, so that it learns faster."""
 
     def learn(self, data: Array, samples: Array, learning_rate: float) -> None:  # noqa: B027
         """Update, in place, whatever the units learn besides the model's weights and biases."""

@@ -12,10 +12,27 @@ from rbm_course.model.units.base import Units
 from rbm_course.support.checks import Array
 from rbm_course.support.scaling import UNSCALED, Scaling
 
+_RARELY_INKED = 0.1  # the share of cases with ink in such a pixel
+_MOST_STRETCH = 16  # how many times its range a scaler may stretch it
+_FAINT = 1 / 15  # of the range; 16 is this faint on a scale of 0..255, and 1 on a scale of 0..16
+
 
 @dataclass(frozen=True, eq=False)
 class Binary(Units):
-    """The two ends of `range` stand for 0 and 1. A grey value between them is a probability."""
+    """The two ends of `range` stand for 0 and 1. A grey value between them is a probability.
+
+    A later value counts as an end of the range if it is less than one whole range past that end.
+
+    Attributes
+    ----------
+    is_rarely_inked : bool, or booleans of shape (features, 1)
+        A scaler that has seen little ink in a pixel can stretch it further, so that is allowed.
+    has_faint_cases : bool
+        Unless the training data had some, a very faint case is taken to be on another scale.
+    """
+
+    is_rarely_inked: Array | bool = False
+    has_faint_cases: bool = False
 
     name: ClassVar[str] = "binary"
     is_on_or_off: ClassVar[bool] = True
@@ -45,40 +62,46 @@ class Binary(Units):
     def for_data(cls, table: Table) -> Self:
         """Use 0..1 if the data lies within it, and otherwise the data's own extremes."""
         if UNSCALED.holds(table.least, table.greatest):
-            return cls()
+            return cls.for_range(table, UNSCALED)
         if table.least == table.greatest:
             return cls(Scaling(min(table.least, 0.0), max(table.least, 0.0)))
-        return cls(Scaling(table.least, table.greatest))
+        return cls.for_range(table, Scaling(table.least, table.greatest))
 
-    def check(self, table: Table) -> None:
-        """Refuse data on another scale. A scaler can leave a few cells a little past the ends."""
-        is_too_faint = self._is_too_faint(table.least, table.greatest)
-        if self.range.holds(table.least, table.greatest) and not is_too_faint:
-            return
-        low, high = self.range
-        fitted = f"this RBM was fitted on {low:g}..{high:g}"
-        advice = "Give it in the units of the training data."
-
+    @classmethod
+    def for_range(cls, table: Table, ends: Scaling) -> Self:
+        """Return units for training data that lies in this range."""
+        units = cls(ends)
+        if ends != UNSCALED:
+            return cls(ends, has_faint_cases=table.first_cell(units._is_too_faint) is not None)
         values = table.values(table.typical_rows())
-        n_outside = self.range.excludes(values).sum()
-        n_inked = (values > low).sum()
-        if is_too_faint or n_outside > max(n_inked / 4, 10):
-            found = f"{table.name} runs from {table.least:g} to {table.greatest:g}"
-            raise ValueError(f"{found}, but {fitted}. {advice}")
+        if not units.has_grey(values):
+            return units
+        return cls(ends, is_rarely_inked=(values > 0).mean(axis=1, keepdims=True) < _RARELY_INKED)
 
-        width = high - low
-        cell = table.first_cell(lambda part: (part < low - 2 * width) | (part > high + 8 * width))
-        if cell:
-            raise ValueError(f"{table.describe(cell)}, but {fitted}. {advice}")
-
-    def _is_too_faint(self, least: float, greatest: float) -> bool:
-        """Spot 0..1 after 0..255 or after spins, and 0..16 after 0..255."""
+    def refuses(self, values: Array) -> Array:
         low, high = self.range
-        if least < 0 or greatest <= max(low, 0):
-            return 0 <= least < low and greatest <= 1
-        if low == -1 and least == 0 and greatest == 1:
-            return True
-        return any(greatest <= top <= high / 8 for top in (1, 16))
+        states = (values - low) / (high - low)
+        is_too_high = np.where(self.is_rarely_inked, states > _MOST_STRETCH, states >= 2)
+        is_refused = (states <= -1) | is_too_high
+        if self.range != UNSCALED and not self.has_faint_cases:
+            is_refused |= self._is_too_faint(values)
+        return is_refused
+
+    def _is_too_faint(self, values: Array) -> Array:
+        """Mark the grey values of complete cases that seem to be on a much smaller scale."""
+        low, high = self.range
+        least = values.min(axis=0)
+        greatest = values.max(axis=0)
+        is_scaled_down = (least >= 0) & (greatest <= max(1, _FAINT * high))
+        is_standardised = (least < 0) & (greatest < high / 2) & (low >= 0)
+        is_grey = (values != low) & (values != high)
+        return (is_scaled_down | is_standardised) & is_grey & (high - low > 1)
+
+    def accepted_values(self, feature: int) -> str:
+        return (
+            f"this RBM was fitted on {self.range.low:g}..{self.range.high:g}. "
+            "Give it in the units of the training data, with NaN for unknown."
+        )
 
     def check_for_training(self, table: Table) -> None:
         if not table.is_boolean and not self.range.holds(table.least, table.greatest):
@@ -96,6 +119,9 @@ class Binary(Units):
     def decode(self, states: Array) -> Array:
         return self.range.undo(states)
 
+    def level_probabilities(self, means: Array) -> tuple[Any, Array]:
+        return list(self.range), np.vstack([1 - means, means])
+
     def is_encoded(self, table: Table) -> bool:
         if self.range == UNSCALED and table.least >= 0 and table.greatest <= 1:
             return True
@@ -107,6 +133,9 @@ class Binary(Units):
 
     def has_grey(self, states: Array) -> bool:
         return bool(((states > 0) & (states < 1)).any())
+
+    def without_grey(self, states: Array, stream: Any) -> Array:
+        return stream.bernoulli(states)
 
 
 BINARY = Binary()

@@ -19,7 +19,10 @@ class Categorical(Units):
     """Each feature has a unit for each whole number in `range`, and exactly one of them is on.
 
     The units are in order of level: every feature's first level, then every feature's second.
+    Means decode to the mean level if the levels are ordered, and otherwise to the likeliest one.
     """
+
+    is_ordered: bool = True
 
     name: ClassVar[str] = "categorical"
     takes_sparse_data: ClassVar[bool] = False
@@ -93,14 +96,14 @@ class Categorical(Units):
             )
         return cls(Scaling(table.least, table.greatest))
 
-    def check(self, table: Table) -> None:
-        low, high = self.range
-        cell = table.first_cell(lambda values: (values < low) | (values > high) | (values % 1 > 0))
-        if cell:
-            raise ValueError(
-                f"{table.describe(cell)}, but this RBM was fitted on {low:g}..{high:g}. "
-                "Categorical units take the whole numbers in that range, and NaN for unknown."
-            )
+    def refuses(self, values: Array) -> Array:
+        return (values < self.range.low) | (values > self.range.high) | (values % 1 > 0)
+
+    def accepted_values(self, feature: int) -> str:
+        return (
+            f"this RBM was fitted on {self.range.low:g}..{self.range.high:g}. "
+            "Categorical units take the whole numbers in that range, and NaN for unknown."
+        )
 
     def encode(self, values: Array) -> Array:
         levels = (np.arange(self.n_values) + self.range.low).astype(values.dtype)
@@ -108,6 +111,11 @@ class Categorical(Units):
         is_on = cases == levels[:, None]
         return self._by_unit(is_on + 0 * cases)  # 0 * NaN is NaN, so unknown stays unknown
 
+    def level_probabilities(self, means: Array) -> tuple[Any, Array]:
+        return np.arange(self.n_values) + int(self.range.low), means
+
     def decode(self, states: Array) -> Array:
+        if not self.is_ordered:
+            return self._by_level(states).argmax(axis=1).T + self.range.low
         steps = np.arange(self.n_values, dtype=states.dtype)
         return (steps @ self._by_level(states)).T + self.range.low

@@ -1,4 +1,4 @@
-"""Units for measurements: real numbers with Gaussian noise."""
+"""Units for measurements: real numbers, each with its own Gaussian noise."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -9,8 +9,8 @@ import numpy as np
 
 from rbm_course.model.backends import backend_of
 from rbm_course.model.table import Table
-from rbm_course.model.units.base import Units
-from rbm_course.support.checks import SLACK, Array
+from rbm_course.model.units.base import Change, Units
+from rbm_course.support.checks import Array
 from rbm_course.support.scaling import Scaling
 
 _LEAST_VARIANCE = 0.05  # of a standardised feature; less would let one value take all the density
@@ -21,13 +21,15 @@ _HOTTEST_VARIANCE = 4.0  # hot chains must reach modes that lie far outside the 
 class Gaussian(Units):
     """A state is `(value - centre) / spread`, and `variance` is that of its noise, which is learnt.
 
-    Each field has shape (features, 1). The log-normaliser includes the spread, so that densities
-    are in the data's own units.
+    `decode` gives no value below `floor`, which is 0 for a feature that was never negative. Each
+    field has shape (features, 1). The log-normaliser includes the spread, so that densities are in
+    the data's own units.
     """
 
     centre: Array
     spread: Array
     variance: Array
+    floor: Array | float = -math.inf
 
     name: ClassVar[str] = "gaussian"
     fewest_cases: ClassVar[int] = 10
@@ -52,37 +54,42 @@ class Gaussian(Units):
     def bias_for(self, means: Array) -> Array:
         return means / self.variance[:, 0]
 
-    def alternatives(self, means: Array) -> Iterator[tuple[Array, Any]]:
-        step = 1.25 * self.variance**0.5  # a grid so fine sums a bell curve to five digits
-        for place in range(-8, 9):
-            yield means + place * step, np.log(step * self.spread)
+    def changes(self, states: Array, inputs: Array) -> Iterator[Change]:
+        return grid_of_changes(inputs, states / self.variance, 1 / self.variance, self.spread)
 
     @classmethod
     def for_data(cls, table: Table) -> Self:
         centre = table.means()[:, None]
         variance = table.means(lambda values: (values - centre) ** 2)[:, None]
+        is_empty = table.empty_columns()
+        if is_empty.any():  # such a column is taken to be like the others
+            centre[is_empty] = centre[~is_empty].mean()
+            variance[is_empty] = variance[~is_empty].mean()
         is_constant = variance <= (1e-12 * centre) ** 2
         spread = np.where(is_constant, 1, variance**0.5)
-        extremes = Scaling(table.least, table.greatest)
-        return cls(extremes, centre=centre, spread=spread, variance=np.ones_like(spread))
+        has_negatives = table.means(lambda values: values < 0)[:, None] > 0
+        has_negatives[is_empty] = has_negatives.any()
+        return cls(
+            Scaling(table.least, table.greatest),
+            centre=centre,
+            spread=spread,
+            variance=np.ones_like(spread),
+            floor=np.where(has_negatives, -np.inf, 0),
+        )
 
-    def check(self, table: Table) -> None:
-        if _is_far_from_standard(self.encode(table.values(table.typical_rows()))):
-            raise ValueError(
-                f"{table.name} runs from {table.least:g} to {table.greatest:g}, but its columns "
-                "have other sizes and spreads than those this RBM was fitted on. "
-                "Give it in the units of the training data."
-            )
+    def refuses(self, values: Array) -> Array:
+        """Accept any value, since a model is often asked how unusual one is."""
+        return np.zeros(values.shape, bool)
 
     def encode(self, values: Array) -> Array:
         return ((values - self.centre) / self.spread).astype(values.dtype, copy=False)
 
     def decode(self, states: Array) -> Array:
-        return states * self.spread + self.centre
+        return np.maximum(states * self.spread + self.centre, self.floor)
 
     def at(self, beta: Any) -> Self:
         variance = 1 / (beta / self.variance + (1 - beta) / _HOTTEST_VARIANCE)
-        return type(self)(self.range, centre=self.centre, spread=self.spread, variance=variance)
+        return type(self)(**vars(self) | {"variance": variance})  # quicker than `replace`
 
     def add_tempered_base(self, goodness: Array, states: Array) -> Array:
         return goodness + (states**2 * (0.5 / _HOTTEST_VARIANCE - 0.5 / self.variance)).sum(0)
@@ -100,18 +107,17 @@ class Gaussian(Units):
         return replace(self, variance=convert(self.variance))
 
 
-def _is_far_from_standard(states: Array) -> bool:
-    """Tell whether many features have the wrong size or spread for standardised data.
+def grid_of_changes(
+    inputs: Array, pull: Array, precisions: Array, spread: Array
+) -> Iterator[Change]:
+    """Yield a grid of changes around each unit's likeliest state, to stand for an integral.
 
-    Unusual cases pass, because a model is often asked how unusual they are.
+    `pull` (units, n) is minus the slope of `log_base`, and `precisions` is minus its curvature.
     """
-    counts = np.isfinite(states).sum(axis=1)
-    sizes = np.sort(abs(states))[np.arange(len(states)), counts // 10]  # nine in ten are larger
-    states = np.ma.masked_invalid(states)
-    spreads = states.std(axis=1).filled(0)
-    varies = (counts >= 10) & (spreads > SLACK)
-    spread_factors = np.exp(abs(np.log(np.where(varies, spreads, 1))))
-    allowed_factors = np.where(sizes > 2, 3, 12)
-    is_wrong = (sizes > 30) | (spread_factors > allowed_factors)
-    has_one_sign = varies.sum() >= 16 and min(-states.min(), states.max()) < SLACK
-    return is_wrong.mean() > 1 / 4 or has_one_sign
+    precisions = precisions.reshape(-1, 1)
+    to_likeliest = (inputs - pull) / precisions
+    step = 1.25 / precisions**0.5  # a grid so fine sums a bell curve to five digits
+    for place in range(-8, 9):
+        change = to_likeliest + place * step
+        base_gain = -change * (pull + precisions * change / 2)
+        yield Change(change, base_gain + np.log(step * spread))

@@ -1,0 +1,70 @@
+"""Recognises bits, spins and the pixels of images, which all get binary units."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rbm_course.model.table import Table
+from rbm_course.support.checks import Array
+from rbm_course.support.scaling import UNSCALED, Scaling
+
+_FEWEST_PIXELS = 64  # an image of 8 x 8
+_NEAR_AN_END = 0.01  # of the range
+_FEWEST_CASES = 10  # fewer cannot show that values in 0..1 are anything but probabilities
+# Each range of grey levels, and the value that the data must reach to be on that scale.
+_GREY_RANGES = {Scaling(0.0, 255.0): 128, Scaling(0.0, 16.0): 15}
+
+
+class Pixels(NamedTuple):
+    """Marks some columns as bits or pixels, and gives the values that stand for 0 and 1."""
+
+    is_pixel: Array
+    range: Scaling
+
+
+def find_pixels(table: Table) -> Pixels | None:
+    """Return the columns that are bits or pixels on one scale, or None if there are none."""
+    values = table.values(table.typical_rows())
+    every_column = np.ones(table.n_features, bool)
+    is_in_0_to_1 = UNSCALED.holds(table.least, table.greatest)
+    has_two_values = not ((values > table.least) & (values < table.greatest)).any()
+    if is_in_0_to_1:
+        if has_two_values or table.n_cases < _FEWEST_CASES or _is_image(values, UNSCALED):
+            return Pixels(every_column, UNSCALED)
+        return None
+    if table.least == table.greatest:
+        return Pixels(every_column, Scaling(min(table.least, 0.0), max(table.least, 0.0)))
+    if has_two_values:
+        return Pixels(every_column, Scaling(table.least, table.greatest))
+
+    for grey_range in (*_GREY_RANGES, UNSCALED):
+        is_inside = every_column
+        if not grey_range.holds(table.least, table.greatest):  # perhaps a label is beside an image
+            least, greatest = table.column_extremes()
+            is_inside = ~grey_range.excludes(least) & ~grey_range.excludes(greatest)
+            if is_inside.sum() < _FEWEST_PIXELS:
+                continue
+        inside = values[is_inside]
+        if _fills(inside, grey_range) and _is_image(inside, grey_range):
+            return Pixels(is_inside, grey_range)
+    return None
+
+
+def _fills(values: Array, grey_range: Scaling) -> bool:
+    """Pixels all span much of one range, where ages and heights each have a range of their own."""
+    if grey_range == UNSCALED:
+        return True
+    spans = np.fmax.reduce(values, axis=1) - np.fmin.reduce(values, axis=1)
+    if not (values >= _GREY_RANGES[grey_range]).any():
+        return False
+    return not (spans > 0).any() or bool(np.median(spans[spans > 0]) >= grey_range.high / 2)
+
+
+def _is_image(values: Array, grey_range: Scaling) -> bool:
+    """An image has many grey columns, or much that is black or white. Measurements have neither."""
+    states = values / grey_range.high
+    grey_columns = states[((states > 0) & (states < 1)).any(axis=1)]
+    if len(grey_columns) >= _FEWEST_PIXELS:
+        return True
+    n_near_an_end = (abs(grey_columns - 0.5) > 0.5 - _NEAR_AN_END).sum()
+    return bool(n_near_an_end > np.isfinite(grey_columns).sum() / 4)

@@ -1,0 +1,166 @@
+"""Gaussian units whose noise is correlated, as the measurements in most tables are.
+
+Binary hidden units are a poor way to model a straight-line relation between two columns. So the
+noise itself has the data's covariance, and the hidden units model what a single Gaussian cannot.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from rbm_course.model.backends import backend_of
+from rbm_course.model.covariance import by_pattern, shrunk_covariance
+from rbm_course.model.table import Table
+from rbm_course.model.units.base import Change, Clamped
+from rbm_course.model.units.gaussian import Gaussian, grid_of_changes
+from rbm_course.support.checks import Array
+
+MOST_COLUMNS = 128  # a case with gaps takes time in proportion to the cube of their number
+_FIRST_STRENGTH = 1.0  # the variance that the hidden units add at first, relative to the noise's
+_HIDDEN_VARIANCE = 0.2  # of a binary unit when training starts
+_CASES_FOR_COVARIANCE = 20_000
+_CASES_WITH_GAPS_FOR_COVARIANCE = 2_000
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CorrelatedGaussian(Gaussian):
+    """The noise is independent along `axes`, with the learnt `variance` along each of them.
+
+    `axes @ axes.T` is the covariance of the standardised training data, and `whitening` is the
+    inverse of `axes`. Both have shape (features, features). The rows of `log_base` and of
+    `log_normaliser` belong to axes and not to features, so only their sums mean anything.
+    """
+
+    axes: Array
+    whitening: Array
+
+    may_omit_unknown: ClassVar[bool] = False
+
+    @classmethod
+    def for_data(cls, table: Table) -> Self:
+        independent = Gaussian.for_data(table)
+        most = _CASES_WITH_GAPS_FOR_COVARIANCE if table.has_unknown else _CASES_FOR_COVARIANCE
+        states = independent.encode(table.values(table.evenly_spaced_rows(most)))
+        eigenvalues, eigenvectors = np.linalg.eigh(shrunk_covariance(states))
+        axes = eigenvectors * eigenvalues**0.5
+        return cls(**vars(independent), axes=axes, whitening=np.linalg.inv(axes))
+
+    def precision(self) -> Array:
+        """Return the inverse of the noise's covariance, of shape (features, features)."""
+        return self.whitening.T @ (self.whitening / self.variance)
+
+    def mean(self, inputs: Array) -> Array:
+        return _times(self.axes, self.variance * _times(self.axes.T, inputs))
+
+    def draw(self, means: Array, stream: Any) -> Array:
+        noise = self.variance**0.5 * backend_of(means).normal(means, stream)
+        return means + _times(self.axes, noise)
+
+    def log_normaliser(self, inputs: Array) -> Array:
+        log_volume = np.linalg.slogdet(self.axes.astype(float)).logabsdet
+        return super().log_normaliser(self.axes.T @ inputs) + log_volume / len(inputs)
+
+    def log_base(self, states: Array) -> Any:
+        return super().log_base(_times(self.whitening, states))
+
+    def bias_for(self, means: Array) -> Array:
+        return self.precision() @ means
+
+    def given(self, states: Array) -> Clamped:
+        return _ClampedCorrelated(**vars(super().given(states)))
+
+    def changes(self, states: Array, inputs: Array) -> Iterator[Change]:
+        precision = self.precision()
+        return grid_of_changes(inputs, precision @ states, precision.diagonal(), self.spread)
+
+    def add_tempered_base(self, goodness: Array, states: Array) -> Array:
+        return super().add_tempered_base(goodness, _times(self.whitening, states))
+
+    def initial_weights(self, weights: Array) -> Array:
+        """Start near the data's own Gaussian, with hidden units that explain part of it.
+
+        If that Gaussian is all there is to learn, training stops early. The weights must then be
+        large enough already for the hidden units to be useful features.
+        """
+        n_hidden, n_visible = weights.shape
+        mean_square = _FIRST_STRENGTH / max(_HIDDEN_VARIANCE * n_hidden, n_visible)
+        left, _, right = np.linalg.svd(weights, full_matrices=False)
+        orthogonal = left @ right  # so that every direction gets the same share
+        weights = orthogonal * np.sqrt(mean_square / np.mean(orthogonal**2))
+        self.variance[:] = 1 / (1 + _HIDDEN_VARIANCE * n_hidden * mean_square)
+        return weights @ self.whitening
+
+    def rescale_gradient(self, gradient: Array) -> None:
+        """Step as if the data were whitened, so that its narrow directions are learnt too."""
+        gradient[:] = gradient @ self.whitening.T @ self.whitening
+
+    def learn(self, data: Array, samples: Array, learning_rate: float) -> None:
+        super().learn(_times(self.whitening, data), _times(self.whitening, samples), learning_rate)
+
+    def converted(self, convert: Callable[[Array], Array]) -> Self:
+        return replace(
+            self,
+            variance=convert(self.variance),
+            axes=convert(self.axes),
+            whitening=convert(self.whitening),
+        )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _ClampedCorrelated(Clamped):
+    """Here a known measurement says something about the unknown ones, even given the inputs."""
+
+    units: CorrelatedGaussian
+
+    def _hold(self, states: Array) -> Array:
+        """Move the known units to their values, and the others as far as they follow from that.
+
+        This turns the mean into the conditional mean, and a sample into a conditional sample.
+        """
+        precision = self.units.precision()
+        errors = (states - self.known_states) * (1 - self.free)
+        pull = _times(precision, errors)
+        return super()._hold(states + backend_of(states).solve_free(precision, self.free, pull))
+
+    def log_normaliser_sums(self, inputs: Array, shift: Array | None = None) -> Array:
+        """A Gaussian's integral is its height at the mean, times its width."""
+        if shift is not None:
+            inputs = inputs + shift[:, None]
+        means = self.mean(inputs + 0 * self.free)
+        log_heights = (means * inputs + self.units.log_base(means)).sum(axis=0)
+        log_widths = np.empty(self.n_cases)
+        precision = self.units.precision().astype(float)
+        for is_free, cases in by_pattern(self.free > 0):
+            log_widths[cases] = self._log_width(precision, is_free)
+        return log_heights + log_widths
+
+    def log_normaliser_table(self, inputs: Array) -> Array:
+        precision = self.units.precision()
+        known = self.known_states
+        table = inputs.T @ known + self.units.log_base(known).sum(axis=0)
+        pull_of_known = precision @ known
+        for is_free, cases in by_pattern(self.free > 0):
+            # The free units add (x - pull) @ covariance @ (x - pull) / 2, multiplied out here.
+            covariance = np.linalg.inv(precision[np.ix_(is_free, is_free)])
+            x = inputs[is_free]
+            pull = pull_of_known[np.ix_(is_free, cases)]
+            covariance_x = covariance @ x
+            table[:, cases] += (
+                (x * covariance_x).sum(axis=0)[:, None] / 2
+                - covariance_x.T @ pull
+                + (pull * (covariance @ pull)).sum(axis=0) / 2
+                + self._log_width(precision, is_free)
+            )
+        return table
+
+    def _log_width(self, precision: Array, is_free: Array) -> float:
+        log_determinant = np.linalg.slogdet(precision[np.ix_(is_free, is_free)]).logabsdet
+        log_scales = np.log(2 * np.pi * self.units.spread[is_free] ** 2).sum()
+        return (log_scales - log_determinant) / 2
+
+
+def _times(matrix: Array, states: Array) -> Array:
+    """Return `matrix @ states`, stored case by case as all states are."""
+    return (states.T @ matrix.T).T

@@ -1,0 +1,134 @@
+"""Tables as `read_csv` returns them: words, numbers and gaps."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from pandas.testing import assert_frame_equal
+
+from rbm_course import RBM
+
+
+def animals(n, seed):
+    rng = np.random.default_rng(seed)
+    kind = rng.integers(3, size=n)
+    weight = np.array([4.0, 30, 12])[kind] * rng.lognormal(0, 0.1, n)
+    columns = {
+        "kind": np.array(["cat", "dog", "fox"])[kind],
+        "weight": weight,
+        "litter": rng.poisson(1 + kind),
+        "tame": kind < 2,
+        "sex": rng.choice(["f", "m"], n),
+        "size": pd.cut(weight, [0, 8, 20, 99]),
+    }
+    return pd.DataFrame(columns, index=np.arange(n) * 2 + 5)
+
+
+TRAIN, TEST = animals(300, 0), animals(40, 1)
+
+
+def untrained(X, **settings):
+    return RBM(2, n_iter=0, random_state=0, **settings).fit(X)
+
+
+@pytest.fixture(scope="module")
+def rbm(device):
+    gaps = TRAIN.assign(weight=TRAIN.weight.mask(TRAIN.index % 9 == 0))
+    return RBM(6, n_iter=150 if device is None else 60, random_state=0, device=device).fit(gaps)
+
+
+def test_each_column_gets_its_own_kind(rbm):
+    kinds = ["categorical", "gaussian", "gaussian", "binary", "binary", "categorical"]
+    assert (rbm.visible_, rbm.kinds_) == ("mixed", dict(zip(TRAIN, kinds, strict=True)))
+    names = rbm.visible_names_
+    assert len(names) == rbm.components_.shape[1] and {"weight", "tame", "sex = m"} < set(names)
+    dogs = rbm.model_.visible_units.encode(np.array([[1.0, 30, 2, 1, 0, 2]]).T)[:, 0]
+    assert (dogs[names.index("kind = dog")], dogs[names.index("kind = fox")]) == (1, 0)
+
+
+def test_samples_are_valid_rows(rbm):
+    samples = rbm.sample(500, seed=0)
+    assert samples.dtypes.equals(TRAIN.dtypes)
+    assert set(samples.kind) == {"cat", "dog", "fox"}
+    assert samples.weight.min() >= 0 and samples.litter.min() >= 0
+    assert rbm.gibbs(TEST).dtypes.equals(TRAIN.dtypes)
+    assert list(rbm.inverse_transform(rbm.transform(TEST))) == list(TRAIN)
+
+
+def test_fill_in_gives_the_likeliest_level_and_changes_nothing_else(rbm):
+    filled = rbm.fill_in(TEST.assign(kind=np.nan))
+    probabilities = rbm.level_probabilities(TEST, "kind")
+    assert_allclose(probabilities.sum(axis=1), 1)
+    assert list(filled.kind) == list(probabilities.idxmax(axis=1))
+    assert_frame_equal(filled.drop(columns="kind"), TEST.drop(columns="kind"))
+    if rbm.device is None:
+        assert_frame_equal(filled, TEST)
+
+
+def test_a_saved_model_keeps_its_columns(rbm, tmp_path):
+    rbm.save(tmp_path / "model.npz")
+    loaded = RBM.load(tmp_path / "model.npz")
+    assert_array_equal(loaded.transform(TEST), rbm.transform(TEST))
+    assert_frame_equal(loaded.sample(9, seed=0).astype(str), rbm.sample(9, seed=0).astype(str))
+    assert loaded.partial_fit(TEST).kinds_ == rbm.kinds_
+
+
+def test_an_unseen_level_or_a_word_among_numbers_is_refused_by_cell(rbm):
+    for column, value in ("kind", "owl"), ("weight", "heavy"):
+        later = TEST.astype({column: object})
+        later.iloc[3, later.columns.get_loc(column)] = value
+        with pytest.raises(ValueError, match=f"row 3, column '{column}'.*'{value}'"):
+            rbm.transform(later)
+
+
+def test_visible_overrides_single_columns(tmp_path):
+    X = np.random.default_rng(0).choice([3, 10, 20], (60, 3))
+    untrained(X, visible={1: "categorical"}).save(tmp_path / "model.npz")
+    rbm = RBM.load(tmp_path / "model.npz")
+    assert rbm.visible == {1: "categorical"}
+    assert list(rbm.kinds_.values()) == ["gaussian", "categorical", "gaussian"]
+    assert set(rbm.sample(50)[:, 1]) == {3, 10, 20}
+    assert rbm.fill_in([[3, np.nan, 4]])[0, 1] in (3, 10, 20)
+
+
+def test_missing_values_of_every_dtype_are_unknown():
+    X = TRAIN.drop(columns="size").convert_dtypes()
+    gaps = X.mask(np.random.default_rng(0).random(X.shape) < 0.2)
+    filled = untrained(gaps).fill_in(gaps)
+    assert filled.dtypes.equals(X.dtypes) and not filled.isna().any(axis=None)
+    assert_frame_equal(filled.mask(gaps.isna()), gaps)
+
+
+@pytest.mark.parametrize(
+    ("values", "message"),
+    [
+        ([f"animal {i}" for i in range(300)], "ids or free text"),
+        (np.random.default_rng(0).permutation(300), "as ids do"),
+        (pd.date_range("2020-01-01", periods=300), "Turn them into numbers"),
+        (["?", *map(str, np.arange(299) % 40)], r"as text, because of '\?'"),
+        (np.nan, "no known entry"),
+    ],
+)
+def test_a_column_that_cannot_be_learnt_is_refused_by_name(values, message):
+    with pytest.raises(ValueError, match=f"column 'extra'.*{message}"):
+        untrained(TRAIN.assign(extra=values))
+
+
+@pytest.mark.parametrize(
+    ("visible", "message"),
+    [({"age": "binary"}, "names the column 'age'"), ({"kind": "gaussian"}, "cannot have gaussian")],
+)
+def test_a_mistaken_override_is_explained(visible, message):
+    with pytest.raises(ValueError, match=message):
+        untrained(TRAIN, visible=visible)
+
+
+@pytest.mark.parametrize("visible", ["auto", "categorical"])
+@pytest.mark.parametrize("known", [0.9, 0.3])
+def test_a_film_that_nobody_rated_is_filled_like_the_others(visible, known):
+    rng = np.random.default_rng(0)
+    stars = rng.choice([1, 2, 3, 4, 5], (200, 8), p=[0.05, 0.05, 0.1, 0.3, 0.5])
+    X = np.where(rng.random(stars.shape) < known, stars, np.nan)
+    X[:, 2] = np.nan
+    filled = RBM(4, visible=visible, n_iter=40, random_state=0).fit(X).fill_in(X)
+    assert_allclose(filled[:, 2], stars.mean(), atol=0.2)
