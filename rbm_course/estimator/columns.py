@@ -62,9 +62,7 @@ def columns_with_levels(frame: pd.DataFrame, visible: Any) -> list[Column]:
         if not _holds_numbers(values):
             kind = column.kind if is_by_name else "auto"  # one kind for all is for the numbers
             column = _with_levels(column._replace(kind=kind), values)
-        elif (is_by_name and column.kind == Categorical.name) or (
-            is_by_name and column.kind == Binary.name and _is_two_codes(values)
-        ):
+        elif is_by_name and _has_number_codes(column, values):
             column = _with_levels(column, values)
         columns.append(column)
     return columns
@@ -99,9 +97,11 @@ def _holds_numbers(values: pd.Series) -> bool:
     return found in ("empty", "integer", "floating", "mixed-integer-float", "decimal")
 
 
-def _is_two_codes(values: pd.Series) -> bool:
-    """Tell whether numbers have two values that are not already 0 and 1."""
-    return values.nunique() == 2 and not values.dropna().between(0, 1).all()
+def _has_number_codes(column: Column, values: pd.Series) -> bool:
+    """Tell whether the kind that the user gave a column means that its numbers are only labels."""
+    if column.kind == Binary.name:
+        return values.nunique() == 2 and not values.dropna().between(0, 1).all()
+    return column.kind == Categorical.name
 
 
 def _with_levels(column: Column, values: pd.Series) -> Column:

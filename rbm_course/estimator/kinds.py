@@ -18,6 +18,7 @@ from rbm_course.model.units.correlated import MOST_COLUMNS
 from rbm_course.support.checks import Array
 from rbm_course.support.scaling import UNSCALED, Scaling
 
+MOSTLY_UNKNOWN = 0.4  # below this share of known entries, guessing the rest works badly
 _YES_OR_NO = (Scaling(0.0, 1.0), Scaling(1.0, 2.0), Scaling(-1.0, 1.0))
 
 
@@ -113,13 +114,21 @@ def _is_sparse_counts(table: Table, goes_past_1: Array) -> bool:
     return bool(np.median(table.means(np.sign)[goes_past_1]) < 1 / 4)
 
 
+def _is_ratings(table: Table) -> bool:
+    """Ratings are mostly unknown, and all are whole or half stars on one short scale."""
+    is_short_scale = table.greatest - table.least <= suspicious.MOST_STARS
+    if not is_short_scale or table.known_share() >= MOSTLY_UNKNOWN:
+        return False
+    return table.first_cell(lambda values: values % 0.5 > 0) is None
+
+
 def _units(choice: Choice, table: Table) -> Units:
     """Return the units for one group of columns."""
     if choice.kind == Categorical.name and choice.range is not None:
         return Categorical(choice.range, is_ordered=False)
     if choice.kind == Binary.name and choice.range is not None:
         return Binary.for_range(table, choice.range)
-    if choice.kind == Gaussian.name and table.n_features <= MOST_COLUMNS:
+    if choice.kind == Gaussian.name and table.n_features <= MOST_COLUMNS and not _is_ratings(table):
         return CorrelatedGaussian.for_data(table)
 
     # What "auto" refuses is only a warning when the user has named the kind.

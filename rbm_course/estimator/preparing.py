@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from rbm_course.estimator.inputs import float_dtype
+from rbm_course.estimator.kinds import MOSTLY_UNKNOWN
 from rbm_course.estimator.settings import Settings
 from rbm_course.ising import IsingSampler, require_spins
 from rbm_course.loops.matrices import reuse_freed_memory
@@ -25,7 +26,6 @@ from rbm_course.samplers import (
 from rbm_course.streams import FastStream
 from rbm_course.support import checks
 
-_MOSTLY_UNKNOWN = 0.4  # below this share of known entries, guessing the rest works badly
 _FIRST_PROCESS = os.getpid()
 
 
@@ -48,7 +48,7 @@ def untrained(cases: Cases, settings: Settings, stream: FastStream) -> Checkpoin
 
     means = cases.mean_states(dtype)
     known_share = cases.table.known_share()
-    omits_unknown = cases.units.may_omit_unknown and known_share < _MOSTLY_UNKNOWN
+    omits_unknown = cases.units.may_omit_unknown and known_share < MOSTLY_UNKNOWN
     if omits_unknown:  # an omitted unit counts as 0
         means *= known_share
 

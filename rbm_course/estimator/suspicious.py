@@ -11,7 +11,7 @@ from rbm_course.support.checks import Array
 
 _FEWEST_CASES = 20  # fewer can look like ids, codes or ratings by chance
 _NAME_OF_AN_ID = re.compile(r"(?i:(^|[\W_])id$|^unnamed: 0$)|[a-z]I[dD]$")
-_MOST_STARS = 10
+MOST_STARS = 10
 _USUAL_RANGES = ((0, 1), (1, 2), (-1, 1), (0, 16), (0, 255))
 
 
@@ -58,7 +58,7 @@ def column_of_ids(table: Table, least: Array, greatest: Array) -> str | None:
 
 def zero_for_unrated(table: Table) -> str | None:
     """Describe a table of ratings that is mostly 0. Among counts, unlike stars, 1 is common."""
-    if table.least != 0 or not 3 <= table.greatest <= _MOST_STARS or table.n_features < 5:
+    if table.least != 0 or not 3 <= table.greatest <= MOST_STARS or table.n_features < 5:
         return None
     values = table.values(table.typical_rows())
     stars = values[values > 0]

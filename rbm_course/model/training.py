@@ -31,7 +31,7 @@ class Checkpoint(NamedTuple):
 
     `chains` is what the sampler called `sampler_name` last returned. `gradient` is the last
     update's gradient of the weights. `unseen_units` lists the visible units that are unknown in
-    every case. Only noise would move their weights and biases, so training leaves those as they are.
+    every case. Only noise would move their weights and biases, so training leaves those alone.
     """
 
     model: Model
@@ -90,7 +90,7 @@ class Trainer:
         self.weight_gradient = self.model.weights * 0  # every update writes into this matrix
         self.unseen_units = start.unseen_units
         if self.unseen_units is not None:
-            self._find_unseen_units(start.model)
+            self._find_unseen_units(start.model, self.unseen_units)
         self._fast_update = backend.speed_up(self.update, self.stream)
 
     def train(self, batches: Iterable[Array], learning_rates: Iterable[float]) -> None:
@@ -166,8 +166,8 @@ class Trainer:
             gradient=self._to_numpy(self.weight_gradient).copy(),
         )
 
-    def _find_unseen_units(self, model: Model) -> None:
-        is_unseen = np.isin(np.arange(len(model.visible_bias)), self.unseen_units)
+    def _find_unseen_units(self, model: Model, unseen_units: Array) -> None:
+        is_unseen = np.isin(np.arange(len(model.visible_bias)), unseen_units)
         self._is_seen = self._from_numpy(~is_unseen)
         self._unseen_bias = self._from_numpy(model.visible_bias * is_unseen)
 
