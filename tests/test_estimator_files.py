@@ -95,7 +95,7 @@ def test_each_kind_of_unit_is_saved(visible, known, tmp_path):
     rbm.save(tmp_path / "model.npz")
     loaded = RBM.load(tmp_path / "model.npz")
     assert_array_equal(loaded.transform(X), rbm.transform(X))
-    assert_array_equal(loaded.partial_fit(X).sample(3), rbm.partial_fit(X).sample(3))
+    assert_array_equal(*(model.partial_fit(X).sample(given=X) for model in (loaded, rbm)))
 
 
 @pytest.mark.parametrize("name", ["grey", "gaussian", "categorical", "ratings"])

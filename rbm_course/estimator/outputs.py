@@ -22,6 +22,13 @@ def like_training_data(matrix: Array, columns: Sequence[Column], is_mean: bool =
     return _as_array(matrix, columns)
 
 
+def with_row_labels(samples: Any, origin: Any) -> Any:
+    """Label each sample as the row that it came from, if both are DataFrames."""
+    if isinstance(samples, pd.DataFrame) and isinstance(origin, pd.DataFrame):
+        samples.index = origin.index.repeat(len(samples) // len(origin))
+    return samples
+
+
 def with_gaps_filled(X: Any, matrix: Array, columns: Sequence[Column]) -> Any:
     """Return a copy of X (n, p) in which each unknown entry is taken from `matrix`."""
     has_words = any(isinstance(column.levels[0], str) for column in columns if column.levels)

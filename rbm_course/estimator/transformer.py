@@ -260,8 +260,7 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         if np.ndim(v) == 1:
             return np.asarray(self.gibbs(np.ma.atleast_2d(v)))[0]
         values = self.sample(n_steps=1, start=v)
-        has_levels = any(column.levels for column in self._columns)
-        if self._visible_units.is_on_or_off and not has_levels:
+        if self._visible_units.is_on_or_off and not self._has_levels:
             return values > np.mean(self.data_range_)
         return values
 
@@ -272,6 +271,7 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         n_steps: int = 1000,
         seed: int | None = None,
         start: Any = None,
+        given: Any = None,
         probabilities: bool = False,
     ) -> Any:
         """Return new cases drawn from the model, of shape (n_samples, p), in the data's units.
@@ -279,14 +279,17 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         Parameters
         ----------
         n_samples : int
-            By default 1, or one for each case of `start`.
+            By default 1, or one for each case of `start` or `given`. It must be a multiple of their
+            number, and the samples of each case are then next to each other.
         n_steps : int
             Draws are exact if a layer has at most 25 units. Otherwise chains anneal for so many
             steps, or five times as many if need be, and are picked by their importance weights.
         seed : int, optional
             With it, the model's own random stream is left as it was.
-        start : array of shape (n_samples, p) or (1, p), optional
+        start : array of shape (n, p), optional
             Take `n_steps` plain Gibbs steps from these cases instead.
+        given : array or DataFrame of shape (n, p), optional
+            Hold the known entries of these cases, and draw only those that are NaN.
         probabilities : bool
             Return each unit's mean given the drawn hidden state, which makes a smoother picture.
         """
@@ -298,16 +301,25 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
             n_samples = checks.count(n_samples, "n_samples")
         stream = self._stream if seed is None else FastStream(seed)
 
+        if start is not None and given is not None:
+            raise ValueError("Pass start or given, not both: start is for complete cases.")
+        if given is not None:
+            cases, _ = self._cases_and_model(given)
+            n_each = _samples_for_each(cases, n_samples, "given")
+            values = sampling.completed_cases(model, cases, n_each, n_steps, stream, probabilities)
+            samples = outputs.like_training_data(values.T, self._columns, is_mean=probabilities)
+            return outputs.with_row_labels(samples, given)
+
         if start is None:
             hidden = sampling.hidden_samples(model, n_samples or 1, n_steps, stream)
         else:
-            visible = self._start_states(start, n_samples)
+            cases, _ = self._cases_and_model(start, must_be_complete=True)
+            n_each = _samples_for_each(cases, n_samples, "start")
+            visible = cases.states(slice(None), float).repeat(n_each, axis=1)
             hidden = sampling.hidden_after_gibbs(model, visible, n_steps, stream)
-        states = model.visible_probabilities(hidden)
-        if not probabilities:
-            states = model.visible_units.draw(states, stream)
-        values = model.visible_units.decode(states).T
-        return outputs.like_training_data(values, self._columns, is_mean=probabilities)
+        values = sampling.visible_values(model, hidden, stream, probabilities)
+        samples = outputs.like_training_data(values.T, self._columns, is_mean=probabilities)
+        return outputs.with_row_labels(samples, start)
 
     def score(self, X: ArrayLike, y: Any = None) -> float:
         """Return the mean of `log_likelihood(X)`, for X of shape (n, p). Higher is better."""
@@ -334,16 +346,16 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
 
     def estimate_log_partition(self, X: Any = None, **options: Any) -> likelihood.Estimate:
         """Estimate log Z; see `rbm_course.estimate_log_partition`. X has shape (n, p)."""
-        data = None if X is None else self._data_in_columns(X)
+        data = None if X is None else self._cases(X)
         return likelihood.estimate_log_partition(self, data=data, **options)
 
     def log_likelihood(self, X: ArrayLike, **options: Any) -> Array:
         """Return each case's log probability, of shape (n,); see `rbm_course.log_likelihood`."""
-        return likelihood.log_likelihood(self, self._data_in_columns(X), **options)
+        return likelihood.log_likelihood(self, self._cases(X), **options)
 
     def fill_in(self, X: ArrayLike, **options: Any) -> Any:
         """Replace each NaN in X (n, p) by its expected value; see `rbm_course.fill_in`."""
-        filled = completion.fill_in(self, self._data_in_columns(X), **options).T
+        filled = completion.fill_in(self, self._cases(X), **options).T
         return outputs.with_gaps_filled(X, filled, self._columns)
 
     def level_probabilities(self, X: ArrayLike, column: Any, seed: int = 0) -> "pd.DataFrame":
@@ -422,6 +434,7 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
             self._visible_units,
             omits_unknown=self._omits_unknown,
             data_means=self._data_means,
+            has_levels=self._has_levels,
         )
 
     @property
@@ -458,6 +471,10 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         return coldest_hidden_states(self._checkpoint.chains, n_hidden).T
 
     @property
+    def _has_levels(self) -> bool:
+        return any(column.levels for column in self._columns)
+
+    @property
     def _n_features_out(self) -> int:
         return len(self.components_)
 
@@ -485,20 +502,10 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
             model = model.astype(np.float64)
         return cases, model
 
-    def _data_in_columns(self, X: Any) -> Any:
-        """Check X (n, p), and return it as the package's functions take it: (p, n)."""
+    def _cases(self, X: Any) -> Any:
+        """Return X (n, p) as checked cases, which the package's functions take as their data."""
         cases, _ = self._cases_and_model(X)
-        return cases.table.X.T
-
-    def _start_states(self, start: Any, n_samples: int | None) -> Array:
-        cases, _ = self._cases_and_model(start, must_be_complete=True)
-        states = cases.states(slice(None), float)
-        n_cases = cases.table.n_cases
-        if n_samples is None or n_samples == n_cases:
-            return states
-        if n_cases == 1:
-            return states.repeat(n_samples, axis=1)
-        raise ValueError(f"start has {n_cases} cases, but needs 1 or n_samples={n_samples}.")
+        return cases
 
     def _where_training_stopped(self) -> Checkpoint:
         """Return the last checkpoint with the weights as they are now, if it still fits them."""
@@ -546,6 +553,18 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         tags.input_tags.allow_nan = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
+
+
+def _samples_for_each(cases: Cases, n_samples: int | None, name: str) -> int:
+    n_cases = cases.table.n_cases
+    if n_samples is None:
+        return 1
+    if n_samples % n_cases:
+        raise ValueError(
+            f"{name} has {n_cases} cases, so n_samples must be a multiple of {n_cases}. "
+            f"For {n_samples} samples of each case, pass n_samples={n_samples * n_cases}."
+        )
+    return n_samples // n_cases
 
 
 def _check_first_batch(cases: Cases) -> None:

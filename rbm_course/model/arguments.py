@@ -53,6 +53,13 @@ def checked_cases(data: Any, name: str, model: Model, any_values: bool = False) 
 
     Data for bare weights must lie in 0..1, unless `any_values` is True.
     """
+    if isinstance(data, Cases):  # the estimator has checked them already
+        return data
+    if model.has_levels:
+        raise ValueError(
+            "This RBM has categories with their own levels, which a matrix cannot hold. "
+            "Call the RBM's method of the same name, with one case in each row."
+        )
     table = table_of(_one_case_a_row(data, name, model), name, was_transposed=True)
     if math.isinf(table.least) or math.isinf(table.greatest):
         cell = table.first_cell(np.isinf)

@@ -75,7 +75,8 @@ def fill_in(
         means = completed(model, cases.states(rows, float), n_steps, stream).visible
         values = cases.table.values(rows)
         filled[:, rows] = np.where(np.isnan(values), model.visible_units.decode(means), values)
-    return filled if np.ndim(data) == 2 else filled[:, 0]
+    is_one_vector = data is not cases and np.ndim(data) == 1
+    return filled[:, 0] if is_one_vector else filled
 
 
 def hidden_means(model: Model, states: Array) -> Array:

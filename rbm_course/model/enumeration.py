@@ -1,5 +1,6 @@
 """Exact answers, by summing over every state of one layer, in constant memory."""
 
+import math
 from collections.abc import Iterator
 from functools import reduce
 from typing import NamedTuple

@@ -42,6 +42,8 @@ class Model(NamedTuple):
         weights but has only the visible units that are known in that case.
     data_means : array of shape (p,), or None
         The visible units' means in the training data, which are a good start for annealing.
+    has_levels : bool
+        Some features are categories, which the estimator has numbered from 0.
     """
 
     weights: Array
@@ -51,6 +53,7 @@ class Model(NamedTuple):
     hidden_units: Units = BINARY
     omits_unknown: bool = False
     data_means: Array | None = None
+    has_levels: bool = False
 
     @property
     def parameters(self) -> tuple[Array, Array, Array]:

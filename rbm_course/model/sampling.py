@@ -3,6 +3,7 @@
 import numpy as np
 
 from rbm_course.model import annealing, completion, enumeration
+from rbm_course.model.cases import Cases
 from rbm_course.model.machine import Model
 from rbm_course.model.modes import Search
 from rbm_course.model.runs import evenly_picked, for_runs
@@ -67,6 +68,30 @@ def hidden_samples_given(
         columns = n_samples * cases[:, None] + np.arange(n_samples)
         samples[:, columns.ravel()] = hidden
     return samples
+
+
+def completed_cases(
+    model: Model, cases: Cases, n_each: int, n_steps: int, stream: FastStream, as_means: bool
+) -> Array:
+    """Return each case so many times (features, n * n_each), with its unknown values drawn."""
+    model = model.astype(np.float64)
+    parts = []
+    for rows in cases.pieces():
+        states = cases.states(rows, float)
+        hidden = hidden_samples_given(model, states, n_each, n_steps, stream)
+        clamped = model.given(states.repeat(n_each, axis=1))
+        drawn = visible_values(clamped, hidden, stream, as_means)
+        known = cases.table.values(rows).repeat(n_each, axis=1)
+        parts.append(np.where(np.isnan(known), drawn, known))
+    return np.hstack(parts)
+
+
+def visible_values(model: Model, hidden: Array, stream: FastStream, as_means: bool) -> Array:
+    """Return values (features, n) in the data's units, given hidden states: drawn, or means."""
+    states = model.visible_probabilities(hidden)
+    if not as_means:
+        states = model.visible_units.draw(states, stream)
+    return model.visible_units.decode(states)
 
 
 def _picked(

@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from pandas.testing import assert_frame_equal
 
-from rbm_course import RBM
+from rbm_course import RBM, fill_in
 
 
 def animals(n, seed):
@@ -79,6 +79,20 @@ def test_an_unseen_level_or_a_word_among_numbers_is_refused_by_cell(rbm):
         later.iloc[3, later.columns.get_loc(column)] = value
         with pytest.raises(ValueError, match=f"row 3, column '{column}'.*'{value}'"):
             rbm.transform(later)
+
+
+def test_the_functions_point_to_the_methods_for_a_model_with_levels(rbm):
+    with pytest.raises(ValueError, match=r"categories.*method"):
+        fill_in(rbm, np.zeros((6, 1)))
+
+
+def test_sample_holds_what_is_given(rbm):
+    given = TEST[:3].assign(weight=np.nan, sex=None)
+    samples = rbm.sample(60, given=given, seed=0)
+    assert_frame_equal(samples.iloc[:, [0, 2, 3, 5]], TEST.iloc[np.arange(60) // 20, [0, 2, 3, 5]])
+    assert samples.weight.nunique() > 50 and set(samples.sex) == {"f", "m"}
+    with pytest.raises(ValueError, match="n_samples=15"):
+        rbm.sample(5, given=given)
 
 
 def test_visible_overrides_single_columns(tmp_path):

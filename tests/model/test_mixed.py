@@ -89,7 +89,7 @@ def with_gaps(tiny):
 @pytest.mark.parametrize("how", ["hidden", "unknown"])
 def test_unknown_entries_are_summed_out(tiny, how, monkeypatch):
     if how == "unknown":  # so cases with an unknown measurement are annealed
-        monkeypatch.setattr(completion, "_has_few_hidden_states", lambda model: False)
+        monkeypatch.setattr(completion, "has_few_hidden_states", lambda model: False)
     X, matches = with_gaps(tiny)
     is_annealed = np.isnan(X[:, [0, 3]]).any(axis=1) & (how == "unknown")
     tolerance = np.where(is_annealed, 0.06, 1e-5)
@@ -123,6 +123,15 @@ def assert_follows(samples, values, p):
 def test_samples(tiny, most_listed, monkeypatch):
     monkeypatch.setattr(enumeration, "MOST_ENUMERATED_UNITS", most_listed)
     assert_follows(tiny.rbm.sample(6000, seed=0, n_steps=50), tiny.X, tiny.p)
+
+
+@pytest.mark.parametrize("is_exact", [True, False])
+def test_samples_given_some_entries(tiny, is_exact, monkeypatch):
+    monkeypatch.setattr(completion, "has_few_hidden_states", lambda model: is_exact)
+    X, matches = with_gaps(tiny)
+    samples = tiny.rbm.sample(8000, given=X[[1, 4]], seed=0, n_steps=50)
+    assert_follows(samples[:4000], tiny.X, tiny.p * matches[1])
+    assert_follows(samples[4000:], tiny.X, tiny.p * matches[4])
 
 
 def test_clamped_gibbs_and_annealing_on_each_device(tiny, device):

@@ -309,6 +309,9 @@ class Clamped(Units):
     def log_base(self, states: Array) -> Any:
         return self.units.log_base(states)
 
+    def decode(self, states: Array) -> Array:
+        return self.units.decode(states)
+
     def n_features(self, n_units: int) -> int:
         return self.units.n_features(n_units)
 
