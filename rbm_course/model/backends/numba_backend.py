@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from rbm_course import loops
-from rbm_course.loops import matrices
+from rbm_course.loops import categories, matrices
 from rbm_course.loops.conditioning import solve_free
 from rbm_course.products import product
 from rbm_course.streams import FastStream
@@ -62,9 +62,19 @@ class NumbaBackend:
         """Return `(hidden * inputs).sum(axis=0) + visible_bias @ visible`."""
         return loops.goodness_of_each(_rows(hidden), _rows(inputs), _rows(visible), visible_bias)
 
+    def softmax(self, inputs: Array) -> Array:
+        """Return the probabilities of the levels, for inputs (cases, levels, features)."""
+        return categories.softmax(np.ascontiguousarray(inputs))
+
+    def choose_levels(self, probabilities: Array, uniforms: Array) -> Array:
+        """Return states with one level on, given a uniform for each case and feature."""
+        probabilities = np.ascontiguousarray(probabilities)
+        return categories.choose_levels(probabilities, np.ascontiguousarray(uniforms))
+
     def solve_free(self, precision: Array, free: Array, pull: Array) -> Array:
         """Solve `precision @ x = pull` for each case, in only the units where `free` is 1."""
-        free = np.broadcast_to(free, pull.shape).astype(pull.dtype)
+        if free.shape != pull.shape or free.dtype != pull.dtype:
+            free = np.broadcast_to(free, pull.shape).astype(pull.dtype)
         precision = np.ascontiguousarray(precision, pull.dtype)
         return solve_free(precision, _rows(free), _rows(pull)).T
 

@@ -86,6 +86,13 @@ class TorchBackend:
         summed_gaps = (1e-7 - betas[0].diff() * growth).cumsum(0)
         betas[:, 1:] = 1 - summed_gaps / summed_gaps[-1].clip(min=1)
 
+    def softmax(self, inputs: Tensor) -> Tensor:
+        return inputs.softmax(1)
+
+    def choose_levels(self, probabilities: Tensor, uniforms: Tensor) -> Tensor:
+        chosen = (probabilities[:, :-1].cumsum(1) <= uniforms[:, None]).sum(1, keepdim=True)
+        return torch.zeros_like(probabilities).scatter_(1, chosen, 1.0)
+
     def solve_free(self, precision: Tensor, free: Tensor, pull: Tensor) -> Tensor:
         rows = free.T
         # A held unit gets a row and a column of the identity matrix, so its result is 0.

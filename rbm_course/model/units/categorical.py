@@ -46,23 +46,13 @@ class Categorical(Units):
         return array.reshape(len(array), -1).T
 
     def mean(self, inputs: Array) -> Array:
-        lib = backend_of(inputs).lib
-        inputs = self._by_level(inputs)
-        odds = lib.exp(inputs - lib.amax(inputs, 1)[:, None])  # the greatest is 1: no overflow
-        odds /= odds.sum(1)[:, None]
-        return self._by_unit(odds)
+        return self._by_unit(backend_of(inputs).softmax(self._by_level(inputs)))
 
     def draw(self, means: Array, stream: Any) -> Array:
-        """Subtract each level's probability from a uniform. The level that uses it up is on."""
         probabilities = self._by_level(means)
-        states = backend_of(means).lib.empty_like(probabilities)
-        remainder = stream.uniform(probabilities[:, 0].shape)
-        for level in range(self.n_values - 1):
-            is_undecided = remainder >= 0
-            remainder = remainder - probabilities[:, level]
-            states[:, level] = is_undecided & (remainder < 0)
-        states[:, -1] = remainder >= 0
-        return self._by_unit(states)
+        n_cases, _, n_features = probabilities.shape
+        uniforms = stream.uniform((n_cases, n_features))
+        return self._by_unit(backend_of(means).choose_levels(probabilities, uniforms))
 
     def log_normaliser(self, inputs: Array) -> Array:
         inputs = self._by_level(inputs)

@@ -6,6 +6,7 @@ noise itself has the data's covariance, and the hidden units model what a single
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -114,15 +115,18 @@ class _ClampedCorrelated(Clamped):
 
     units: CorrelatedGaussian
 
+    @cached_property
+    def precision(self) -> Array:
+        return self.units.precision()
+
     def _hold(self, states: Array) -> Array:
         """Move the known units to their values, and the others as far as they follow from that.
 
         This turns the mean into the conditional mean, and a sample into a conditional sample.
         """
-        precision = self.units.precision()
-        errors = (states - self.known_states) * (1 - self.free)
-        pull = _times(precision, errors)
-        return super()._hold(states + backend_of(states).solve_free(precision, self.free, pull))
+        held = states * self.free + self.known_states
+        pull = _times(self.precision, states - held)
+        return held + backend_of(states).solve_free(self.precision, self.free, pull)
 
     def log_normaliser_sums(self, inputs: Array, shift: Array | None = None) -> Array:
         """A Gaussian's integral is its height at the mean, times its width."""
