@@ -18,7 +18,8 @@ from rbm_course.model.units.correlated import MOST_COLUMNS
 from rbm_course.support.checks import Array
 from rbm_course.support.scaling import UNSCALED, Scaling
 
-MOSTLY_UNKNOWN = 0.4  # below this share of known entries, guessing the rest works badly
+# Near this share of known entries, guessing the others and omitting them work equally well.
+MOSTLY_UNKNOWN = 0.25
 _YES_OR_NO = (Scaling(0.0, 1.0), Scaling(1.0, 2.0), Scaling(-1.0, 1.0))
 
 

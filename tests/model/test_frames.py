@@ -138,7 +138,7 @@ def test_a_mistaken_override_is_explained(visible, message):
 
 
 @pytest.mark.parametrize("visible", ["auto", "categorical"])
-@pytest.mark.parametrize("known", [0.9, 0.3])
+@pytest.mark.parametrize("known", [0.9, 0.2])
 def test_a_film_that_nobody_rated_is_filled_like_the_others(visible, known):
     rng = np.random.default_rng(0)
     stars = rng.choice([1, 2, 3, 4, 5], (200, 8), p=[0.05, 0.05, 0.1, 0.3, 0.5])
