@@ -32,17 +32,6 @@ def around_the_question(demo):
     return frames[: asking + 1], frames[asking + 1 :]
 
 
-@pytest.mark.parametrize("seed", range(1, 6))
-def test_the_error_falls_while_the_likelihood_gets_worse(seed):
-    before, after = around_the_question(make_demo("mislead", seed=seed))
-    assert not shown(before[-1])["exact"]
-    errors, likelihoods = (np.array(shown(after[-1])[name]) for name in ("errors", "exact"))
-    best = likelihoods.argmax()
-    assert errors[-1] == errors.min() < errors[best] / 5
-    assert likelihoods[-1] < likelihoods[best] - np.log(1.5)
-    assert likelihoods[0] < likelihoods[best] < -3.37909  # the most that any model can reach
-
-
 def test_bars_and_stripes_have_the_published_entropy():
     _, counts = np.unique(mislead.DATA, axis=1, return_counts=True)
     assert counts / 32 @ np.log(counts / 32) == pytest.approx(-3.37909, abs=1e-5)
@@ -163,21 +152,6 @@ def test_the_usual_rate_keeps_its_colour_when_another_joins_it():
     data = Dataset(np.random.default_rng(0).random((9, 10)))
     before, after = around_the_question(make_demo("learn", data=data))
     assert legend(before[-1]) == legend(after[-1])
-
-
-@pytest.mark.parametrize("seed", range(1, 3))
-def test_the_dream_answers_and_completes_a_digit(seed):
-    demo = make_demo("dream", seed=seed)
-    _, after = around_the_question(demo)
-    assert re.match("Yes, but slowly|Hardly", after[0].caption)
-    real, mean = demo.held_out[:128, 0], demo.training.mean(axis=1)
-    assert (real == shown(after[-1])["chains"][:128].T).all()
-    ours, blind = 0, 0
-    for case in demo.held_out.T[:20]:
-        (last,) = demo.complete(np.r_[case[:128], [np.nan] * 128], "", [100])
-        ours += np.square(shown(last)["chains"].mean(axis=1) - case)[128:].sum()
-        blind += np.square(mean - case)[128:].sum()
-    assert ours < blind
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ DISTANT_STEPS = [200, 400, 700, 1000]
 STRIP = EARLY_STEPS + NEIGHBOURING_STEPS + DISTANT_STEPS
 # The steps that get a frame, when the chains run free and when they complete an image.
 FREE_STEPS = sorted([*STRIP, 2, 5, 20, 30, 50, 70, 150, 300, 500])
-COMPLETION_STEPS = [0, 1, 2, 3, 5, 10, 20, 30, 50, 100, 150, 200]
+COMPLETION_STEPS = [0, 1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 300]
 
 
 class Verdict(NamedTuple):
@@ -55,7 +55,10 @@ def judge_mixing(strip: dict[int, Array], mean_picture: Array) -> Verdict:
 
     pairs = combinations(NEIGHBOURING_STEPS, 2)
     if np.mean([likeness(centred[a], centred[b]) for a, b in pairs]) < 0.5:
-        caption = f"Yes, quickly: even steps {first} to {last} (framed) have little in common."
+        caption = (
+            f"Yes, quickly: steps {first} to {last} (framed) are little more alike "
+            "than any other pictures."
+        )
         return Verdict(caption, NEIGHBOURING_STEPS)
 
     likeness_to_first = {step: likeness(centred[first], centred[step]) for step in DISTANT_STEPS}

@@ -26,8 +26,13 @@ VIEWERS = np.array(
     ],
     dtype=float,
 ).T  # a row for each film, and a column for each viewer
-GENRES = {"Harry Potter": "fantasy", "Avatar": "fantasy"}
-GENRES |= {"Gladiator": "Oscar winners", "Titanic": "Oscar winners"}
+# Only the captions use these. The model never sees them.
+GENRES = {
+    "Harry Potter": "fantasy",
+    "Avatar": "fantasy",
+    "Gladiator": "Oscar winners",
+    "Titanic": "Oscar winners",
+}
 
 # All the viewers are one batch, so an epoch is one update.
 UPDATES = [1, *range(100, 1000, 100), *range(1000, 3001, 500)]
@@ -141,7 +146,7 @@ class Films(Demo):
         yield Frame(partial(picture, setting=NEWCOMER), caption, setting=NEWCOMER, asks=True)
         yield from self.trial(NEWCOMER)
         frame = next(self.trial(OPPOSITE))
-        yield frame._replace(caption=f"With Avatar instead: {frame.caption}")
+        yield frame._replace(caption=f"Now with Avatar. {frame.caption}")
 
     def trial(self, setting: int) -> Story:
         model = self.models[-1]

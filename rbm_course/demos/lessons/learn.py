@@ -187,7 +187,7 @@ class Learn(ImageDemo):
                 panel.box(Box(left + 1, top + 1, 38, 24), PAPER, RED)
                 panel.text(left + 20, top + 13, state, colour=RED)
             else:
-                panel.disc(left + 8, top + height / 2, min(5, height / 2), PAPER, RED)
+                panel.disc(left + 8, top + height / 4, 5, PAPER, RED)
 
     def draw_errors(self, panel: Panel, setting: int, errors: list[float]) -> None:
         """Draw the errors so far and the slider. Once training begins, add the usual run."""

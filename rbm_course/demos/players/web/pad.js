@@ -53,7 +53,7 @@ class Pad {
       id: "pad",
       tabIndex: 0,
       role: "application",
-      ariaLabel: "Pad. The arrows move the brush, and paint while Shift is held. Space paints a dot.",
+      ariaLabel: "Pad. The arrows move the brush, and paint while Shift is held. Space paints.",
       onpointerdown: (event) => this.onPointerDown(event),
       onpointermove: (event) => this.onPointerMove(event),
       onpointerup: () => (this.drag = null),

@@ -54,7 +54,7 @@ function makeControl() {
   return new CONTROLS[kind](area, deck);
 }
 
-// Shows a frame, or the nearest that there is. If `playing`, goes on from it as far as the question.
+// Shows a frame, or the nearest that there is. If `playing`, goes on as far as the question.
 function show(wanted, playing = false) {
   const number = clamp(wanted, 0, currentFrames().length - 1);
   const frame = currentFrames()[number];
@@ -68,8 +68,9 @@ function show(wanted, playing = false) {
 
   const startSampler = place.trying ? SAMPLERS[deck.name] : null;
   sampler = startSampler ? startSampler(deck.live) : null;
+  const playsOn = playing && !atEnd() && !frame.asks;
   if (sampler) runSampler();
-  else if (playing && !atEnd() && !frame.asks) playAfter(frame.seconds, () => show(number + 1, true));
+  else if (playsOn) playAfter(frame.seconds, () => show(number + 1, true));
   else pause();
 }
 
@@ -111,12 +112,17 @@ function reveal(element) {
   scrollBy(0, Math.min(top, covered));
 }
 
-const stageFits = () => panels[1].getBoundingClientRect().bottom - panels[0].getBoundingClientRect().top <= footerTop();
+function stageFits() {
+  const top = panels[0].getBoundingClientRect().top;
+  const bottom = panels[1].getBoundingClientRect().bottom;
+  return bottom - top <= footerTop();
+}
 
 // Reveals both panels if they fit. Otherwise, if only one has changed, reveals that one.
 function revealChange(previous, frame) {
-  const hasChanged = (side) => frame.draw[side].some((shape) => !previous.draw[side].includes(shape));
-  const changed = panels.filter((_, side) => hasChanged(side));
+  const changed = panels.filter((_, side) =>
+    frame.draw[side].some((shape) => !previous.draw[side].includes(shape)),
+  );
   if (stageFits()) reveal(byId("stage"));
   else if (changed.length === 1) reveal(changed[0]);
 }

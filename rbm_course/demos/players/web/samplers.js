@@ -69,9 +69,15 @@ function startDream(model) {
 
 function padCaption(noun) {
   if (place.marks.includes(PAINTED)) {
-    return "Your paint and the paper around it are held fixed. The model dreams the striped part. Rub out to add stripes.";
+    return (
+      "Your paint and the paper around it are held fixed. " +
+      "The model dreams the striped part. Rub out to add stripes."
+    );
   }
-  return `Paint half of your own ${noun}, or all of it. By keyboard: Tab to the pad, use the arrows, and hold Shift to paint.`;
+  return (
+    `Paint half of your own ${noun}, or all of it. ` +
+    "By keyboard: Tab to the pad, use the arrows, and hold Shift to paint."
+  );
 }
 
 // Returns a function that puts values in 0..1 into the SVG image with a given id.
