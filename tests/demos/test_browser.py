@@ -401,14 +401,19 @@ def test_the_script_has_pythons_numbers(visit):
     page.click("#hint")
     seven = [(0.2, 0.13), (0.8, 0.13), (0.65, 0.48)]  # its top half
     drag(page, "mouse", "#pad", *seven)
-    page.evaluate("while (sampler) runSampler()")
     for start, end in pairwise(seven):
         demo.pad.stroke(start, end)
     known = demo.pad.known_pixels()
     assert ink(page, "held").ravel() == pytest.approx(known, nan_ok=True)
     biases = {"visible_bias": model.visible_bias, "hidden_bias": model.hidden_bias}
     expected = fill_in(model.weights, known, seed=1, **biases).reshape(16, 16)
-    assert np.abs(ink(page, "average") - expected)[8:].mean() < 0.08  # of only ten chains
+    # Lehmer's generator makes the page's samples the same in every run of this test.
+    page.evaluate("state = 1; Math.random = () => (state = (state * 48271) % 2147483647) / 2 ** 31")
+    averages = []
+    for _ in range(3):
+        page.evaluate("pick(0); while (sampler) runSampler()")
+        averages.append(ink(page, "average"))
+    assert np.abs(np.mean(averages, axis=0) - expected)[8:].mean() < 0.05
 
 
 # What is wrong with the frame on screen: too small to read or touch, cut off, or overlapping.
