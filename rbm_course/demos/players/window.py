@@ -120,7 +120,7 @@ class Player:
     # Keys
 
     def on_key_press(self, event: KeyEvent) -> None:
-        is_repeat = monotonic() < self.held_until
+        is_repeat = _time_of(event) < self.held_until
         self.held_until = math.inf
         key = (event.key or "").lower().removeprefix("shift+")  # some clickers send Shift+F5
         action = ACTION_OF_KEY.get(key)
@@ -132,7 +132,7 @@ class Player:
             self.act(action)
 
     def on_key_release(self, event: Event) -> None:
-        self.held_until = monotonic() + _REPEAT_GAP
+        self.held_until = _time_of(event) + _REPEAT_GAP
 
     def act(self, action: str) -> None:
         """Do one of the actions in `ACTION_OF_KEY`. Any of them brings back a blanked screen."""
@@ -196,6 +196,17 @@ class Player:
         x, y = to_panel.transform((event.x, event.y))
         box = control.box
         return np.array([(x - box.left) / box.width, (y - box.top) / box.height])
+
+
+def _time_of(event: Event) -> float:
+    """Return when a key moved, in seconds. Tk records that; otherwise the present time must do.
+
+    On a busy machine, events that were far apart can queue up and be handled together.
+    """
+    milliseconds = getattr(event.guiEvent, "time", None)
+    if isinstance(milliseconds, int):
+        return milliseconds / 1000
+    return monotonic()
 
 
 def _label_at(control: Control, fraction: float) -> int:
