@@ -141,10 +141,11 @@ class Examination:
         self.runner.lent += earlier
         finding = self._check(call)
         if finding.wrong is None:
-            text = f"It passes with our {names} in place of yours, so correct that first."
+            text = f"It passes with our {names} in place of yours. Correct the faults above first."
         else:
             text = self._explain(finding.summary, finding.wrong)
-            text += f"\nThis was found with our {names} in place of yours."
+            if call.name in (CD1, *TRAINING_LOOPS):
+                text += f"\nThis was found with our {names} in place of yours."
         self.runner.lent = [name for name in self.runner.lent if name not in earlier]
         return text
 
@@ -226,7 +227,7 @@ class Examination:
             runner.traced = [UP]  # a loop with CD-1 written out still shows its weights here
             first = runner.run(first_probe)
         probed = [first, *(runner.run(probe) for probe in other_probes)]
-        if call.name == RBM:
+        if call.name == RBM and first.has_result:
             probed += self._try_defaults()
 
         self._estimate_time(call)

@@ -33,7 +33,8 @@ def misspellings(program: Program, absent: list[str]) -> dict[str, str]:
             name = wanted[match]
             span = program.spans[helper]
             messages[name] = (
-                f"There is no {name}, but there is a {helper}. Rename it, so that it is checked.\n"
+                f"There is no {name}, but there is a {helper}. Rename it, so that it is checked. "
+                f"Until then, a call of {name} gets ours.\n"
                 + program.script.quote(Place(span.file, span.first))
             )
     return messages

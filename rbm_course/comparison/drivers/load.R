@@ -72,35 +72,53 @@ statements_in <- function(path, name = path) {
 
 # ---- Choosing what to run ----
 
-function_bodies <- function(statements) {
-  bodies <- list()
+# Lists the `function(...) ...` expressions that the script gives names to.
+definitions_in <- function(statements) {
+  definitions <- list()
   for (statement in statements) {
     code <- statement$code
-    if (defines_function(code)) bodies[[target_of(code)]] <- code[[3]][[3]]
+    if (defines_function(code)) definitions[[target_of(code)]] <- code[[3]]
   }
-  bodies
+  definitions
 }
 
 # The seven functions, and all that call them, directly or through others.
-training_functions <- function(bodies) {
+training_functions <- function(definitions) {
   found <- SEVEN
   repeat {
-    callers <- names(Filter(function(body) length(calls_to(body, found)) > 0, bodies))
+    calls_one <- function(definition) length(calls_to(definition[[3]], found)) > 0
+    callers <- names(Filter(calls_one, definitions))
     if (all(callers %in% found)) return(found)
     found <- union(found, callers)
   }
 }
 
+# Returns a version of a call such as main() that makes just one of its `<<-` assignments.
+# The function's locals become promises, so only those that the assignment reads are worked out.
+call_for_assignment <- function(call, definition, assignment, training) {
+  promises <- list()
+  for (line in calls_to(definition[[3]], c("<-", "="))) {
+    if (is.name(line[[2]]) && !length(calls_to(line, training))) {
+      promises <- c(promises, bquote(delayedAssign(.(target_of(line)), .(line[[3]]))))
+    }
+  }
+  definition[[3]] <- as.call(c(as.name("{"), promises, assignment))
+  call[[1]] <- definition
+  bquote(.(assignment[[2]]) <- .(call))
+}
+
 # A call such as main() is not run, but the seven may read a global that it sets with `<<-`.
 # So each such assignment is listed as a statement of its own, in front of the call.
-with_global_assignments <- function(statements, bodies) {
-  helpers <- setdiff(names(bodies), SEVEN)
+with_global_assignments <- function(statements, definitions, training) {
   result <- list()
   for (statement in statements) {
-    for (call in calls_to(statement$code, helpers)) {
-      for (assignment in calls_to(bodies[[deparse(call[[1]])]], "<<-")) {
-        lifted <- list(code = assignment, line = statement$line, file = statement$file)
-        result <- c(result, list(lifted))
+    for (call in calls_to(statement$code, setdiff(names(definitions), SEVEN))) {
+      definition <- definitions[[as.character(call[[1]])]]
+      for (assignment in calls_to(definition[[3]], "<<-")) {
+        if (length(calls_to(assignment, training))) next
+        part <- statement
+        part$code <- call_for_assignment(call, definition, assignment, training)
+        result <- c(result, list(part))
       }
     }
     result <- c(result, list(statement))
@@ -142,9 +160,10 @@ run_statement <- function(statement, is_needed) {
 # Loads the script, and returns those of the seven functions that it defines.
 load_script <- function(path, name) {
   statements <- statements_in(path, name)
-  bodies <- function_bodies(statements)
-  statements <- with_global_assignments(statements, bodies)
-  is_needed <- are_needed(statements, training_functions(bodies))
+  definitions <- definitions_in(statements)
+  training <- training_functions(definitions)
+  statements <- with_global_assignments(statements, definitions, training)
+  is_needed <- are_needed(statements, training)
   for (i in seq_along(statements)) run_statement(statements[[i]], is_needed[i])
 
   tell("version", getRversion())

@@ -129,9 +129,10 @@ function compare_run_top_level(lines, owners, file)
   is_top_level = strcmp(owners, "") & compare_matches(lines, '\S') & !compare_matches(lines, '^1;?$');
 
   % A function such as main() is not run, but the others may read a global that it sets.
-  called = regexp(strjoin(lines(is_top_level)), '\w+', "match");
-  seven = strsplit(getenv("RBM_COURSE_FUNCTIONS"));
-  is_in_main = ismember(owners, setdiff(called, [seven, {"optimize"}]));
+  words_in = @(chosen) regexp(strjoin(lines(chosen)), '\w+', "match");
+  is_in_a_body = !strcmp(owners, "") & !compare_matches(lines, '^function\>');
+  checked = [strsplit(getenv("RBM_COURSE_FUNCTIONS")), {"optimize"}];
+  is_in_main = ismember(owners, setdiff(words_in(is_top_level), [checked, words_in(is_in_a_body)]));
 
   shared = compare_declared_globals(lines(!is_top_level & !is_in_main));
   sets_global = ['^(' strjoin([shared, {"global"}], "|") ')\s*='];

@@ -19,43 +19,51 @@ ASSIGNMENTS = (ast.Assign, ast.AnnAssign, ast.AugAssign)
 
 
 def load(code: str, path: Path) -> tuple[ModuleType, list[str]]:
-    """Return the script as a module, and the `skipped` and `failed` lines of `about`."""
+    """Return the script as a module, and the `failed`, `skipped` and `span` lines of `about`."""
     found = statements(code, path.name, str(path))
-    nodes = []
+    about = []
     for statement in found:
         if statement.node is None:
-            raise ValueError(statement.problem)
-        nodes.append(statement.node)
+            # A notebook runs despite a broken cell, which matters only if it has one of the seven.
+            if path.suffix.lower() != ".ipynb" or statement.sets & set(R_FUNCTIONS):
+                raise ValueError(statement.problem)
+            about.append(f"failed {statement.problem}")
+    nodes = [statement.node for statement in found if statement.node is not None]
+    wanted = _choose(found, nodes, path)
 
+    module = _new_module(code, path)
+    for statement in wanted:
+        try:
+            exec(statement.code or "", vars(module))
+        except Exception as error:
+            about.append(f"failed In {statement.place}, {type(error).__name__}: {error}")
+
+    were_run = [statement.node for statement in wanted]
+    for node in nodes:
+        if node not in were_run and _does_something(node):
+            about.append(f"skipped {node.lineno} {path.name}")
+    for name, function in _functions_in(nodes).items():
+        if function in nodes or _is_static(function):
+            about.append(f"span {name} {function.lineno} {function.end_lineno} {path.name}")
+    return module, about
+
+
+def _choose(found: list[Statement], nodes: list[ast.stmt], path: Path) -> list[Statement]:
+    """Return the statements that the seven functions depend on, apart from any that train."""
     functions = _functions_in(nodes)
     training = _training_functions(functions)
     candidates: list[Statement] = []
-    for statement, node in zip(found, nodes, strict=True):
+    for statement in found:
+        node = statement.node
+        if node is None:
+            continue
         if _is_main_guard(node) or _calls(node) & training:
             for part in _set_up_within(node, functions, training):
                 source = "\n" * (part.lineno - 1) + ast.unparse(part)  # on its own line number
                 candidates += statements(source, path.name, str(path))
         else:
             candidates.append(statement)
-    wanted = needed(candidates, [*R_FUNCTIONS, *_classes_with_static_methods(nodes)])
-
-    module = _new_module(code, path)
-    about = []
-    for statement in wanted:
-        try:
-            exec(statement.code or "", vars(module))
-        except Exception as error:
-            about.append(f"failed In {statement.place}, {type(error).__name__}: {error}")
-    were_run = [statement.node for statement in wanted]
-    for node in nodes:
-        if node not in were_run and not isinstance(node, DEFINITIONS) and not _is_docstring(node):
-            about.append(f"skipped {node.lineno} {path.name}")
-    for function in functions.values():
-        if function in nodes or _is_static(function):
-            about.append(
-                f"span {function.name} {function.lineno} {function.end_lineno} {path.name}"
-            )
-    return module, about
+    return needed(candidates, [*R_FUNCTIONS, *_classes_with_static_methods(nodes)])
 
 
 def _new_module(code: str, path: Path) -> ModuleType:
@@ -70,10 +78,12 @@ def _new_module(code: str, path: Path) -> ModuleType:
 
 def _functions_in(nodes: list[ast.stmt]) -> dict[str, ast.FunctionDef]:
     """Return the script's functions and methods, by name."""
-    functions = {}
+    functions: dict[str, ast.FunctionDef] = {}
     for node in nodes:
         for member in node.body if isinstance(node, ast.ClassDef) else [node]:
-            if isinstance(member, ast.FunctionDef):
+            if not isinstance(member, ast.FunctionDef):
+                continue
+            if member is node or member.name not in functions:  # a function comes before a method
                 functions[member.name] = member
     return functions
 
@@ -93,8 +103,10 @@ def _classes_with_static_methods(nodes: list[ast.stmt]) -> list[str]:
     ]
 
 
-def _is_docstring(node: ast.stmt) -> bool:
-    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+def _does_something(node: ast.stmt) -> bool:
+    """Return whether it is worth telling the user that a statement was skipped."""
+    is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+    return not is_docstring and not isinstance(node, (*DEFINITIONS, ast.Pass))
 
 
 def _is_main_guard(node: ast.stmt) -> bool:

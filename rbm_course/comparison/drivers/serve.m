@@ -60,6 +60,11 @@ function place = compare_place(frames)
   place = "0";
 end
 
+% A message's own line number can count from a function's header, and not from the top of the file.
+function message = compare_without_position(failure)
+  message = regexprep(failure.message, ' near line \d+, column \d+', "");
+end
+
 % ---- Lending our functions, and tracing calls ----
 
 function answer = compare_is_redirected(name)
@@ -219,7 +224,7 @@ do
       compare_serve();
     end
   catch compare_failure
-    compare_add_line("error", compare_failure.message);
+    compare_add_line("error", compare_without_position(compare_failure));
     compare_add_line("place", compare_place(compare_failure.stack));
   end
   compare_add_line("done", "");

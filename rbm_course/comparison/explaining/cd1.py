@@ -169,6 +169,8 @@ class Walk:
             lines += on_each_side(self.sides, formula, weighted_sum({POSITIVE: 1, NEGATIVE: -1}))
             if any(step.name == GRADIENT for step in steps):
                 code = self.quoter.starting_at(self._first_gradient().place)
+            if are_equal(self.theirs.value, terms[POSITIVE] + terms[NEGATIVE]):
+                return Explanation(lines + code, ["wrong-sign"])
         elif never_drawn:
             lines = [f"It never passes {never_drawn[0].arguments[0]} to {SAMPLER}, as CD-1 does."]
         elif spare_samples:

@@ -15,7 +15,7 @@ from rbm_course.comparison.answers import Pairing, are_equal
 from rbm_course.comparison.calls import CD1, SAMPLER, TRAINING_LOOPS, Call
 from rbm_course.comparison.distributions import could_come_from
 from rbm_course.comparison.languages import PYTHON, Language
-from rbm_course.comparison.probes import PROBLEMS, SQUARE, probe
+from rbm_course.comparison.probes import PROBLEMS, SQUARE, probe, probes
 from rbm_course.comparison.runner import CallFailed, Runner
 from rbm_course.grading.child.diagnosis import wrong_versions
 from rbm_course.grading.enumeration import CannotEnumerate
@@ -48,13 +48,26 @@ def recognise(runner: Runner, wrong: Pairing) -> list[str]:
         names = _from_distribution(runner) or _from_booleans(runner)
     elif name not in (SAMPLER, *TRAINING_LOOPS):
         names = _from_results(runner, name)
-    return names or _from_error(runner, wrong)
+    return names or _from_size(runner, wrong) or _from_error(runner, wrong)
+
+
+def _from_size(runner: Runner, wrong: Pairing) -> list[str]:
+    """Recognise a function that is right until there is only one unit or one case."""
+    shapes = [np.shape(argument) for argument in wrong.call.arguments.values()]
+    has_a_single = (
+        any(1 in shape for shape in shapes) or wrong.call.arguments.get("num_hidden") == 1
+    )
+    if has_a_single and not runner.run(probes(wrong.call.name)[0]).differs:
+        return ["lost-dimension"]
+    return []
 
 
 def _from_error(runner: Runner, wrong: Pairing) -> list[str]:
     error = wrong.theirs.error
     place = wrong.theirs.error_place
     code = runner.program.script.text_at(place) if place else ""
+    if re.fullmatch(r"end\w*", code) and "undefined" in error:  # Octave's result was never set
+        return ["returns-nothing"]
     if "could not be broadcast" in error and "*" in code and "@" not in code and "dot" not in code:
         return ["elementwise-product"]
     return [name for name, pattern in SHOWN_BY_ERROR.items() if re.search(pattern, error)][:1]

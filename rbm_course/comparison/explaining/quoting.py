@@ -14,7 +14,8 @@ SEEDING = (
 RANDOM_NUMBERS = r"\b(runif|rnorm|a4_rand|randn?|random|uniform|normal|standard_normal|zeros)\("
 SHUFFLING = r"\b(sample|sample\.int|randperm|randi|permutation|shuffle|choice|integers|randint)\("
 LOOPS = r"\b(for|while|repeat|break)\b"
-ASSIGNMENT = re.compile(r"(?:^|[;{]\s*)([A-Za-z_][\w.]*)\s*(?:<-|[-+*/]?=(?!=))")
+ASSIGNMENT = re.compile(r"(?:^|[;{]\s*|\)\s+)([A-Za-z_][\w.]*)\s*(?:<-|[-+*/]?=(?!=))")
+FIRST_ARGUMENT = re.compile(r"\(\s*(\w+)\s*,")
 CONTINUED = re.compile(r"([-+*/,(%=\\]|\.\.\.)$")
 NAME = re.compile(r"[A-Za-z_]\w*")
 MOST_LINES = 14
@@ -67,6 +68,19 @@ class Quoter:
         places = self.own_lines[1:] + self.helper_lines
         return self._quote([place for place in places if re.search(pattern, self._code_at(place))])
 
+    def feeding(self, pattern: str, call: Place | None, ignored: set[str]) -> list[str]:
+        """Quote a call and the lines that match, with the lines that set their variables."""
+        places = self.own_lines[1:] + self.helper_lines
+        chosen = [one for one in places if one == call or re.search(pattern, self._code_at(one))]
+        used = {name for place in chosen for name in NAME.findall(self._code_at(place))} - ignored
+        setting = [one for one in places if used & set(ASSIGNMENT.findall(self._code_at(one)))]
+        return self._quote([place for place in places if place in chosen or place in setting])
+
+    def weights_and_result_in(self, call: Place | None) -> set[str]:
+        """Return the script's names for the first argument of a call, and for its result."""
+        code = self._code_at(call) if call else ""
+        return {*ASSIGNMENT.findall(code), *FIRST_ARGUMENT.findall(code)[:1]}
+
     def starting_at(self, place: Place | None) -> list[str]:
         """Quote the rest of the function."""
         if place is None or place not in self.own_lines:
@@ -77,6 +91,8 @@ class Quoter:
         """Quote the statement that starts on a line, after the lines that set its variables."""
         if place is None:
             return []
+        if not self._says_something(place):  # as when Octave finds no result at a function's end
+            return self.everything()
         statement = [place]
         while CONTINUED.search(self._code_at(statement[-1])):
             statement.append(Place(place.file, statement[-1].line + 1))

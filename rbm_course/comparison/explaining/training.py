@@ -127,7 +127,7 @@ class Loop:
             seeding = self._seeding() if self.program.language is R else None
             return Explanation(lines + seeding.lines, seeding.mistakes) if seeding else None
 
-        lines += self.quoter.matching(RANDOM_NUMBERS)
+        lines += self.quoter.feeding(RANDOM_NUMBERS, None, set())
         if found.shape != wanted.shape:
             return Explanation(lines, ["transposed"])
         if are_initial_weights(found):
@@ -158,7 +158,9 @@ class Loop:
         if shuffling and cases:
             return Explanation(lines + shuffling, ["random-batches"])
         names = self._mentioning("training_data", "mini_batch_size")
-        return Explanation(lines + self.quoter.matching(f"{names}|batch|start"), ["wrong-batch"])
+        ignored = self.quoter.weights_and_result_in(step.place)
+        lines += self.quoter.feeding(f"{names}|batch", step.place, ignored)
+        return Explanation(lines, ["wrong-batch"])
 
     def _weights_after(self, update: int) -> Array:
         if update + 1 in self.steps:
@@ -187,7 +189,7 @@ class Loop:
         else:
             lines += on_each_side(self.sides, sketch(change), sketch(wanted))
         names = self._mentioning("learning_rate", "momentum")
-        lines += self.quoter.matching(f"{names}|speed|velocity|grad|cd1")
+        lines += self.quoter.feeding(f"{names}|speed|velocity", step.place, {"batch", "mini_batch"})
         is_reversed = are_equal(change, -wanted)
         return Explanation(lines, ["wrong-sign" if is_reversed else "wrong-update"])
 

@@ -1,0 +1,186 @@
+"""Many ports, right and wrong, and what `compare` says of each. Only `.ci/run` runs this file."""
+
+import re
+import textwrap
+
+import pytest
+from editing_ports import code_of, compare_file, compare_port, notebook
+
+from rbm_course.support.names import R_FUNCTIONS
+
+UP, DOWN, GOODNESS, GRADIENT, SAMPLER, CD1, RBM = R_FUNCTIONS
+R_BATCH = "((update - 1) * mini_batch_size) %% ncol(training_data) + 1:mini_batch_size"
+PY_BATCH = "data[:, start : start + mini_batch_size]"
+PY_MAIN = """
+def main(spread=0.1):
+    global SPREAD
+    half = spread / 2
+    SPREAD = 2 * half
+    open("litter.txt", "w")
+    rbm(30, np.ones((256, 100)), 0.09, 10**9)
+"""
+R_MAIN = """
+main <- function(spread = 0.1) {
+  half <- spread / 2
+  SPREAD <<- 2 * half
+  written <- writeLines("", "litter.txt")
+  rbm(30, matrix(0.5, 256, 100), 0.09, 1e9)
+}
+SPREAD <- main()
+"""
+OCTAVE_MAIN = """
+function main()
+  global SPREAD
+  SPREAD = 0.1;
+  fclose(fopen("litter.txt", "w"));
+  rbm(30, ones(256, 100), 0.09, 1e9);
+end
+main()
+"""
+
+# The port, its edits, the first function that differs, and then what the report must say.
+FAULTS = [
+    ("R", {"rbm_w %*% visible_state": "rbm_w * visible_state"}, UP,
+     "Error in rbm_w * visible_state: non-conformable", "line 2:", "[elementwise-product] In R"),
+    ("R", {"t(rbm_w) %*%": "rbm_w %*%"}, DOWN, "line 3:", "[transposed]", "t()"),
+    ("R", {"exp(-x)": "exp(x)"}, UP, "line 1: logistic <-", "[wrong-sign]", f"{DOWN} also differs"),
+    ("R", {"/ ncol(": "/ nrow("}, GRADIENT, "line 6:", "[wrong-axis]", "ncol(x)"),
+    ("R", {"mean(colSums(h * (w %*% v)))": "mean(t(h) %*% w %*% v)"}, GOODNESS,
+     "[mean-over-all-pairs]"),
+    ("R", {"draw(hidden_state_to": "(hidden_state_to"}, CD1,
+     "line 14:", "the probabilities of V1", "[reconstruction-not-sampled]"),
+    ("R", {"(rbm_w, h0))": "(rbm_w, logistic(rbm_w %*% v0)))"}, CD1,
+     "line 14:", "[hidden-not-sampled]"),
+    ("R", {"h0) -": "h0) +"}, CD1, "at the result", "+ 1 x the gradient at V1", "line 16:",
+     "[wrong-sign]"),
+    ("R", {"visible_state = v0, hidden": "visible_state = visible_data, hidden"}, CD1,
+     "line 16:", "the data as it came", "[input-not-sampled]"),
+    ("R", {"rbm_w, h0))": "rbm_w, H0))"}, CD1, "object 'H0' not found", "line 14:"),
+    ("R", {R_BATCH: "sample(ncol(training_data), mini_batch_size)"}, RBM,
+     "the batch of update 1", "line 25:", "[random-batches]"),
+    ("R", {"  speed <- 0": "  speed <- 0; set.seed(3)"}, RBM, "line 23:", "[sets-the-seed]"),
+    ("R", {"seq_len(n_iterations)": "0:n_iterations + 1"}, RBM,
+     "31 calls of cd1", "line 24:", "[wrong-step-count]"),
+    ("R", {"seq_len(n_iterations)": "seq_len(n_iterations - 1)"}, RBM, "29 calls of cd1"),
+    ("R", {"learning_rate * speed": "learning_rate * (speed - 0.01 * model)"}, RBM,
+     "0.09 x gradient - 0.0009 x weights", "line 27:"),
+    ("R", {"    speed <- mom": "    runif(1)\n    speed <- mom"}, RBM,
+     "line 26: runif(1)", "[extra-random-numbers]"),
+    ("R", {"cd1 <-": "cd_1 <-"}, CD1, "There is no cd1, but there is a cd_1", "line 10:"),
+    ("R", {"mean(colSums": "sum(colSums", "draw(visible_data)": "visible_data",
+           "model + learning": "model - learning"}, GOODNESS,
+     "[sum-not-mean]", "[input-not-sampled]", "[wrong-sign]"),
+    ("m", {"sum(h .* (w * v), 1)": "sum(h .* (w * v))"}, GOODNESS, "rbm_w of 1 x 8", "line 11:",
+     "[lost-dimension]"),
+    ("m", {"rbm_w * visible_state": "rbm_w .* visible_state"}, UP,
+     "product: nonconformant", "line 4:", "[elementwise-product] In Octave"),
+    ("m", {"rbm_w' * hidden": "rbm_w * hidden"}, DOWN, "line 8:", "[transposed]"),
+    ("m", {"(v1, h1)": "(v1, draw(h1))"}, CD1, "line 23:", "[last-hidden-sampled]"),
+    ("m", {"draw(visible_data)": "visible_data"}, CD1, "line 19:", "[input-not-sampled]"),
+    ("m", {"rbm_w, h0": "rbm_w, H0"}, CD1, "'H0' undefined", "line 21:"),
+    ("m", {"  d = h * v'": "  D = h * v'"}, GRADIENT, "line 14:", "[returns-nothing]"),
+    ("m", {"momentum * speed + ": ""}, RBM, "update 2", "line 34:", "[wrong-update]"),
+    ("m", {"d = cd1(": "d = CD1("}, CD1, "there is a CD1"),
+    ("course", {"optimize": {"weights + rate": "weights - rate"}}, "optimize",
+     "-0.09 x gradient", "optimize.m, line 9:", "[wrong-sign]"),
+    ("course", {"optimize": {"100 * (update": "50 * (update", "inputs))": "inputs) - 50)"}},
+     "optimize", "cases 51 to 150", "optimize.m, line 6:"),
+    ("course", {"optimize": {"0.9 * speed": "0.5 * speed"}}, "optimize", "0.5 x previous step"),
+    ("course", {"cd1": {"h0 = sample_bernoulli": "h0 = "}}, CD1,
+     "sample 2", "cd1.m, line 4:", "[hidden-not-sampled]", "optimize also differs"),
+    ("course", {"cd1": {" / size(v0, 2)": ""}}, CD1, "cd1.m, line 7:", "[sum-not-mean]"),
+    ("course", {"cd1": {"rbm_w' * h0": "rbm_w * h0"}}, CD1, "operator *:", "cd1.m, line 5:"),
+    ("py", {"rbm_w @ visible_state": "rbm_w * visible_state"}, UP,
+     "line 14:", "[elementwise-product] In NumPy"),
+    ("py", {"return h @ v.T": "h @ v.T"}, GRADIENT, "line 26:", "[returns-nothing]"),
+    ("py", {"draw = sample_bernoulli": "draw = lambda p: generator.binomial(1, p)",
+            "v1 = draw(": "v1 = ("}, CD1, "line 37:", "[reconstruction-not-sampled]"),
+    ("py", {PY_BATCH: "data[:, generator.choice(data.shape[1], mini_batch_size)]"}, RBM,
+     "line 47:", "[random-batches]"),
+    ("py", {"def cd1(": "def cd_1("}, CD1, "there is a cd_1"),
+]  # fmt: skip
+
+# The port, its edits, and what the report must say.
+HARMLESS = [
+    ("R", {"  configuration_goodness_gradient(visible_state = v0": "  draw(h1)\n"
+           "  configuration_goodness_gradient(visible_state = v0"}, "that it does not use"),
+    ("m", {"  d = configuration": "  draw(h1);\n  d = configuration"}, "that it does not use"),
+    ("py", {"    return configuration": "    draw(h1)\n    return configuration"},
+     "that it does not use"),
+    ("py", {"momentum=0.9": "momentum=0.9, step=cd1", "+ cd1(": "+ step("}, "agree."),
+    ("py", {"cd1(model, ": "inner(model, ", "def rbm(": "inner = cd1\ndef rbm("}, "agree."),
+    ("course", {}, "agree on the functions that are there"),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: f"{fault[0]} {fault[-1]}")
+def test_a_fault_is_placed_and_named(tmp_path, fault):
+    port, replacements, function, *phrases = fault
+    found = compare_port(tmp_path, port, replacements).attrs
+    assert found["first_function"] == function
+    assert [phrase for phrase in phrases if phrase not in found["verdict"]] == []
+    assert port == "py" or not re.search("NumPy|In Python", found["verdict"])
+
+
+@pytest.mark.parametrize(("port", "replacements", "phrase"), HARMLESS)
+def test_a_harmless_change_agrees(tmp_path, port, replacements, phrase):
+    table = compare_port(tmp_path, port, replacements)
+    assert table["agrees"].all()
+    assert phrase in table.attrs["verdict"]
+
+
+@pytest.mark.parametrize(
+    ("port", "replacements", "main"),
+    [
+        ("py", {"SPREAD = 0.1": "SPREAD = None"}, f"{PY_MAIN}\nmain()"),
+        ("py", {"SPREAD = 0.1": ""}, f'{PY_MAIN}\nif __name__ == "__main__":\n    main(0.1)'),
+        ("R", {"0.1 *": "SPREAD *"}, R_MAIN),
+        ("m", {"model = 0.1": "global SPREAD\n  model = SPREAD"}, OCTAVE_MAIN),
+    ],
+)
+def test_main_is_not_run_but_its_global_is_set(tmp_path, port, replacements, main):
+    table = compare_file(tmp_path / f"my.{port}", code_of(port, replacements) + main)
+    assert table["agrees"].all()
+    assert "Skipped top-level lines" in table.attrs["verdict"]
+    assert not (tmp_path / "litter.txt").exists()
+
+
+@pytest.mark.parametrize(("port", "language"), [("R", "R"), ("py", "python"), ("m", "octave")])
+def test_notebooks_and_quarto_files_keep_their_own_line_numbers(tmp_path, port, language):
+    code = code_of(port, {"draw(visible_data)": "visible_data"})
+    line = next(
+        n
+        for n, text in enumerate(code.splitlines(), 1)
+        if "= visible_data" in text.replace("<-", "=")
+    )
+    first_cell = "%matplotlib inline\n!ls\nnot python at all" if port == "py" else "x = 1"
+    table = compare_file(tmp_path / "my.ipynb", notebook(language, first_cell, code))
+    assert f"my.ipynb, cell 3, line {line}: v0" in table.attrs["verdict"]
+
+    other = "python" if port == "R" else "r"
+    text = (
+        f"Prose.\n```{{{other}}}\n1 +\n```\n```{{{language.lower()}}}\n#| echo: true\n{code}```\n"
+    )
+    table = compare_file(tmp_path / "my.qmd", text)
+    assert f"my.qmd, line {line + 6}: v0" in table.attrs["verdict"]
+
+
+def as_python_class(code):
+    head, body = code.split("def logistic", 1)
+    body = re.sub(rf"(?<!def )\b({'|'.join(R_FUNCTIONS)}|logistic)\b", r"RBM.\1", body)
+    body = f"def logistic{body}".replace("def ", "@staticmethod\ndef ")
+    return f"{head}class RBM:\n{textwrap.indent(body, '    ')}\nRBM.rbm(1, 2, 3, 4)"
+
+
+def as_octave_class(code):
+    body = re.sub(r"\+ cd1\(", "+ RBM.cd1(", code.split("\n", 1)[1])
+    return f"classdef RBM\n methods (Static)\n{body} end\nend\n"
+
+
+@pytest.mark.parametrize(("port", "as_class"), [("py", as_python_class), ("m", as_octave_class)])
+def test_static_methods_are_checked(tmp_path, port, as_class):
+    table = compare_file(tmp_path / f"RBM.{port}", as_class(code_of(port)))
+    assert table["agrees"].all()
+    assert RBM in table.index
+    wrong = as_class(code_of(port, {"draw(visible_data)": "visible_data"}))
+    assert "[input-not-sampled]" in compare_file(tmp_path / f"RBM.{port}", wrong).attrs["verdict"]
