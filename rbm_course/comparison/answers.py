@@ -12,7 +12,7 @@ from rbm_course.comparison.scripts import Place
 from rbm_course.streams import Stream
 from rbm_course.support.checks import Array, size_of
 
-MOST_TIMED_CALLS = 7
+MOST_TIMED_CALLS = 4
 SECONDS_FOR_TIMING = 0.05
 
 

@@ -34,6 +34,7 @@ JUDGES = {SAMPLER: distributions.sampler_fault, CD1: distributions.cd1_fault}
 EDGES = np.array([[-709.7828], [-709.7827], [36.7368], [36.7369]])
 NO_DEFAULT = r"missing, with no default|missing \d+ required|' undefined"  # R, Python and Octave
 UPDATES_ON_SECOND_TRY = 200
+ALL_STEPS = 10**9  # skipping these keeps only the first step, which has the initial weights
 
 
 class Finding(NamedTuple):
@@ -135,17 +136,20 @@ class Examination:
     def _explain_without_earlier_faults(self, call: Call) -> str:
         """Check a function again, with ours in place of those that are known to be wrong."""
         earlier = list(self.faulty)
-        names = " and ".join(earlier)
+        if len(earlier) == 1:
+            swap = f"with our {earlier[0]} in place of yours"
+        else:
+            swap = "with our functions in place of the wrong ones above"
         if call.name in TRAINING_LOOPS:
             call = call.with_updates(min(call.n_updates, UPDATES_ON_SECOND_TRY))
         self.runner.lent += earlier
         finding = self._check(call)
         if finding.wrong is None:
-            text = f"It passes with our {names} in place of yours. Correct the faults above first."
+            text = f"It passes {swap}, so correct the earlier fault first."
         else:
             text = self._explain(finding.summary, finding.wrong)
             if call.name in (CD1, *TRAINING_LOOPS):
-                text += f"\nThis was found with our {names} in place of yours."
+                text += f"\nThis was found {swap}."
         self.runner.lent = [name for name in self.runner.lent if name not in earlier]
         return text
 
@@ -222,12 +226,15 @@ class Examination:
         self._lend_where_rounding_differs()
         first_probe, *other_probes = probes(call.name)
         runner.traced = [CD1]
-        first = runner.run(first_probe)
+        first = runner.run(first_probe, skip=ALL_STEPS)
         if first.has_result and not first.theirs.steps:
             runner.traced = [UP]  # a loop with CD-1 written out still shows its weights here
-            first = runner.run(first_probe)
-        probed = [first, *(runner.run(probe) for probe in other_probes)]
-        if call.name == RBM and first.has_result:
+            first = runner.run(first_probe, skip=ALL_STEPS)
+        probed = [first]
+        for probe in other_probes:
+            if not probed[-1].differs:  # one fault is enough, and a wrong loop may never end
+                probed.append(runner.run(probe, skip=ALL_STEPS))
+        if call.name == RBM and not probed[-1].differs:
             probed += self._try_defaults()
 
         self._estimate_time(call)
@@ -252,7 +259,7 @@ class Examination:
     def _try_defaults(self) -> list[Pairing]:
         """Call `rbm` with as few arguments as it accepts."""
         for call in calls_without_settings():
-            pairing = self.runner.run(call)
+            pairing = self.runner.run(call, skip=ALL_STEPS)
             if not re.search(NO_DEFAULT, pairing.theirs.error):
                 return [pairing]
         self.report.notes.append("Your rbm has no defaults, where the post's has 100 and 0.9.")
@@ -260,7 +267,7 @@ class Examination:
 
     def _estimate_time(self, call: Call) -> None:
         """Time ten updates, to set a limit for the whole run."""
-        ten_updates = self.runner.run(call.with_updates(min(call.n_updates, 10)))
+        ten_updates = self.runner.run(call.with_updates(min(call.n_updates, 10)), skip=ALL_STEPS)
         seconds = np.nan_to_num(ten_updates.theirs.seconds) * call.n_updates / 10
         self.runner.expected_seconds = seconds
         if seconds > 60:

@@ -15,7 +15,8 @@ from rbm_course.support.names import R_FUNCTIONS
 COUNTERPART = Path(__file__).with_name("counterpart.R")
 KINDS_OF_SCRIPT = "an .R, .Rmd, .qmd, .py, .ipynb or .m file, or a folder of .m files"
 LANGUAGES = {"r": R, "python": PYTHON, "octave": OCTAVE, "matlab": OCTAVE}
-WEB_SPACES = re.compile("[\u00a0\u200b\ufeff]")  # what web pages put in place of spaces
+# What web pages put in place of spaces, and what a byte that is not UTF-8 is read as.
+WEB_SPACES = re.compile("[\u00a0\u200b\ufeff\ufffd]")
 # A fenced block of a Markdown file. Only one that names its language in braces is run.
 BLOCK = re.compile(r"^[ \t]*(```+)(?P<header>.*)\n(?P<code>(?s:.*?))^[ \t]*\1`*[ \t]*$", re.M)
 CHUNK_HEADER = re.compile(r"\s*\{(\w+)[ ,}]")
@@ -61,11 +62,13 @@ class Script:
         return f"    {self.spell(place)}: {self.text_at(place)}".rstrip(": ")
 
     def text_at(self, place: Place) -> str:
+        """Return the code on a line of the script, or of another file in its folder."""
         path = self.folder / place.file
+        lines = []
         if place.file == self.path.name and self.code:
             lines = self.code.split("\n")
-        else:
-            lines = _text_of(path).split("\n") if path.is_file() else []
+        elif path.is_file():
+            lines = path.read_text("utf-8-sig", "replace").split("\n")
         return lines[place.line - 1].strip() if 0 < place.line <= len(lines) else ""
 
 
@@ -89,7 +92,10 @@ def read_script(path: Path) -> Script:
 
 
 def _text_of(path: Path) -> str:
-    return WEB_SPACES.sub(" ", path.read_text("utf-8-sig", "replace"))
+    text = path.read_text("utf-8-sig", "replace")
+    if "\0" in text:
+        raise ValueError(f"{path} is not UTF-8 text. Save it again as UTF-8.")
+    return WEB_SPACES.sub(" ", text)
 
 
 def _python_text_of(path: Path) -> str:
@@ -100,8 +106,9 @@ def _python_text_of(path: Path) -> str:
 
 
 def _read_notebook(path: Path) -> Script:
+    text = _text_of(path)
     try:
-        notebook = json.loads(_text_of(path))
+        notebook = json.loads(text)
         metadata = notebook.get("metadata", {})
         kernel = metadata.get("kernelspec", {})
         name = kernel.get("language") or metadata.get("language_info", {}).get("name", "python")

@@ -9,6 +9,7 @@ from editing_ports import code_of, compare_file, compare_port, notebook
 from rbm_course.support.names import R_FUNCTIONS
 
 UP, DOWN, GOODNESS, GRADIENT, SAMPLER, CD1, RBM = R_FUNCTIONS
+OWN = "is right, but spends its random numbers differently"
 R_BATCH = "((update - 1) * mini_batch_size) %% ncol(training_data) + 1:mini_batch_size"
 PY_BATCH = "data[:, start : start + mini_batch_size]"
 PY_MAIN = """
@@ -97,7 +98,36 @@ FAULTS = [
             "v1 = draw(": "v1 = ("}, CD1, "line 37:", "[reconstruction-not-sampled]"),
     ("py", {PY_BATCH: "data[:, generator.choice(data.shape[1], mini_batch_size)]"}, RBM,
      "line 47:", "[random-batches]"),
+    ("py", {"draw = sample_bernoulli": "draw = lambda p: generator.binomial(1, p)",
+            "return configuration": "return h0 @ v0.T - h1 @ v1.T  #"}, CD1, "line 39:", "[sum-not-mean]"),
+    ("R", {"draw(visible_data)": "(visible_data > 0.5) * 1"}, CD1,
+     "line 12:", "the data as it came, rounded", "[input-not-sampled]"),
+    ("R", {"  model <- 0.1": "set.seed(2); model <- 0.1", R_BATCH: "sample(2)"},
+     RBM, "[sets-the-seed]", "[random-batches]"),
     ("py", {"def cd1(": "def cd_1("}, CD1, "there is a cd_1"),
+    ("py", {"1.0 * (": "np.uint8("}, CD1, "9 x 1111"),
+    (
+        "py",
+        {"    v0 =": "    global generator; generator = np.random.default_rng(0)\n    v0 ="},
+        CD1,
+        "seeds the",
+    ),
+    ("py", {"draw(visible_data)": "visible_data"}, CD1, "sample the data"),
+    ("py", {"(v0, h0)": "(v0, draw(logistic(rbm_w @ v0)))"}, CD1, "as often as"),
+    ("py", {"generator.uniform(-SPREAD,": "generator.normal(0,"}, RBM, "initial weights"),
+    (
+        "py",
+        {"generator.random": "np.random.random", "    v0 =": "    np.random.seed(0)\n    v0 ="},
+        CD1,
+        "seeds the generator",
+    ),
+    ("m", {"logistic(rbm_w' *": "logistic(-rbm_w' *"}, DOWN, "At row"),
+    (
+        "m",
+        {"logistic(rbm_w * visible_state)": "logistic(rbm_w * round(visible_state))"},
+        UP,
+        "It was called with",
+    ),
 ]  # fmt: skip
 
 # The port, its edits, and what the report must say.
@@ -110,6 +140,25 @@ HARMLESS = [
     ("py", {"momentum=0.9": "momentum=0.9, step=cd1", "+ cd1(": "+ step("}, "agree."),
     ("py", {"cd1(model, ": "inner(model, ", "def rbm(": "inner = cd1\ndef rbm("}, "agree."),
     ("course", {}, "agree on the functions that are there"),
+    ("py", {"size=100, momentum=0.9": "size, momentum"}, "no defaults"),
+    (
+        "py",
+        {
+            "import numpy as np": "import numpy as np, rbm_course as rc",
+            "1.0 * (generator.random(p.shape) < p)": "rc.sample_bernoulli(p)",
+            "generator.uniform(": "rc.runif(num_hidden * len(data), ",
+            ", (num_hidden, len(data)))": ").reshape(-1, num_hidden).T",
+        },
+        "rbm_course agree.",
+    ),
+    (
+        "py",
+        {
+            "import numpy as np": "import numpy as np, rbm_course.octave as a4",
+            "generator.random(p.shape)": "a4.a4_rand(p.shape, p.sum())",
+        },
+        OWN,
+    ),
 ]  # fmt: skip
 
 
@@ -163,6 +212,13 @@ def test_notebooks_and_quarto_files_keep_their_own_line_numbers(tmp_path, port, 
     )
     table = compare_file(tmp_path / "my.qmd", text)
     assert f"my.qmd, line {line + 6}: v0" in table.attrs["verdict"]
+
+
+def test_a_fault_that_no_rule_describes_is_placed_but_not_named(tmp_path):
+    second_step = "v1 = draw(logistic(rbm_w.T @ draw(logistic(rbm_w @ v1))))\n    h1 = "
+    verdict = compare_port(tmp_path, "py", {"h1 = ": second_step}).attrs["verdict"]
+    assert "my.py, line 38:" in verdict
+    assert "not-sampled]" not in verdict
 
 
 def as_python_class(code):

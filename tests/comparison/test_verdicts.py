@@ -1,16 +1,11 @@
 """Harmless rewrites and faults of a port in each language, against the live programs."""
 
-from pathlib import Path
-
-import numpy as np
 import pytest
+from editing_ports import compare_port
 
-from rbm_course import compare
 from rbm_course.support.names import R_FUNCTIONS
 
 UP, DOWN, GOODNESS, GRADIENT, SAMPLER, CD1, RBM = R_FUNCTIONS
-PORTS = Path(__file__).with_name("ports")
-DATA = np.random.default_rng(0).random((6, 200))
 RBINOM, RUNIF = "rbinom(length(p), 1, p)", "runif(length(p)) < p"
 OWN = "is right, but spends its random numbers differently"
 OCTAVE_SAMPLER = "1;\nfunction s = sample_bernoulli(p)\n  s = rand(size(p)) {} p;\nend\n"
@@ -40,7 +35,6 @@ HARMLESS = [
     ),
     ("R", {"sample_bernoulli <-": "unused <-"}, "not checked: sample_bernoulli."),
     ("R", {"logistic <- ": "if (!exists('logistic')) logistic <- "}, "R and Python agree."),
-    ("py", {"size=100, momentum=0.9": "size, momentum"}, "no defaults"),
     ("m", {"nargin < 5": "false"}, "no defaults"),
     ("py", {}, "its own initial weights"),
     (
@@ -55,24 +49,6 @@ HARMLESS = [
         OWN,
     ),
     ("py", {"draw = sample_bernoulli": "draw = lambda p: generator.binomial(1, p)"}, f"cd1 {OWN}"),
-    (
-        "py",
-        {
-            "import numpy as np": "import numpy as np, rbm_course as rc",
-            "1.0 * (generator.random(p.shape) < p)": "rc.sample_bernoulli(p)",
-            "generator.uniform(": "rc.runif(num_hidden * len(data), ",
-            ", (num_hidden, len(data)))": ").reshape(-1, num_hidden).T",
-        },
-        "rbm_course agree.",
-    ),
-    (
-        "py",
-        {
-            "import numpy as np": "import numpy as np, rbm_course.octave as a4",
-            "generator.random(p.shape)": "a4.a4_rand(p.shape, p.sum())",
-        },
-        OWN,
-    ),
     ("m", {}, "Octave and Python agree"),
     (
         "m",
@@ -128,23 +104,7 @@ FAULTS = [
     ),
     ("R", {"  v0 <- ": "set.seed(1); v0 <- "}, CD1, "as often as"),
     ("R", {"%% ncol(training_data)": "%% min(1000, ncol(training_data))"}, RBM, "is update 11."),
-    ("py", {"1.0 * (": "np.uint8("}, CD1, "9 x 1111"),
-    (
-        "py",
-        {"    v0 =": "    global generator; generator = np.random.default_rng(0)\n    v0 ="},
-        CD1,
-        "seeds the",
-    ),
     ("py", {"1.0 * (": "("}, CD1, "booleans"),
-    ("py", {"draw(visible_data)": "visible_data"}, CD1, "sample the data"),
-    ("py", {"(v0, h0)": "(v0, draw(logistic(rbm_w @ v0)))"}, CD1, "as often as"),
-    ("py", {"generator.uniform(-SPREAD,": "generator.normal(0,"}, RBM, "initial weights"),
-    (
-        "py",
-        {"generator.random": "np.random.random", "    v0 =": "    np.random.seed(0)\n    v0 ="},
-        CD1,
-        "seeds the generator",
-    ),
     (
         "py",
         {"generator.random": "np.random.random", "start = ": "np.random.seed(0); start = "},
@@ -153,13 +113,6 @@ FAULTS = [
     ),
     ("m", {"h * v'": "v * h'"}, GRADIENT, "transposed"),
     ("m", {"mean(sum": "sum(sum"}, GOODNESS, "Octave gives"),
-    ("m", {"logistic(rbm_w' *": "logistic(-rbm_w' *"}, DOWN, "At row"),
-    (
-        "m",
-        {"logistic(rbm_w * visible_state)": "logistic(rbm_w * round(visible_state))"},
-        UP,
-        "It was called with",
-    ),
     ("m", {"1;  %": OCTAVE_SAMPLER.format(">") + "%"}, SAMPLER, "inverted"),
     (
         "m",
@@ -172,18 +125,8 @@ FAULTS = [
 
 
 @pytest.fixture
-def verdict(tmp_path, request):
-    def of(suffix, replacements):
-        if suffix != "py":
-            request.getfixturevalue({"R": "rscript", "m": "octave"}[suffix])
-        code = (PORTS / f"port.{suffix}").read_text()
-        for old, new in replacements.items():
-            assert old in code
-            code = code.replace(old, new)
-        (tmp_path / f"my.{suffix}").write_text(code)
-        return compare(DATA, num_hidden=3, n_iterations=30, script=tmp_path / f"my.{suffix}").attrs
-
-    return of
+def verdict(tmp_path):
+    return lambda suffix, replacements: compare_port(tmp_path, suffix, replacements).attrs
 
 
 @pytest.mark.parametrize(("suffix", "replacements", "words"), HARMLESS)

@@ -34,6 +34,10 @@ function compare_write_matrix(name, value)
   fclose(file);
 end
 
+function words = compare_words(text)
+  words = regexp(text, '\S+', "match");
+end
+
 function answer = compare_is_numeric(value)
   answer = isreal(value) && !ischar(value);
 end
@@ -135,7 +139,7 @@ end
 
 function compare_undo_changes()
   global compare_functions
-  for name = strsplit(getenv("RBM_COURSE_FUNCTIONS"))
+  for name = compare_words(getenv("RBM_COURSE_FUNCTIONS"))
     if compare_is_redirected(name{1}) && isfield(compare_functions, name{1})
       compare_redirect(name{1}, compare_functions.(name{1}).handle);
     end
@@ -201,13 +205,13 @@ end
 
 function compare_serve()
   global compare_trace
-  lines = strsplit(strtrim(fileread(compare_path("request"))), "\n");
+  lines = regexp(fileread(compare_path("request")), '[^\r\n]+', "match");
   compare_undo_changes();
   for line = lines(2:end)
-    words = strsplit(strtrim(line{1}));
+    words = compare_words(line{1});
     compare_change(words{1}, words{2}, str2double(words(3:end)));
   end
-  words = strsplit(strtrim(lines{1}));
+  words = compare_words(lines{1});
   compare_trace = struct("skip", str2double(words{5}), "is_inside", false, "trail", [], "steps", {{}});
   compare_call(words{2}, str2double(words{4}), words(6:end));
   compare_write_steps();

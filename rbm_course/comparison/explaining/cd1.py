@@ -75,16 +75,23 @@ class Walk:
     def _work_out_cd1(self) -> None:
         for right in RIGHT_STEPS:
             arguments = [self.values[name] for name in right.arguments]
-            if right.name != SAMPLER:
-                result = getattr(core, right.name)(*arguments)
-            elif (called := self._sample_called_for(arguments[0])) is not None:
-                result = called
-            elif (inline := self._sample_drawn_inline(arguments[0])) is not None:
-                self.values[right.result] = inline
-                continue  # there is no call to look for
+            if right.name == SAMPLER:
+                self._take_sample(right, arguments[0])
             else:
-                result = core.sample_bernoulli(arguments[0], rng=0)
-            self.values[right.result] = result
+                self.values[right.result] = getattr(core, right.name)(*arguments)
+                self.not_made.append(right)
+
+    def _take_sample(self, right: RightStep, probabilities: Array) -> None:
+        """Use the script's sample of these probabilities. If it has none, draw one."""
+        called = self._sample_called_for(probabilities)
+        inline = self._sample_drawn_inline(right)
+        if called is not None:
+            self.values[right.result] = called
+            self.not_made.append(right)
+        elif inline is not None:
+            self.values[right.result] = inline  # there is no call to look for
+        else:
+            self.values[right.result] = core.sample_bernoulli(probabilities, rng=0)
             self.not_made.append(right)
 
     def _sample_called_for(self, probabilities: Array) -> Array | None:
@@ -94,18 +101,24 @@ class Walk:
                 return step.result
         return None
 
-    def _sample_drawn_inline(self, probabilities: Array) -> Array | None:
-        """Return a new state that the script passed on, and that can be a sample of these."""
-        accounted_for = [*self.values.values(), *(step.result for step in self.theirs.steps)]
-        accounted_for.append(probabilities.round())
-        for step in self.theirs.steps:
-            state = step.arguments[-1]
-            is_state = state.shape == probabilities.shape and np.isin(state, (0, 1)).all()
-            if step.name in (UP, DOWN) and is_state:
-                is_possible = (np.abs(state - probabilities) < 1).all()
-                if is_possible and not any(are_equal(state, old) for old in accounted_for):
-                    return state
-        return None
+    def _sample_drawn_inline(self, right: RightStep) -> Array | None:
+        """Return the state that the script passed on in place of a sample, if it can be one."""
+        receiver = DOWN if right.result == H0 else UP
+        states = [step.arguments[1] for step in self.theirs.steps if step.name == receiver]
+        if not states or (right.result == V1 and len(states) == 1 and self._is_v0(states[0])):
+            return None
+        state = states[-1] if right.result == V1 else states[0]
+        probabilities = self.values[right.arguments[0]]
+        if state.shape != probabilities.shape or not np.isin(state, (0, 1)).all():
+            return None
+        is_possible = (np.abs(state - probabilities) < 1).all()
+        known = [probabilities.round(), *self.values.values()]
+        known += [step.result for step in self.theirs.steps]
+        is_new = not any(are_equal(state, value) for value in known)
+        return state if is_possible and is_new else None
+
+    def _is_v0(self, state: Array) -> bool:
+        return self._is_value(state, V0) or are_equal(state, self.values[DATA].round())
 
     def first_difference(self) -> Explanation:
         spare_samples = []
@@ -133,8 +146,8 @@ class Walk:
         lines = [f"The two sides first part at {self._title(step)}."]
         lines += self.quoter.statement(step.place)
         if right is None:
-            passed = ", and ".join(self._describe(argument) for argument in step.arguments)
-            return [*lines, f"It is passed {passed}. CD-1 has no such step."]
+            lines.append("  CD-1 has no such step. It is passed:")
+            return lines + [f"    {self._describe(argument)}" for argument in step.arguments]
 
         for position, name in enumerate(right.arguments):
             matrix = step.arguments[position]

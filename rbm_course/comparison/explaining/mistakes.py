@@ -15,11 +15,12 @@ from rbm_course.comparison.answers import Pairing, are_equal
 from rbm_course.comparison.calls import CD1, SAMPLER, TRAINING_LOOPS, Call
 from rbm_course.comparison.distributions import could_come_from
 from rbm_course.comparison.languages import PYTHON, Language
-from rbm_course.comparison.probes import PROBLEMS, SQUARE, probe, probes
+from rbm_course.comparison.probes import PROBLEMS, SQUARE, Problem, probe, probes
 from rbm_course.comparison.runner import CallFailed, Runner
 from rbm_course.grading.child.diagnosis import wrong_versions
-from rbm_course.grading.enumeration import CannotEnumerate
+from rbm_course.grading.enumeration import CannotEnumerate, default_stream_with
 from rbm_course.grading.rubrics import Size, tasks_of
+from rbm_course.streams import RStream
 from rbm_course.support.checks import Array
 
 Version = Callable[..., Array]
@@ -36,6 +37,7 @@ TINY_CALLS = {
     Size(2, 1, 2): Call.of(CD1, np.array([[1.7], [-2.3]]), np.array([[0.45, 1.0]])),
 }
 N_DRAWS = 1000
+LARGE = Size(3, 5, 10_000)
 
 
 def recognise(runner: Runner, wrong: Pairing) -> list[str]:
@@ -45,7 +47,7 @@ def recognise(runner: Runner, wrong: Pairing) -> list[str]:
     if name == SAMPLER and wrong.has_result:
         names = ["wrong-sampler"]
     elif name == CD1:
-        names = _from_distribution(runner) or _from_booleans(runner)
+        names = _from_same_samples(runner) or _from_distribution(runner) or _from_booleans(runner)
     elif name not in (SAMPLER, *TRAINING_LOOPS):
         names = _from_results(runner, name)
     return names or _from_size(runner, wrong) or _from_error(runner, wrong)
@@ -73,7 +75,7 @@ def _from_error(runner: Runner, wrong: Pairing) -> list[str]:
     return [name for name, pattern in SHOWN_BY_ERROR.items() if re.search(pattern, error)][:1]
 
 
-def _versions(name: str, size: Size) -> list[tuple[str, Version]]:
+def wrong_versions_of(name: str, size: Size) -> list[tuple[str, Version]]:
     """Return the wrong versions of a function, each with the names of its mistakes."""
     task = tasks_of("cd1")[name]
 
@@ -89,12 +91,16 @@ def _from_results(runner: Runner, name: str) -> list[str]:
     pairings = [runner.run(probe(name, problem)) for problem in problems]
     if all(pairing.theirs.error for pairing in pairings):
         return []
-    sizes = [Size(p.settings.num_hidden, p.n_visible, p.n_cases) for p in problems]
-    for versions in zip(*(_versions(name, size) for size in sizes), strict=True):
+    sizes = [_size_of(problem) for problem in problems]
+    for versions in zip(*(wrong_versions_of(name, size) for size in sizes), strict=True):
         functions = [function for _, function in versions]
         if all(map(_behaves_like, pairings, functions)):
             return versions[0][0].split()
     return []
+
+
+def _size_of(problem: Problem) -> Size:
+    return Size(problem.settings.num_hidden, problem.n_visible, problem.n_cases)
 
 
 def _behaves_like(pairing: Pairing, version: Version) -> bool:
@@ -106,22 +112,63 @@ def _behaves_like(pairing: Pairing, version: Version) -> bool:
     return not pairing.theirs.error and are_equal(found, np.squeeze(result))
 
 
+def _from_same_samples(runner: Runner) -> list[str]:
+    """Find a wrong version of `cd1` that gives the script's numbers from the same stream."""
+    problem = PROBLEMS[0]
+    pairing = runner.run(probe(CD1, problem))
+    if pairing.theirs.error or not pairing.differs:
+        return []
+    for names, version in wrong_versions_of(CD1, _size_of(problem)):
+        with default_stream_with(bernoulli=runner.stream(pairing.call).bernoulli):
+            if _behaves_like(pairing, version):
+                return names.split()
+    return []
+
+
 def _from_distribution(runner: Runner) -> list[str]:
-    """Find a wrong version of `cd1` whose results come as often as the script's do."""
+    """Find a wrong version of `cd1` whose results come as often as the script's do.
+
+    This is for a script that draws its samples in its own way, or in another order.
+    """
+    large_call = _large_call()
     try:
         draws = [runner.draw(call, N_DRAWS) for call in TINY_CALLS.values()]
+        (large_result,) = runner.draw(large_call, 1)
     except CallFailed as failure:
         return ["transposed"] if "its result is not" in str(failure) else []
 
-    def fits(functions: list[Version]) -> bool:
-        return all(map(_could_give, functions, TINY_CALLS.values(), draws))
+    def fits(on_large: Version, *on_tiny: Version) -> bool:
+        if not _has_same_mean(on_large, large_call, large_result):
+            return False
+        return all(map(_could_give, on_tiny, TINY_CALLS.values(), draws))
 
-    if fits([tasks_of("cd1")[CD1].right] * len(TINY_CALLS)):
-        return []  # the fault shows only in larger models
-    for versions in zip(*(_versions(CD1, size) for size in TINY_CALLS), strict=True):
-        if fits([function for _, function in versions]):
+    sizes = [LARGE, *TINY_CALLS]
+    if fits(*(tasks_of("cd1")[CD1].right for _ in sizes)):
+        return []  # the fault does not show here
+    for versions in zip(*(wrong_versions_of(CD1, size) for size in sizes), strict=True):
+        if fits(*(function for _, function in versions)):
             return versions[0][0].split()
     return []
+
+
+def _large_call() -> Call:
+    """Return a call with so many cases that its result is close to its expected value."""
+    rng = np.random.default_rng(0)
+    rbm_w = rng.uniform(-3, 3, (LARGE.hidden, LARGE.visible))
+    case = rng.uniform(0.1, 0.9, (LARGE.visible, 1))
+    return Call.of(CD1, rbm_w, np.tile(case, LARGE.cases))
+
+
+def _has_same_mean(version: Version, call: Call, result: Array) -> bool:
+    try:
+        with default_stream_with(bernoulli=RStream(0).bernoulli):
+            wanted = version(*call.arguments.values())
+    except ValueError:
+        return False
+    noise = 4 / np.sqrt(LARGE.cases)  # about five standard deviations of the difference
+    is_sum = np.abs(wanted).max() > LARGE.cases * noise  # then the noise grows with the cases too
+    margin = noise * LARGE.cases if is_sum else noise
+    return np.shape(wanted) == result.shape and bool(np.abs(result - wanted).max() < margin)
 
 
 def _could_give(version: Version, call: Call, results: Array) -> bool:

@@ -9,7 +9,6 @@ import numpy as np
 from rbm_course.comparison.answers import Pairing, Step, are_equal, our_answer
 from rbm_course.comparison.calls import CD1, POST
 from rbm_course.comparison.distributions import are_initial_weights
-from rbm_course.comparison.exchange import STEPS_KEPT
 from rbm_course.comparison.explaining.quoting import (
     LOOPS,
     RANDOM_NUMBERS,
@@ -65,8 +64,9 @@ def _calls_cd1(pairing: Pairing) -> bool:
 def explain(runner: Runner, wrong: Pairing) -> Explanation:
     """Look at the start, and then at the batch, the gradient and the step of the wrong update."""
     update = first_wrong_update(runner, wrong)
-    if update >= STEPS_KEPT and _calls_cd1(wrong):
-        again = runner.run(wrong.call, skip=update - 2)  # to keep the calls around that update
+    around = {update - 1, update, update + 1} & set(range(1, len(wrong.theirs.trail) + 1))
+    if _calls_cd1(wrong) and not around <= {step.number for step in wrong.theirs.steps}:
+        again = runner.run(wrong.call, skip=max(update - 2, 0))  # this time, those steps are kept
         wrong = again if again.has_result else wrong
     explanation = Loop(runner, wrong).first_difference(update)
     explanation.lines.insert(0, f"The first update that differs is update {update}.")
@@ -91,7 +91,13 @@ class Loop:
         self.momentum = self.call.arguments.get("momentum", POST.momentum)
 
     def first_difference(self, update: int) -> Explanation:
-        if self.theirs.steps and (start := self._wrong_start()):
+        start = self._wrong_start() if self.theirs.steps else None
+        if start:
+            # A loop that sets the seed often shuffles too, so one report names both.
+            batch = self._wrong_batch(self.steps[1]) if self.calls_cd1 else None
+            if batch and batch.mistakes == ["random-batches"]:
+                start.lines += ["Its batches are drawn at random too.", *batch.lines[1:]]
+                start.mistakes += batch.mistakes
             return start
         if not self.calls_cd1:
             lines = ["It never calls cd1, so it can agree only if it draws our random numbers."]
@@ -127,7 +133,8 @@ class Loop:
             seeding = self._seeding() if self.program.language is R else None
             return Explanation(lines + seeding.lines, seeding.mistakes) if seeding else None
 
-        lines += self.quoter.feeding(RANDOM_NUMBERS, None, set())
+        ignored = self.quoter.weights_and_result_in(self.steps[1].place)
+        lines += self.quoter.feeding(RANDOM_NUMBERS, None, ignored)
         if found.shape != wanted.shape:
             return Explanation(lines, ["transposed"])
         if are_initial_weights(found):
