@@ -108,16 +108,13 @@ def rbm_train(
         for cases in _batches(sample(n, rng=rng) - 1, batchsize):
             v0 = x[cases].T
             h0 = _sample(_probabilities(W, v0, C), rng)
-            hk = h0
-            for step in range(1, cd + 1):
-                vk = _probabilities(W.T, hk, B)
-                hk = _probabilities(W, vk, C)
-                if step < cd:
-                    hk = _sample(hk, rng)
+            vk, hk = _negative_phase(W, B, C, h0, cd, rng)
 
             rate = learningrate / len(cases)
             residual = v0 - vk
-            W += rate * (matrix_product(v0, h0.T).T - hk @ vk.T)  # first slip: no momentum here
+            positive = matrix_product(v0, h0.T).T  # h0 @ v0.T, skipping the zeros of h0
+            negative = hk @ vk.T
+            W += rate * (positive - negative)  # first slip: there is no momentum here
             B_speed = momentum * B_speed + rate * residual.sum(axis=1)
             C_speed = momentum * C_speed + rate * (h0 - hk).sum(axis=1)
             B += B_speed
@@ -127,6 +124,17 @@ def rbm_train(
         if not np.isfinite(W.sum() + B.sum() + C.sum()):
             raise checks.diverged(len(errors))
     return TrainedRBM(W, B, C, np.array(errors))
+
+
+def _negative_phase(
+    W: Array, B: Array, C: Array, hidden_state: Array, cd: int, rng: Stream
+) -> tuple[Array, Array]:
+    """Take `cd` Gibbs steps. Return the last reconstruction, and its hidden probabilities."""
+    for _ in range(cd - 1):
+        reconstruction = _probabilities(W.T, hidden_state, B)
+        hidden_state = _sample(_probabilities(W, reconstruction, C), rng)
+    reconstruction = _probabilities(W.T, hidden_state, B)
+    return reconstruction, _probabilities(W, reconstruction, C)
 
 
 def _batches(order: Array, batchsize: int) -> Iterator[Array]:

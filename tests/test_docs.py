@@ -15,7 +15,7 @@ from rbm_course.streams import CourseTable, RStream
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 API = (ROOT / "docs/api.md").read_text(encoding="utf-8")
-PUBLIC_MODULES = "data demos grading ising loops octave samplers tutorial"
+PUBLIC_MODULES = "data deepnet demos grading ising loops octave samplers tutorial"
 LOOSE = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE  # a page may wrap lines, or skip with ...
 
 

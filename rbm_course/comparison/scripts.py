@@ -59,7 +59,7 @@ class Script:
 
     def quote(self, place: Place) -> str:
         """Return an indented line of a report, with a place and the code that stands there."""
-        return f"    {self.spell(place)}: {self.text_at(place)}".rstrip(": ")
+        return f"    {self.spell(place)}: {self.text_at(place)}".removesuffix(": ")
 
     def text_at(self, place: Place) -> str:
         """Return the code on a line of the script, or of another file in its folder."""

@@ -126,7 +126,8 @@ function names = compare_declared_globals(lines)
 end
 
 function compare_run_top_level(lines, owners, file)
-  is_top_level = strcmp(owners, "") & compare_matches(lines, '\S') & !compare_matches(lines, '^1;?$');
+  has_code = compare_matches(lines, '\S') & !compare_matches(lines, '^1;?$');
+  is_top_level = has_code & strcmp(owners, "");
 
   % A function such as main() is not run, but the others may read a global that it sets.
   words_in = @(chosen) regexp(strjoin(lines(chosen)), '\w+', "match");

@@ -52,10 +52,11 @@ function place = compare_place(frames)
     end
     span = compare_functions.(name).span;
     [~, file_name] = fileparts(frame.file);
+    is_own_code = strncmp(frame.name, "compare_own_", 12) || !compare_is_redirected(name);
     if strcmp(file_name, name)
       place = sprintf("%d %s", frame.line, span.file);
       return
-    elseif isempty(frame.file) && (strncmp(frame.name, "compare_own_", 12) || !compare_is_redirected(name))
+    elseif isempty(frame.file) && is_own_code
       % Defined by eval, which counts lines from the function's header.
       place = sprintf("%d %s", span.first + frame.line - 1, span.file);
       return
@@ -126,7 +127,8 @@ function compare_write_steps()
   compare_write_matrix("trail", compare_trace.trail);
   for kept = compare_trace.steps
     step = kept{1};
-    compare_add_line("steps", sprintf("%d %s %s", step.number, step.name, compare_place(step.frames)));
+    place = compare_place(step.frames);
+    compare_add_line("steps", sprintf("%d %s %s", step.number, step.name, place));
     for n = 1:numel(step.matrices)
       value = step.matrices{n};
       if !compare_is_numeric(value)
@@ -212,7 +214,8 @@ function compare_serve()
     compare_change(words{1}, words{2}, str2double(words(3:end)));
   end
   words = compare_words(lines{1});
-  compare_trace = struct("skip", str2double(words{5}), "is_inside", false, "trail", [], "steps", {{}});
+  skip = str2double(words{5});
+  compare_trace = struct("skip", skip, "is_inside", false, "trail", [], "steps", {{}});
   compare_call(words{2}, str2double(words{4}), words(6:end));
   compare_write_steps();
 end

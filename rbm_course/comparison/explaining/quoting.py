@@ -69,11 +69,13 @@ class Quoter:
         return self._quote([place for place in places if re.search(pattern, self._code_at(place))])
 
     def feeding(self, pattern: str, call: Place | None, ignored: set[str]) -> list[str]:
-        """Quote a call and the lines that match, with the lines that set their variables."""
+        """Quote a call and the matching lines, with their variables' assignments and helpers."""
         places = self.own_lines[1:] + self.helper_lines
         chosen = [one for one in places if one == call or re.search(pattern, self._code_at(one))]
         used = {name for place in chosen for name in NAME.findall(self._code_at(place))} - ignored
         setting = [one for one in places if used & set(ASSIGNMENT.findall(self._code_at(one)))]
+        for helper in used.intersection(self.program.helpers):
+            setting += self._lines_of(helper)
         return self._quote([place for place in places if place in chosen or place in setting])
 
     def weights_and_result_in(self, call: Place | None) -> set[str]:
