@@ -131,7 +131,8 @@ COMPLETE_MISTAKES: Mistakes = {
     ],
     "one-step-only": [lambda w, x, n: complete(w, x, 1)],
     "wrong-start": [partial(complete_from, 0.5), partial(complete_from, 1)],
-    "gaps-not-found": [lambda w, x, n: np.nan_to_num(x), lambda w, x, n: x],
+    "gaps-not-found": [lambda w, x, n: np.nan_to_num(x)],
+    "nan-left": [lambda w, x, n: x],
 }
 
 GIVEN = [*PARTS, "free_energy"]

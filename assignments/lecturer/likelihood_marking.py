@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from rbm_course import configuration_goodness_gradient, logistic
+from rbm_course import configuration_goodness_gradient, logistic, sample_bernoulli
 from rbm_course.grading import Size, Task
 from rbm_course.grading.rubrics import Function
 from rbm_course.grading.rubrics.inputs import RANDOM_SIZES, SMALL_SIZES, binary_visible, weights
@@ -74,6 +74,7 @@ def shifted(terms: Array) -> Array:
 
 STATE_MISTAKES: Mistakes = {
     "missing-states": [lambda n: all_states(n)[:, 1:], lambda n: all_states(n)[:, :-1]],
+    "reshape-not-transpose": [lambda n: all_states(n).T.reshape(n, -1)],
     "not-zeros-and-ones": [lambda n: 2 * all_states(n) - 1],
 }
 ENERGY_MISTAKES: Mistakes = {
@@ -151,6 +152,14 @@ def with_steps(cd: Function, count: Function) -> Function:
     return lambda w, v, k: cd(w, v, count(k))
 
 
+def hidden_overwritten(rbm_w: Array, data: Array, k: int) -> Array:
+    hidden = sample_bernoulli(logistic(rbm_w @ data))
+    for _ in range(k):
+        visible = sample_bernoulli(logistic(rbm_w.T @ hidden))
+        hidden = sample_bernoulli(logistic(rbm_w @ visible))
+    return configuration_goodness_gradient(data, hidden) - data_term(rbm_w, visible)
+
+
 def cd_k_mistakes() -> Mistakes:
     """Return the mistakes of CD-1, made in either of the two right versions, and wrong counts."""
     mistakes: dict[str, list[Function]] = {}
@@ -165,6 +174,7 @@ def cd_k_mistakes() -> Mistakes:
     counts = [lambda k: 1, lambda k: k + 1, lambda k: k - 1]
     versions: list[Function] = [cd_k, textbook_cd]
     mistakes["wrong-step-count"] = [with_steps(cd, count) for cd in versions for count in counts]
+    mistakes["start-overwritten"] = [hidden_overwritten]
     return mistakes
 
 

@@ -52,8 +52,11 @@ class Paths:
         self.chances = []
 
     def bernoulli(self, probabilities: Array) -> Array:
-        checks.probabilities(probabilities, "mat")
-        states = [self.draw(probability) for probability in probabilities.ravel().tolist()]
+        states = []
+        for probability in probabilities.ravel().tolist():
+            if not 0 <= probability <= 1:
+                checks.probabilities(probabilities, "mat")  # which allows for rounding, or raises
+            states.append(self.draw(probability))
         return np.array(states, float).reshape(probabilities.shape)
 
     def draw(self, probability: float) -> bool:

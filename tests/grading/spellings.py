@@ -152,6 +152,7 @@ CD1_SPELLINGS = {
         (UNNAMED, sampled(h0="s(up(w, v0))[:, ::-1]")),
         (UNNAMED, sampled(h0="s(up(w, v0)).T.reshape(len(w), -1)")),
         (RIGHT, sampled(v1="np.random.binomial(1, down(w, h0))")),
+        ("boolean-samples", sampled(v1="s(down(w, h0)) > 0", h1="s(up(w, v1)) > 0")),
         ("elementwise-product", sampled(h1="s(sigmoid(np.multiply(w, v1)))")),
     ],
     CD1: [
@@ -257,10 +258,26 @@ TRAIN = """for batch in batches:
     {}
     model = [part + learning_rate * g for part, g in zip(model, gradients(model, batch, moved))]
 return model"""
+GRADIENTS = """p = hidden_probabilities(model, data)
+q = hidden_probabilities(model, chains)
+for_weights = p @ data.T / data.shape[1] - q @ chains.T / {0}
+return for_weights, data.mean({1}) - chains.mean({1}), p.mean({1}) - q.mean({1})"""
+STEP = "moved = chains = gibbs_step(model, chains)"
 GENERATE_SPELLINGS = {
     "hidden_probabilities": [
         ("bias-broadcast", "return sigmoid(model[0] @ v + model[2])"),
         (RIGHT, "return sigmoid(v.T @ model[0].T + model[2]).T"),
+    ],
+    "visible_probabilities": [
+        ("swapped-biases", "return sigmoid(model[0].T @ h + model[2][:, None])"),
+        ("bias-broadcast", "x = model[0].T @ h\nx += model[1].reshape(1, -1)\nreturn sigmoid(x)"),
+        ("not-for-arrays", "return 1 / (1 + math.exp(-model[0].T @ h - model[1][:, None]))"),
+    ],
+    "gradients": [
+        ("wrong-count", GRADIENTS.format("data.shape[1]", "axis=1")),
+        ("wrong-axis", GRADIENTS.format("chains.shape[1]", "axis=0")),
+        (RIGHT, GRADIENTS.format("chains.shape[1]", "axis=1")),
+        ("wrong-shape", GRADIENTS.format("chains.shape[1]", "axis=1, keepdims=True")),
     ],
     "gibbs_step": [
         (
@@ -274,6 +291,12 @@ GENERATE_SPELLINGS = {
         ("chains-restarted", TRAIN.format("moved = gibbs_step(model, batch)")),
         ("mutates-input", TRAIN.format("moved = chains[:] = gibbs_step(model, chains)")),
         ("chains-moved-late", TRAIN.format("moved, chains = chains, gibbs_step(model, chains)")),
+        ("return-in-loop", TRAIN.format(STEP).replace("return", "    return")),
+        (
+            "stale-model",
+            "old = model\n" + TRAIN.format(STEP).replace("gradients(model", "gradients(old"),
+        ),
+        ("chains-not-advanced", TRAIN.format("moved = chains")),
     ],
 }
 SPELLINGS = {

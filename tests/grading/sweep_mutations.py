@@ -142,6 +142,12 @@ def test_default_inputs_show_the_number_of_steps(marked, tmp_path, seed):
         assert marked(with_own_generator(text), tmp_path / "stack.py", seed=seed).score == score
 
 
+def test_right_loops_that_numba_cannot_compile_earn_the_marks_for_loops(marked):
+    text = solution("numba").replace("(probabilities.shape)", "(list(probabilities.shape))")
+    verdict = marked(text, "numba", only="sample_loop").verdicts["sample_loop"]
+    assert (verdict.score, verdict.tags) == (3, ["does-not-compile"])
+
+
 def test_numbas_generator_is_seeded(marked):
     body = "import numba\nraise ValueError(numba.njit(lambda: np.random.rand())())"
     first, second = (str(marked(solution(**{UP: body}), only=UP)) for _ in "ab")

@@ -42,6 +42,7 @@ def diagnose(function: Function, trials: list[Trial], seed: int) -> Finding | No
     return (
         wrong_sampler(function, task)
         or plain_from_results(trials)
+        or repaired(function, probes, [edits.RETURN_IN_LOOP])
         or like_a_wrong_version(task, trials)
         or weights_in_gradient(function, task)
         or hard_coded_size(function, task, seed)
@@ -49,6 +50,8 @@ def diagnose(function: Function, trials: list[Trial], seed: int) -> Finding | No
         or right_but_for_shape_or_scale(trials)
         or unused_argument(function, task)
         or right_on_simpler_inputs(function, probes)
+        or wrong_shape(trials)
+        or right_for_one_case(trials)
     )
 
 
@@ -78,16 +81,11 @@ def plain_from_results(trials: list[Trial]) -> Finding | None:
     if is_random(trials[0].probe.task):
         return None
     wrong = [trial for trial in trials if trial.is_wrong()]
-    if wrong and all(trial.probe.is_large for trial in wrong) and any(map(has_overflowed, wrong)):
+    if wrong and all(trial.probe.is_large for trial in wrong):
         return Finding(["overflow"])
     if wrong and all(trial.probe.caller for trial in wrong):
         return Finding(["binary-only"])
     return None
-
-
-def has_overflowed(trial: Trial) -> bool:
-    has_raised = isinstance(trial.result.error, OverflowError | ValueError | ZeroDivisionError)
-    return has_raised or not np.isfinite(trial.result.numbers).all()
 
 
 # Wrong versions
@@ -98,8 +96,6 @@ def like_a_wrong_version(task: Task, trials: list[Trial]) -> Finding | None:
     trials = [trial for trial in trials if not trial.probe.is_large]
     if not any(trial.result.parts for trial in trials):
         return None  # two functions that always raise need not have the same mistake
-    if are_right(trials):
-        return None  # only the large probes fail
 
     # Most versions are ruled out at once by a tiny probe on which the student is wrong.
     trials.sort(key=lambda trial: (not trial.probe.size.is_tiny, not is_known_to_be_wrong(trial)))
@@ -241,6 +237,23 @@ def right_but_for_shape_or_scale(trials: list[Trial]) -> Finding | None:
     has_arrays = any(right.size > 3 for _, right in pairs)  # any number is a multiple of another
     if has_arrays and all(is_multiple(found, right) for found, right in pairs):
         return Finding(["wrong-scale"])
+    return None
+
+
+def wrong_shape(trials: list[Trial]) -> Finding | None:
+    for trial in trials:
+        if trial.result.error is None and trial.result.form != trial.probe.rights[0].result.form:
+            return Finding(["wrong-shape"])
+    return None
+
+
+def right_for_one_case(trials: list[Trial]) -> Finding | None:
+    single = [trial for trial in trials if trial.probe.size.cases == 1]
+    several = [trial for trial in trials if trial.probe.size.cases > 1]
+    # With one unit and one case, too many wrong formulas give the right number.
+    is_telling = any(min(trial.probe.size.hidden, trial.probe.size.visible) > 1 for trial in single)
+    if is_telling and are_right(single) and sum(map(Trial.is_wrong, several)) > len(several) / 2:
+        return Finding(["one-case-only"])
     return None
 
 

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 REDUCTIONS = ("sum", "mean", "max", "min", "argmax", "argmin", "concatenate", "logsumexp")
 SAMPLER_NAME = re.compile("sampl|bernoulli|draw", re.IGNORECASE)
+NUMPY = "__import__('numpy')"  # the student may have imported it under any name
 Texts = Iterator[str]
 
 
@@ -193,6 +194,39 @@ def bias_as_column(node: ast.AST, function: ast.FunctionDef) -> Texts:
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
         yield f"({unparse(node.left)}) + ({unparse(node.right)}).reshape(-1, 1)"
         yield f"({unparse(node.left)}).reshape(-1, 1) + ({unparse(node.right)})"
+    if isinstance(node, ast.AugAssign) and isinstance(node.op, ast.Add):
+        yield f"{unparse(node.target)} += ({unparse(node.value)}).reshape(-1, 1)"
+
+
+def for_arrays(node: ast.AST, function: ast.FunctionDef) -> Texts:
+    match node:
+        case ast.Attribute(ast.Name("math"), name):
+            yield f"{NUMPY}.{name}"
+        case ast.Call(ast.Name("exp" | "log" as name), [argument]):
+            yield f"{NUMPY}.{name}({unparse(argument)})"
+        case ast.Call(_, [first, second]) if name_of(node) in ("max", "min"):
+            yield f"{NUMPY}.{name_of(node)}imum({unparse(first)}, {unparse(second)})"
+
+
+def other_power(node: ast.AST, function: ast.FunctionDef) -> Texts:
+    match node:
+        case ast.BinOp(left, ast.Pow(), right):
+            yield f"({unparse(right)}) ** ({unparse(left)})"
+        case ast.BinOp(ast.Constant(2), ast.BitXor() | ast.Mult(), right):
+            yield f"2 ** ({unparse(right)})"
+
+
+def with_brackets(node: ast.AST, function: ast.FunctionDef) -> Texts:
+    match node:
+        case ast.BinOp(ast.BinOp(first, ast.Div(), second), ast.Add(), third):
+            yield f"({unparse(first)}) / (({unparse(second)}) + ({unparse(third)}))"
+        case ast.BinOp(first, ast.Sub(), ast.BinOp(second, ast.Div(), third)):
+            yield f"(({unparse(first)}) - ({unparse(second)})) / ({unparse(third)})"
+
+
+def without_statement(node: ast.AST, function: ast.FunctionDef) -> Texts:
+    if isinstance(node, ast.Assign | ast.AugAssign):
+        yield "pass"
 
 
 def not_sampled(node: ast.AST, function: ast.FunctionDef) -> Texts:
@@ -229,8 +263,8 @@ def variables_of(function: ast.FunctionDef) -> list[str]:
 
 
 BOOLEAN_SAMPLES = Rule("boolean-samples", as_floats, most_edits=4)
+RETURN_IN_LOOP = Rule("return-in-loop", return_after_loop, most_edits=1)
 RULES = [
-    Rule("return-in-loop", return_after_loop, most_edits=1),
     BOOLEAN_SAMPLES,
     Rule("wrong-sampler", with_our_sampler),
     Rule("elementwise-product", to_matrix_product),
@@ -247,5 +281,9 @@ RULES = [
     Rule("matrix-product", to_elementwise_product, most_edits=1),
     Rule("not-accumulated", accumulated, most_edits=1),
     Rule("wrong-indentation", last_statement_after_loop, most_edits=1),
+    Rule("not-for-arrays", for_arrays),
+    Rule("wrong-power", other_power),
+    Rule("missing-brackets", with_brackets, most_edits=1),
+    Rule("needless-step", without_statement, most_edits=1),
     Rule("wrong-variable", other_variable, most_edits=1),
 ]

@@ -75,14 +75,18 @@ class TaskMarker:
 
         # 1. Try it with the student's own functions, and with ours in place of those that failed.
         lent = self.failed_tasks()
-        first = self.attempt(lent)
+        first = self.attempt(self.function, lent)
         yield first.verdict
         if not first.wrong_trials:
             return
 
+        if self.task.must_be_compiled and self.has_right_loops(lent):
+            yield self.verdict(PARTLY, ["does-not-compile"], first.verdict.detail)
+            return
+
         # 2. It may undo the mistake of a helper that failed, for example by transposing it back.
         for fewer in self.with_fewer_lent(lent):
-            other = self.attempt(fewer)
+            other = self.attempt(self.function, fewer)
             if other.verdict.score:
                 yield other.verdict
                 return
@@ -90,7 +94,7 @@ class TaskMarker:
         # 3. It has failed. Find out why, with our version of every helper.
         all_lent = lent | self.earlier | set(filter(self.may_be_lent, self.helpers))
         not_yet_lent = [name for name in self.helpers if name in all_lent - lent]
-        alone = self.attempt(all_lent) if not_yet_lent else first
+        alone = self.attempt(self.function, all_lent) if not_yet_lent else first
         if alone.wrong_trials:
             with self.lending(all_lent):
                 finding = diagnosis.diagnose(self.function, alone.wrong_trials, self.job.rules.seed)
@@ -103,10 +107,10 @@ class TaskMarker:
             detail = f"{finding.detail}\n{first.verdict.detail}".strip()
             yield self.verdict(FAIL, finding.mistakes + first.verdict.tags, detail)
 
-    def attempt(self, lent: set[str]) -> Attempt:
+    def attempt(self, function: Function, lent: set[str]) -> Attempt:
         with self.lending(lent):
             # Call it once on each probe under watch, which is too slow for the many calls below.
-            results = [probe.call(self.function, watching(self.task)) for probe in self.probes]
+            results = [probe.call(function, watching(self.task)) for probe in self.probes]
             if any(isinstance(result.error, Borrowed) for result in results):
                 return Attempt(self.verdict(FAIL, [BORROWED]), [])
             if all(isinstance(result.error, NotImplementedError) for result in results):
@@ -116,7 +120,7 @@ class TaskMarker:
             mistakes = ["mutates-input"] if differ(before, after) else []
 
             seed_everything(self.job.rules.seed)  # again, in case the function imported PyTorch
-            trials = trials_of(self.function, self.probes)
+            trials = trials_of(function, self.probes)
             if not are_right(trials):
                 if self.student.has_read_answers:
                     mistakes.append(BORROWED)
@@ -125,11 +129,16 @@ class TaskMarker:
 
         if mistakes:
             return Attempt(self.verdict(FAIL, mistakes), [])
-        mistake = loop_mistake(self.function) if self.task.must_be_compiled else None
+        mistake = loop_mistake(function) if self.task.must_be_compiled else None
         if mistake:
             status = PARTLY if mistake == "not-compiled" else FAIL
             return Attempt(self.verdict(status, [mistake]), [])
         return Attempt(self.verdict(PASS, []), [])
+
+    def has_right_loops(self, lent: set[str]) -> bool:
+        """Whether a function that fails under @njit is right in plain Python."""
+        plain = getattr(self.function, "py_func", None)
+        return plain is not None and self.attempt(plain, lent).verdict.score > 0
 
     def verdict(self, status: str, mistakes: list[str], detail: str = "") -> Verdict:
         return Verdict(self.task.name, self.task.marks, status, mistakes, detail)

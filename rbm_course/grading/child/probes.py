@@ -36,16 +36,22 @@ class Result(NamedTuple):
     @property
     def form(self) -> tuple:
         """All that can be compared without looking at the numbers."""
-        return self.other_type, *(part.shape for part in self.parts)
+        return self.other_type, [part.shape for part in self.parts]
 
     @property
     def numbers(self) -> Array:
-        return np.concatenate(self.parts, axis=None) if self.parts else np.zeros(0)
+        if len(self.parts) == 1:
+            return self.parts[0].ravel()
+        return np.concatenate([np.zeros(0), *self.parts], axis=None)
 
     def matches(self, other: "Result") -> bool:
         if self.form != other.form:
             return False
-        return np.allclose(self.numbers, other.numbers, rtol=1e-5, atol=1e-6, equal_nan=True)
+        found = self.numbers
+        wanted = other.numbers
+        if (np.abs(found - wanted) <= 1e-6).all():  # the usual case, and quicker than allclose
+            return True
+        return np.allclose(found, wanted, rtol=1e-5, atol=1e-6, equal_nan=True)
 
 
 def copied(value: Any) -> Any:
@@ -101,15 +107,26 @@ class Probe:
         try:
             with guard or nullcontext():
                 value = function(*arguments)
-            is_several = self.returns_several and isinstance(value, tuple | list)
-            parts = [np.asarray(part) for part in value] if is_several else [np.asarray(value)]
-            if any(part.dtype.kind not in "biuf" for part in parts):
-                return Result([], arguments, other_type=type(value).__name__)
-            return Result([self.tidy(part.astype(float)) for part in parts], arguments)
+            parts = self.arrays_in(value)
+            return Result(parts, arguments, other_type="" if parts else type(value).__name__)
         except CannotEnumerate:
             raise
         except BaseException as error:
             return Result([], arguments, error)
+
+    def arrays_in(self, value: Any) -> list[Array]:
+        """Return a function's value as arrays of floats, or none if it is not numbers."""
+        is_several = self.returns_several and isinstance(value, tuple | list)
+        arrays = []
+        for part in value if is_several else [value]:
+            try:
+                array = np.asarray(part)
+            except ValueError:  # it holds arrays of different shapes
+                return []
+            if array.dtype.kind not in "biuf":
+                return []
+            arrays.append(self.tidy(array.astype(float)))
+        return arrays
 
     @cached_property
     def rights(self) -> list["Trial"]:

@@ -1,6 +1,7 @@
 """Find a mistake by undoing it: if a few edits of one kind make a function right, that was it."""
 
 import ast
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 from types import CodeType, FunctionType
@@ -42,13 +43,13 @@ def find_repair(function: Function, probes: list[Probe], rules: list[Rule]) -> R
     for version in versions_of(plain, rules):
         if Probe.calls > last_call:
             break
-        if is_right_with(version, plain, probes):
+        if version.source and is_right_with(version, plain, probes):
             return Repair(version.rule.mistake, version.function.__name__, first_change(version))
     return None
 
 
 def versions_of(task_function: FunctionType, rules: list[Rule]) -> Iterator[Version]:
-    """Yield every version with one edit, then those with two, and so on."""
+    """Yield the versions with one edit, with the same edit everywhere, with two, and so on."""
     originals = {function: source_of(function) for function in own_functions(task_function)}
     # Each group holds the versions that one rule has made of one function so far.
     groups = [
@@ -63,6 +64,10 @@ def versions_of(task_function: FunctionType, rules: list[Rule]) -> Iterator[Vers
         for place, group in enumerate(groups):
             groups[place] = list(islice(edited_again(group), most))
             yield from groups[place]
+        if n_edits == 1:
+            for group in groups:
+                if len(group) > 1 and group[0].rule.most_edits > 1:
+                    yield from edited_everywhere(group[0])
 
 
 def source_of(function: FunctionType) -> str:
@@ -88,14 +93,38 @@ def edited_again(group: list[Version]) -> Iterator[Version]:
         assert isinstance(function, ast.FunctionDef)
         for node in ast.walk(function):
             for text in version.rule.replacements(node, function):
-                source = with_replacement(version.source, node, text)
+                source = tidied(spliced(version.source, node, text))
                 if source and source not in seen:
                     seen.add(source)
                     yield version._replace(source=source)
 
 
-def with_replacement(source: str, node: ast.AST, text: str) -> str:
-    """Return the source with `text` in place of a node, or "" if that is not valid Python."""
+def edited_everywhere(version: Version) -> Iterator[Version]:
+    """Yield versions of the original in which one edit is made wherever it can be."""
+    function = ast.parse(version.original).body[0]
+    assert isinstance(function, ast.FunctionDef)
+    nodes = [node for node in ast.walk(function) if isinstance(node, ast.expr)]
+    nodes.sort(key=lambda node: (node.lineno, node.col_offset), reverse=True)  # so places stay put
+
+    # One rule has different edits for, say, a call and a subscript. Each kind is made by itself.
+    edits: dict[tuple, list[tuple[ast.expr, str]]] = defaultdict(list)
+    for node in nodes:
+        texts = list(version.rule.replacements(node, function))
+        for choice, text in enumerate(texts):
+            edits[type(node), len(texts), choice].append((node, text))
+    for same_edits in edits.values():
+        source = version.original
+        done: set[ast.AST] = set()
+        for node, text in same_edits:
+            if done.isdisjoint(ast.walk(node)):
+                source = spliced(source, node, text)
+                done.add(node)
+        if len(done) > 1:
+            yield version._replace(source=tidied(source))
+
+
+def spliced(source: str, node: ast.AST, text: str) -> str:
+    """Return the source with `text` in place of a node."""
     assert isinstance(node, ast.expr | ast.stmt) and node.end_lineno
     if isinstance(node, ast.expr):
         text = f"({text})"
@@ -103,8 +132,13 @@ def with_replacement(source: str, node: ast.AST, text: str) -> str:
     lines = source.encode().splitlines(keepends=True)  # since the offsets count bytes
     before = b"".join(lines[: node.lineno - 1]) + lines[node.lineno - 1][: node.col_offset]
     after = lines[node.end_lineno - 1][node.end_col_offset :] + b"".join(lines[node.end_lineno :])
+    return (before + text.encode() + after).decode()
+
+
+def tidied(source: str) -> str:
+    """Return the source with standard spacing and brackets, or "" if it is not valid Python."""
     try:
-        return ast.unparse(ast.parse(before + text.encode() + after))
+        return ast.unparse(ast.parse(source))
     except SyntaxError:
         return ""
 
