@@ -29,6 +29,7 @@ class Rules(NamedTuple):
     most_memory: int = 10**9  # bytes
     user: int | None = None  # if the grader is root, the Unix user who runs the student's code
     only: str | None = None  # one task, in place of all
+    marks_only: bool = False  # name no mistakes, which is much quicker for wrong code
 
     @property
     def task_names(self) -> list[str]:

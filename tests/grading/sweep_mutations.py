@@ -109,7 +109,7 @@ def test_mutants(marked, assignment, own_generator):
             if assignment == "numba" and not should_pass:
                 work = work.replace("@njit", "")  # compiling would be nearly all the time
             work = with_own_generator(work) if own_generator else work
-            report = marked(work, assignment, seed=number % 8, only=task.name)
+            report = marked(work, assignment, seed=number % 8, only=task.name, marks_only=True)
             count += 1
             if (report.score > 0) != should_pass:
                 wrongly.append(f"{'fail' if should_pass else 'pass'}, seed {number % 8}:\n{mutant}")
@@ -166,4 +166,4 @@ def test_spellings_with_their_own_generator(marked, assignment, number, seed):
         "s = sample_bernoulli", "s = lambda p, rng=0: draw(p)"
     )
     wrong = [task for task, (name, _) in FILES[assignment, number].items() if name != RIGHT]
-    assert failed(marked(with_own_generator(text), assignment, seed=seed)) == wrong
+    assert failed(marked(with_own_generator(text), assignment, seed=seed, marks_only=True)) == wrong

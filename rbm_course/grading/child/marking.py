@@ -91,21 +91,24 @@ class TaskMarker:
                 yield other.verdict
                 return
 
-        # 3. It has failed. Find out why, with our version of every helper.
+        # 3. It has failed. Find out why.
+        finding = None if self.job.rules.marks_only else self.find_mistake(first, lent)
+        if finding:
+            detail = f"{finding.detail}\n{first.verdict.detail}".strip()
+            yield self.verdict(FAIL, finding.mistakes + first.verdict.tags, detail)
+
+    def find_mistake(self, first: Attempt, lent: set[str]) -> diagnosis.Finding | None:
+        """Try it with our version of every helper, to see if the mistake is in the task itself."""
         all_lent = lent | self.earlier | set(filter(self.may_be_lent, self.helpers))
         not_yet_lent = [name for name in self.helpers if name in all_lent - lent]
         alone = self.attempt(self.function, all_lent) if not_yet_lent else first
         if alone.wrong_trials:
             with self.lending(all_lent):
-                finding = diagnosis.diagnose(self.function, alone.wrong_trials, self.job.rules.seed)
-        elif alone.verdict.score:
+                return diagnosis.diagnose(self.function, alone.wrong_trials, self.job.rules.seed)
+        if alone.verdict.score:
             with self.lending(lent):
-                finding = diagnosis.why_not_together(self.function, self.probes, not_yet_lent)
-        else:
-            return
-        if finding:
-            detail = f"{finding.detail}\n{first.verdict.detail}".strip()
-            yield self.verdict(FAIL, finding.mistakes + first.verdict.tags, detail)
+                return diagnosis.why_not_together(self.function, self.probes, not_yet_lent)
+        return None
 
     def attempt(self, function: Function, lent: set[str]) -> Attempt:
         with self.lending(lent):

@@ -35,7 +35,7 @@ class Answers:
         return sum(map(len, self.by_question.values())), len(self.elsewhere)
 
 
-def words(line: str) -> str:
+def letters_of(line: str) -> str:
     """Return a line's letters alone, by which it is known even if it has been formatted anew."""
     return re.sub(r"[\W\d_]", "", line).lower()
 
@@ -46,6 +46,7 @@ class AnswerReader:
     def __init__(self, assignment: str) -> None:
         self.questions = questions_of(assignment)
         self.first_lines = [question.partition("\n")[0] for question in self.questions]
+        self.openings = [letters_of(line) for line in self.first_lines]
         sheet = sheet_of(assignment)
         sheet += sheet.replace("Run `python experiment.py`", "Run the next cell")
         self.sheet_lines = {line.strip() for line in sheet.splitlines() if line.strip()}
@@ -89,8 +90,9 @@ class AnswerReader:
         return answers
 
     def question_number(self, line: str) -> int | None:
-        for number, first_line in enumerate(self.first_lines):
-            if words(first_line) and words(line).startswith(words(first_line)):
+        letters = letters_of(line)
+        for number, opening in enumerate(self.openings):
+            if opening and letters.startswith(opening):
                 return number
         return None
 

@@ -19,7 +19,7 @@ PAGE = """<!doctype html>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{title}: written answers</title>
 <style>
-body {{ font: 16px/1.45 sans-serif; margin: 1em 2em; max-width: 48em; overflow-wrap: anywhere }}
+body {{ font: 16px/1.45 sans-serif; margin: 1em 2em; max-width: 54vw; overflow-wrap: anywhere }}
 h2 {{ position: sticky; top: 0; background: #e8eef5; padding: .5em; font-size: 1em }}
 h3 {{ margin: 0; font-size: 1em }}
 h3 a, nav a {{ font-weight: normal; margin-right: .6em }}
