@@ -9,7 +9,7 @@ from copy import deepcopy
 import numpy as np
 import pytest
 from grading.spellings import FILES, RIGHT, check_names, file_of
-from grading.student_files import NAMES, UP, failed, solution, with_own_generator
+from grading.student_files import DOWN, NAMES, UP, failed, solution, with_own_generator
 
 from rbm_course.grading import Size
 from rbm_course.grading.rubrics import tasks_of
@@ -146,6 +146,14 @@ def test_right_loops_that_numba_cannot_compile_earn_the_marks_for_loops(marked):
     text = solution("numba").replace("(probabilities.shape)", "(list(probabilities.shape))")
     verdict = marked(text, "numba", only="sample_loop").verdicts["sample_loop"]
     assert (verdict.score, verdict.tags) == (3, ["does-not-compile"])
+
+
+def test_right_helpers_that_are_too_slow_together_cost_nothing(marked):
+    bodies = {
+        UP: "import time\ntime.sleep(0.01)\nreturn 1 / (1 + np.exp(-w @ v))",
+        DOWN: f"return [{UP}(w.T, h) for _ in range(20)][0]",
+    }
+    assert marked(solution(**bodies), time_limit=0.3, only=DOWN).score == 1
 
 
 def test_numbas_generator_is_seeded(marked):

@@ -100,3 +100,10 @@ def test_a_notebook_beside_its_own_export_is_the_one_marked(tmp_path):
 def test_code_that_seeds_our_sampler_at_every_call_is_not_random(marked):
     text = solution().replace("    v0 = ", "    set_seed(1)\n    v0 = ")
     assert failed(marked(f"from rbm_course import set_seed\n{text}", only=CD1)) == [CD1]
+
+
+def test_a_second_mistake_is_named_in_code_that_undoes_its_helpers_mistake(marked):
+    text = solution(**{GRADIENT: "return v @ h.T / v.shape[1]"})
+    text = text.replace("sample_bernoulli(visible_data)", "visible_data")
+    text = text.replace("(v0, h0) -", "(v0, h0).T -").replace("(v1, h1)", "(v1, h1).T")
+    assert tags(marked(text, only=CD1)) == {CD1: "input-not-sampled"}

@@ -44,17 +44,27 @@ class Watch:
     def __init__(self, given: set[str]) -> None:
         self.given = given
         self.has_borrowed = False
+        self.is_in_given_function = False
 
-    def on_call(self, frame: FrameType, event: str, argument: Any) -> None:
+    def on_call(self, frame: FrameType, event: str, argument: Any) -> Callable | None:
+        """Python calls this as each function starts, and then reports on it to what is returned."""
+        if self.is_in_given_function:
+            return None
+        if frame.f_code.co_name in self.given and is_in(frame, "rbm_course."):
+            self.is_in_given_function = True
+            frame.f_trace_lines = False
+            return self.on_event_in_given_function
         code = frame.f_code
         if code.co_name == "compile":  # a compiled loop has no frame, but Numba's loader has one
             code = getattr(frame.f_locals.get("self"), "__code__", code)
         if is_guarded(code.co_filename):
-            self.refuse_unless_called_by(self.is_allowed)
+            self.refuse_unless_called_by(lambda caller: is_in(caller, *HARMLESS))
+        return None
 
-    def is_allowed(self, frame: FrameType) -> bool:
-        is_given = frame.f_code.co_name in self.given and is_in(frame, "rbm_course.")
-        return is_given or is_in(frame, *HARMLESS)
+    def on_event_in_given_function(self, frame: FrameType, event: str, argument: Any) -> Callable:
+        if event == "return":  # which also follows an exception
+            self.is_in_given_function = False
+        return self.on_event_in_given_function
 
     def refuse_unless_called_by(self, is_excuse: Callable[[FrameType], bool]) -> None:
         if not any(is_excuse(frame) for frame, _ in walk_stack(sys._getframe())):

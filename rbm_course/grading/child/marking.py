@@ -30,7 +30,9 @@ class Attempt(NamedTuple):
     """One try of the student's function, with some of our functions lent to it."""
 
     verdict: Verdict
-    wrong_trials: list[Trial]  # every trial if the results were wrong, and otherwise none
+    lent: set[str]
+    wrong_trials: list[Trial] | None = None  # every trial, if the results were wrong
+    n_right_shapes: int = 0  # of those trials' results
 
 
 def helpers_of(name: str, tasks: dict[str, Task], student: Student) -> list[str]:
@@ -74,50 +76,65 @@ class TaskMarker:
             return
 
         # 1. Try it with the student's own functions, and with ours in place of those that failed.
-        lent = self.failed_tasks()
-        first = self.attempt(self.function, lent)
+        first = self.first_attempt()
         yield first.verdict
         if not first.wrong_trials:
             return
-
-        if self.task.must_be_compiled and self.has_right_loops(lent):
+        if self.task.must_be_compiled and self.has_right_loops(first.lent):
             yield self.verdict(PARTLY, ["does-not-compile"], first.verdict.detail)
             return
 
         # 2. It may undo the mistake of a helper that failed, for example by transposing it back.
-        for fewer in self.with_fewer_lent(lent):
+        failures = [first]
+        for fewer in self.with_fewer_lent(first.lent):
             other = self.attempt(self.function, fewer)
             if other.verdict.score:
                 yield other.verdict
                 return
+            failures.append(other)
 
-        # 3. It has failed. Find out why.
-        finding = None if self.job.rules.marks_only else self.find_mistake(first, lent)
-        if finding:
-            detail = f"{finding.detail}\n{first.verdict.detail}".strip()
-            yield self.verdict(FAIL, finding.mistakes + first.verdict.tags, detail)
+        # 3. It has failed. Explain the attempt that came nearest to working.
+        if not self.job.rules.marks_only:
+            nearest = max(failures, key=lambda attempt: attempt.n_right_shapes)
+            finding = self.find_mistake(nearest, needs_own_helpers=nearest is not first)
+            if finding:
+                detail = f"{finding.detail}\n{nearest.verdict.detail}".strip()
+                yield self.verdict(FAIL, finding.mistakes + nearest.verdict.tags, detail)
 
-    def find_mistake(self, first: Attempt, lent: set[str]) -> diagnosis.Finding | None:
+    def first_attempt(self) -> Attempt:
+        """Helpers that are right can still be too slow together. If so, ours are lent after all."""
+        lent = self.lendable() - self.passed()
+        if not self.passed().intersection(self.helpers):
+            return self.attempt(self.function, lent)
+        step = f"{self.task.name}, with the student's own helpers"
+        if step in self.job.fatal_steps:
+            return self.attempt(self.function, self.lendable())
+        with self.lending(lent):  # if even the smallest input hangs, slow helpers are not the cause
+            self.probes[0].call(self.function, watching(self.task))
+        return self.attempt(self.function, lent, step)
+
+    def find_mistake(self, failure: Attempt, needs_own_helpers: bool) -> diagnosis.Finding | None:
         """Try it with our version of every helper, to see if the mistake is in the task itself."""
-        all_lent = lent | self.earlier | set(filter(self.may_be_lent, self.helpers))
-        not_yet_lent = [name for name in self.helpers if name in all_lent - lent]
-        alone = self.attempt(self.function, all_lent) if not_yet_lent else first
+        not_yet_lent = [name for name in self.helpers if name in self.lendable() - failure.lent]
+        alone = failure
+        if not_yet_lent and not needs_own_helpers:
+            alone = self.attempt(self.function, self.lendable())
         if alone.wrong_trials:
-            with self.lending(all_lent):
+            with self.lending(alone.lent):
                 return diagnosis.diagnose(self.function, alone.wrong_trials, self.job.rules.seed)
         if alone.verdict.score:
-            with self.lending(lent):
+            with self.lending(failure.lent):
                 return diagnosis.why_not_together(self.function, self.probes, not_yet_lent)
         return None
 
-    def attempt(self, function: Function, lent: set[str]) -> Attempt:
-        with self.lending(lent):
+    def attempt(self, function: Function, lent: set[str], step: str = "") -> Attempt:
+        with self.lending(lent, step):
             # Call it once on each probe under watch, which is too slow for the many calls below.
             results = [probe.call(function, watching(self.task)) for probe in self.probes]
             if any(isinstance(result.error, Borrowed) for result in results):
-                return Attempt(self.verdict(FAIL, [BORROWED]), [])
+                return Attempt(self.verdict(FAIL, [BORROWED]), lent)
             if all(isinstance(result.error, NotImplementedError) for result in results):
-                return Attempt(self.verdict(NOT_STARTED, [], "Not done yet."), [])
+                return Attempt(self.verdict(NOT_STARTED, [], "Not done yet."), lent)
             before = [probe.arguments for probe in self.probes]
             after = [result.arguments for result in results]
             mistakes = ["mutates-input"] if differ(before, after) else []
@@ -128,15 +145,25 @@ class TaskMarker:
                 if self.student.has_read_answers:
                     mistakes.append(BORROWED)
                 detail = failing_case(trials, self.student)
-                return Attempt(self.verdict(FAIL, mistakes, detail), trials)
+                lent_helpers = [name for name in self.helpers if name in lent]
+                if lent_helpers:
+                    detail += f"\nIt was checked with our {', '.join(lent_helpers)}."
+                right_shapes = [
+                    result.form == probe.rights[0].result.form
+                    for result, probe in zip(results, self.probes, strict=True)
+                ]
+                return Attempt(
+                    self.verdict(FAIL, mistakes, detail), lent, trials, sum(right_shapes)
+                )
+        return Attempt(self.verdict_on_right_results(function, mistakes), lent)
 
+    def verdict_on_right_results(self, function: Function, mistakes: list[str]) -> Verdict:
         if mistakes:
-            return Attempt(self.verdict(FAIL, mistakes), [])
+            return self.verdict(FAIL, mistakes)
         mistake = loop_mistake(function) if self.task.must_be_compiled else None
         if mistake:
-            status = PARTLY if mistake == "not-compiled" else FAIL
-            return Attempt(self.verdict(status, [mistake]), [])
-        return Attempt(self.verdict(PASS, []), [])
+            return self.verdict(PARTLY if mistake == "not-compiled" else FAIL, [mistake])
+        return self.verdict(PASS, [])
 
     def has_right_loops(self, lent: set[str]) -> bool:
         """Whether a function that fails under @njit is right in plain Python."""
@@ -153,18 +180,18 @@ class TaskMarker:
             return self.verdict(FAIL, [BORROWED], detail)
         return self.verdict(FAIL if problem else NOT_STARTED, [], detail)
 
-    def failed_tasks(self) -> set[str]:
-        """Return the tasks that are to be lent, since the student's own have not passed."""
-        verdicts = self.job.verdicts
-        passed = {name for name in verdicts if verdicts[name].status in (PASS, PARTLY)}
+    def passed(self) -> set[str]:
+        """Return the tasks whose results have been found right."""
         return {
-            name for name in self.earlier | set(self.helpers) if self.may_be_lent(name)
-        } - passed
+            name for name, verdict in self.job.verdicts.items() if verdict.status in (PASS, PARTLY)
+        }
+
+    def lendable(self) -> set[str]:
+        """Return the tasks of which this one may be given our version."""
+        return self.earlier | {name for name in self.helpers if self.may_be_lent(name)}
 
     def may_be_lent(self, name: str) -> bool:
         """A later task is lent only if the student has worked on it. If not, it is a gift."""
-        if name in self.earlier:
-            return True
         verdict = self.job.verdicts.get(name)
         if verdict is None or verdict.status == NOT_STARTED or BORROWED in verdict.tags:
             return False
@@ -181,7 +208,7 @@ class TaskMarker:
         return choices
 
     @contextmanager
-    def lending(self, lent: set[str]) -> Iterator[None]:
+    def lending(self, lent: set[str], step: str = "") -> Iterator[None]:
         """Run the student's code in this block, with our versions of these tasks in place."""
         names = getattr(inspect.unwrap(self.function), "__globals__", self.student.namespace)
         ours = {name: partial(lend, self.tasks[name].right) for name in lent}
@@ -191,7 +218,7 @@ class TaskMarker:
 
         theirs = {name: names[name] for name in ours if name in names}
         names.update(ours)
-        with self.student.step(self.task.name):
+        with self.student.step(step or self.task.name):
             seed_everything(self.job.rules.seed)
             yield
         for name in ours:
