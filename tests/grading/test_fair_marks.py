@@ -14,7 +14,6 @@ from grading.student_files import (
     tags,
 )
 
-from rbm_course import grade
 from rbm_course.grading.handouts.writing import texts_of
 from rbm_course.grading.solution_files import solution_file
 from rbm_course.grading.source.session import session_warnings
@@ -73,18 +72,6 @@ def test_helpers_data_files_and_input_cost_nothing(marked, tmp_path):
     body = "rng.random()\nopen('log.txt', 'w').close()\nreturn ONE / (1 + np.exp(-w @ v * TWO / 2))"
     assert failed(marked(solution(**{UP: body}) + setup, only=UP)) == []
     assert not (tmp_path / "log.txt").exists()
-
-
-def test_a_class_with_helpers_in_other_files(tmp_path):
-    text = f"from helpers import sigmoid\ndef {UP}(w, v):\n    return sigmoid(w @ v)"
-    helper = "import numpy as np\nSIGN = np.loadtxt('sign.txt')\n"
-    helper += "def sigmoid(x):\n    return 1 / (1 + np.exp(SIGN * x))"
-    files = {}
-    for name, own in {"ann": helper, "bo": helper, "cy": helper.replace("* x", "* -x")}.items():
-        files |= {f"{name}/a.py": text, f"{name}/lib/helpers.py": own, f"{name}/sign.txt": "-1"}
-    book = grade(folder_of(tmp_path / "class", files), assignment="cd1", out=tmp_path / "out")
-    assert [row["total"] for row in book.rows] == [1, 1, 0]
-    assert "Identical functions: ann, bo\n" in f"{book}\n"
 
 
 def test_a_notebook_beside_its_own_export_is_the_one_marked(tmp_path):

@@ -145,6 +145,9 @@ class TypedCells:
         lost_edits = []
         filled_in = set()
         for row in rows:
+            if not row["name"] and not row.get("id"):
+                lost_edits.append("One of its rows, such as a row of means, has no student's name.")
+                continue
             old = remembered.find(row) or {}
             typed = {header: self.typed_cell(row, header) for header in headers}
             overrides = self.overrides_in(row, old)
