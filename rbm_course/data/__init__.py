@@ -6,7 +6,7 @@ Start with `reading.py`, which takes a file through these steps:
    `delimited` (with `rows`, `headers` and `layout`), `excel`, `binary_arrays`, `matlab`,
    `octave_text`, `r_files` and `images`.
 2. `choosing` picks the variable that holds the cases, and any that holds their labels.
-3. `splitting` separates the pixels from the rest, with `labels`, `columns`, `odd_columns` and
+3. `splitting` separates the pixels from the rest, with `labels`, `columns`, `unusual_columns` and
    `orientation`.
 4. `levels` scales the pixels to 0..1.
 

@@ -6,9 +6,9 @@ from math import prod
 import numpy as np
 
 from rbm_course.data.dataset import describe_cases
-from rbm_course.data.odd_columns import unnamed_labels
 from rbm_course.data.refusals import Refusal, option
 from rbm_course.data.stacks import LONGEST_SIDE, has_image_proportions
+from rbm_course.data.unusual_columns import unnamed_labels
 from rbm_course.data.values import is_square
 from rbm_course.support.checks import size_of
 

@@ -5,11 +5,11 @@ import numpy as np
 from rbm_course.data.cells import TOTAL, is_label_name, is_missing
 from rbm_course.data.columns import PixelColumns, pixel_columns, value_columns
 from rbm_course.data.labels import label_columns, may_be_labels, read_labels
-from rbm_course.data.odd_columns import out_of_range
 from rbm_course.data.options import Options
 from rbm_course.data.orientation import Orientation, orient
 from rbm_course.data.refusals import Refusal, option
 from rbm_course.data.table import Table
+from rbm_course.data.unusual_columns import out_of_range
 from rbm_course.data.values import is_square
 
 
@@ -39,7 +39,7 @@ def split_table(
     if orientation.direction == "columns":
         _refuse_unnamed_row_of_labels(orientation)
         return table.numbers(positions).T, labels  # each column is a case, whatever its name
-    _refuse_odd_columns(table, pixels.positions, orientation, options, labels is not None)
+    _refuse_unusual_columns(table, pixels.positions, orientation, options, labels is not None)
     if pixels.question:
         raise pixels.question
     table.note_left_out(set(positions) - set(pixels.positions))
@@ -78,7 +78,7 @@ def _refuse_text_at_edges(table: Table, positions: list[int], has_labels: bool) 
             raise _not_pixels(table, [edge], finding, can_be_labels=not has_labels)
 
 
-def _refuse_odd_columns(
+def _refuse_unusual_columns(
     table: Table, positions: list[int], orientation: Orientation, options: Options, has_labels: bool
 ) -> None:
     """Refuse columns that look like labels and, if no shape was given, those far out of range."""

@@ -11,7 +11,7 @@ from rbm_course.model.units import KINDS, Binary, Categorical, Mixed
 from rbm_course.model.units.categorical import MOST_LEVELS
 from rbm_course.support.checks import Array
 
-_FEW_LEVELS = 10  # so few different words are always taken for a category
+_FEW_LEVELS = 10  # a column with at most this many different words is always a category
 
 
 class Column(NamedTuple):

@@ -183,6 +183,10 @@ def _units_from(arrays: Arrays, prefix: str) -> Units:
             fields[name.removeprefix(prefix)] = value.item() if value.ndim == 0 else value
     extremes = Scaling(*fields.pop("range").tolist())
     class_name = fields.pop("class")
+    if class_name not in CLASSES:
+        raise ImportError(
+            f"This model has {class_name} units. Import that class before loading it."
+        )
     if class_name != Mixed.__name__:
         return CLASSES[class_name](extremes, **fields)
     groups = []

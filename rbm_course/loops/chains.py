@@ -56,8 +56,8 @@ def swaps(totals: Array, betas: Array, uniforms: Array) -> tuple[Array, Array]:
                 cold = ladder * n_temperatures + rung
                 hot = cold + 1
                 beta_gap = betas[ladder, rung] - betas[ladder, rung + 1]
-                log_odds = beta_gap * (totals[order[hot]] - totals[order[cold]])
-                if log_odds > 0 or uniforms[ladder, rung] < math.exp(log_odds):
+                log_acceptance = beta_gap * (totals[order[hot]] - totals[order[cold]])
+                if log_acceptance > 0 or uniforms[ladder, rung] < math.exp(log_acceptance):
                     order[cold], order[hot] = order[hot], order[cold]
                     swap_rates[rung] += 1 / n_ladders
     return order, swap_rates

@@ -10,7 +10,7 @@ from numpy import uint32, uint64
 from rbm_course.loops.compiling import njit
 from rbm_course.support.checks import SLACK, Array
 
-BLOCK = 1024  # so many cells are sampled at a time, and stay in the CPU's fastest cache
+BLOCK = 1024  # this many cells are sampled at a time, and stay in the CPU's fastest cache
 LEAST_UNIFORM = 1.1641532185403984e-10  # what R returns in place of 0
 
 
@@ -90,7 +90,7 @@ def twister(state: Array, words: Array) -> None:
     and then room for BLOCK more. `words` may have up to BLOCK cells.
     """
     n_terms = state.size - BLOCK
-    for start in range(0, words.size, 192):  # so few new terms do not depend on one another
+    for start in range(0, words.size, 192):  # 192 new terms never depend on one another
         old = state[start:]
         new = state[start + n_terms :]
         outputs = words[start : start + 192]

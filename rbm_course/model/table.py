@@ -75,7 +75,7 @@ class Table(NamedTuple):
                 yield order[start : start + size]
 
     def evenly_spaced_rows(self, most: int) -> Array:
-        """Return the numbers of at most so many rows, from the first to the last."""
+        """Return the numbers of at most this many rows, from the first to the last."""
         return np.linspace(0, self.n_cases - 1, min(self.n_cases, most)).round().astype(int)
 
     def typical_rows(self) -> Array:

@@ -151,7 +151,7 @@ def number(value: Any, name: str, least: float = -math.inf, below: float = math.
 
 
 def model_size(n_hidden: Any, name: str, n_visible: int) -> int:
-    """Return the number of hidden units, if a model with so many is within the limit."""
+    """Return the number of hidden units, if a model with this many is within the limit."""
     n_hidden = count(n_hidden, name)
     if n_hidden * n_visible > MOST_WEIGHTS:
         raise ValueError(

@@ -63,3 +63,8 @@ def test_a_hidden_kind_is_honoured_by_sums_gibbs_and_annealing(binomial):
 
     runs = annealing.anneal(model, np.zeros(6), 200, 200, stream)
     assert logsumexp(runs.log_weights) - np.log(200) == pytest.approx(log_z, abs=0.05)
+
+
+def test_a_kind_with_other_states_is_told_what_to_override(binomial):
+    with pytest.raises(ValueError, match=r"only 0, 1, 2, 3, 4 \(from Binomial\.numbered_states"):
+        RBM(2, visible="binomial").fit([[-1, 1], [1, -1]])

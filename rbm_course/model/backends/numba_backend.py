@@ -27,7 +27,7 @@ class NumbaBackend:
     """Computes on the CPU, in float32 or float64."""
 
     lib: Any = np  # for the functions that have the same name in NumPy and PyTorch
-    runs_at_once = 100  # annealing works on so many chains at a time, which fit the CPU's cache
+    runs_at_once = 100  # annealing works on this many chains at a time, which fit the CPU's cache
 
     product = staticmethod(product)
     logistic = staticmethod(matrices.logistic_in_place)

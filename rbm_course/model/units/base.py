@@ -4,10 +4,13 @@ A unit whose total input is x takes the state v with probability
 
     exp(v * x + log_base(v) - log_normaliser(x)).
 
+`log_base` is the log of the *base measure*: 0 for a binary unit, and -log(v!) for a Poisson one.
+
 The data has *features* (its columns), which have *values*. The model has *units*, which have
 *states*. Most kinds use one unit for each feature. Every matrix here has one case in each column.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -27,8 +30,8 @@ CLASSES: dict[str, type["Units"]] = {}  # every subclass, by the name that a sav
 class Change(NamedTuple):
     """A way to change each feature by itself, for the pseudo-likelihood.
 
-    `step` (units, n) is added to the states. `log_weight` (features, n) is the gain in `log_base`,
-    plus the log of the width of the values that the new state stands for.
+    `step` (units, n) is added to the states. `log_weight` (features, n) is the rise in `log_base`.
+    For real values, which are tried on a grid, it also includes the log of the grid's spacing.
     """
 
     step: Array
@@ -39,7 +42,10 @@ class Change(NamedTuple):
 class Units(ABC):
     """One layer's units. A new kind is a frozen dataclass with a `name` and the abstract methods.
 
-    Each of the other methods has a default, which suits units with a few whole-number states.
+    The defaults of the other methods suit a unit whose states are 0, 1, ..., `n_values` - 1.
+    For other states, such as -1 and +1, also override `numbered_states`. For infinitely many, also
+    override `changes`. `Gaussian` is a short example, and docs/architecture.md has a shorter one.
+
     `RBM.save` stores the dataclass's fields, so each further field must be an array or a number.
     `mean` and `draw` run on PyTorch's tensors too; see `rbm_course.model.backends`.
     """
@@ -47,7 +53,7 @@ class Units(ABC):
     range: Scaling = UNSCALED  # the ends of the training data's values
 
     name: ClassVar[str]
-    is_on_or_off: ClassVar[bool] = False
+    is_on_or_off: ClassVar[bool] = False  # True if the states are exactly 0 and 1
     may_omit_unknown: ClassVar[bool] = True  # see `Model.omits_unknown`
     takes_sparse_data: ClassVar[bool] = True
     fewest_cases: ClassVar[int] = 1  # that `for_data` needs in the first batch of `partial_fit`
@@ -65,7 +71,10 @@ class Units(ABC):
 
     @abstractmethod
     def draw(self, means: Array, stream: Any) -> Array:
-        """Return random states (units, n) that have these means. It must not change `means`."""
+        """Return random states (units, n) that have these means. It must not change `means`.
+
+        `stream.bernoulli(p)` draws zeros and ones, and `stream.uniform(shape)` numbers in 0..1.
+        """
 
     @abstractmethod
     def log_normaliser(self, inputs: Array) -> Array:
@@ -78,7 +87,7 @@ class Units(ABC):
     @property
     @abstractmethod
     def n_values(self) -> float:
-        """How many values one feature can take. It is infinity for a real number."""
+        """How many values one feature can take. It is `math.inf` if there is no limit."""
 
     def log_base(self, states: Array) -> Any:
         """Return the term of the log probability that has no input in it: (units, n), or 0."""
@@ -118,13 +127,19 @@ class Units(ABC):
             raise ValueError(f"{table.describe(cell)}, but {self.accepted_values(cell.column)}")
 
     def refuses(self, values: Array) -> Array:
-        """Mark the values (features, n) that cannot be taken. No case may affect another."""
-        return (values < 0) | (values > self.n_values - 1) | (values % 1 > 0)
+        """Mark the values (features, n) that are not possible. No case may affect another."""
+        if math.isinf(self.n_values):
+            return np.zeros(values.shape, bool)
+        return ~np.isin(values, self._possible_values()) & ~np.isnan(values)
 
     def accepted_values(self, feature: int) -> str:
         """Finish the error message for a value that is refused."""
-        highest = self.n_values - 1
-        return f"{self.name} units take whole numbers from 0 to {highest:g}, and NaN for unknown."
+        listed = ", ".join(f"{value:g}" for value in self._possible_values())
+        source = f"{type(self).__name__}.numbered_states"
+        return f"{self.name} units take only {listed} (from {source}), and NaN for unknown."
+
+    def _possible_values(self) -> Array:
+        return self.decode(self.numbered_states(np.arange(int(self.n_values))[None]))[0]
 
     def check_for_training(self, table: Table) -> None:  # noqa: B027
         """Raise ValueError if data that `check` accepts is not fit for `partial_fit`."""
@@ -139,7 +154,7 @@ class Units(ABC):
 
     def level_probabilities(self, means: Array) -> tuple[Any, Array]:
         """Return one feature's values and their probabilities (values, n), given its means."""
-        raise ValueError(f"The mean of {self.name} units does not give each level's probability.")
+        raise ValueError(f"The class {type(self).__name__} does not define level_probabilities.")
 
     def is_encoded(self, table: Table) -> bool:
         """Tell whether the data's values are sure to be valid states, so need no `encode`."""
@@ -159,11 +174,11 @@ class Units(ABC):
         return states
 
     def n_features(self, n_units: int) -> int:
-        """Return how many features a layer of so many units stands for."""
+        """Return how many features a layer of this many units stands for."""
         return n_units
 
     def n_units(self, n_features: int) -> int:
-        """Return how many units so many features need."""
+        """Return how many units this many features need."""
         return n_features
 
     def feature_of_each_unit(self, n_units: int) -> Array:
@@ -191,7 +206,10 @@ class Units(ABC):
     # Listing the states, for exact sums.
 
     def numbered_states(self, numbers: Array) -> Array:
-        """Return the states in which each feature takes its value of this number, from 0."""
+        """Turn numbers 0, 1, ..., `n_values` - 1 (features, n) into the states (units, n).
+
+        For spins, for example, this would turn 0 into -1, and 1 into +1.
+        """
         return numbers.astype(float)
 
     def changes(self, states: Array, inputs: Array) -> Iterator[Change]:
@@ -199,6 +217,8 @@ class Units(ABC):
 
         A kind with real values yields a grid around the likeliest state, given these inputs.
         """
+        if math.isinf(self.n_values):
+            raise ValueError(f"The class {type(self).__name__} must define `changes`.")
         n_features = self.n_features(len(states))
         for number in range(int(self.n_values)):
             other = self.numbered_states(np.full((n_features, 1), number))

@@ -21,14 +21,17 @@ _FAINT = 1 / 15  # of the range; 16 is this faint on a scale of 0..255, and 1 on
 class Binary(Units):
     """The two ends of `range` stand for 0 and 1. A grey value between them is a probability.
 
-    A later value counts as an end of the range if it is less than one whole range past that end.
+    Later data may lie a little outside the range, and is then clipped to it. For the range 0..1,
+    that is any value above -1 and below 2. The two fields help to decide what else is an error.
 
     Attributes
     ----------
     is_rarely_inked : bool, or booleans of shape (features, 1)
-        A scaler that has seen little ink in a pixel can stretch it further, so that is allowed.
+        Marks the pixels that were nearly always 0. `MinMaxScaler` divides such a pixel by a small
+        number, so it may later be far above 1.
     has_faint_cases : bool
-        Unless the training data had some, a very faint case is taken to be on another scale.
+        The training data had nearly blank cases. If not, such a case is taken to be on a smaller
+        scale, such as 0..1 in place of 0..255.
     """
 
     is_rarely_inked: Array | bool = False

@@ -77,9 +77,8 @@ class Gaussian(Units):
             floor=np.where(has_negatives, -np.inf, 0),
         )
 
-    def refuses(self, values: Array) -> Array:
+    def check(self, table: Table) -> None:
         """Accept any value, since a model is often asked how unusual one is."""
-        return np.zeros(values.shape, bool)
 
     def encode(self, values: Array) -> Array:
         return ((values - self.centre) / self.spread).astype(values.dtype, copy=False)

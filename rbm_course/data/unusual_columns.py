@@ -72,7 +72,8 @@ def _one_hot_edge(cases: np.ndarray) -> list[int]:
     if n_last:
         return list(range(width - n_last, width))
     n_first = _lone_one_hot_width(cases)
-    is_binary = np.isin(cases[0], (0, 1)).all()  # then gaps may have spoilt further one-hot groups
+    # In a table of bits, the other columns may be one-hot groups too, in which some rows are all 0.
+    is_binary = np.isin(cases[0], (0, 1)).all()
     if is_square(width - n_first) or not is_binary:
         return list(range(n_first))
     return []
