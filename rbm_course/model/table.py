@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rbm_course.loops.matrices import extremes
+from rbm_course.support import checks
 from rbm_course.support.checks import Array
 
 Rows = slice | Array
@@ -172,6 +173,8 @@ def table_of(X: Any, name: str = "X", was_transposed: bool = False) -> Table:
     has_unknown = math.isnan(least) or math.isnan(greatest)
     if has_unknown:
         least, greatest = _known_extremes(X)
+    if least == checks.R_INTEGER_NA and isinstance(X, np.ndarray):
+        checks.refuse_integer_na(X.T if was_transposed else X, name)
     return Table(X, least, greatest, has_unknown, name, was_transposed)
 
 

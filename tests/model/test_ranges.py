@@ -192,3 +192,11 @@ def test_ratings_with_0_for_unrated_get_a_message():
             fitted(data)
     with pytest.warns(UserWarning, match=r"ratings.*NaN"):
         fitted(X, visible="categorical")
+
+
+def test_rs_integer_na_is_refused_by_name():
+    X = STARS.astype(np.int32)
+    X[3, 1] = -(2**31)
+    for call in fitted, fitted(STARS).transform:
+        with pytest.raises(ValueError, match=r"X\[3, 1\].*integer NA"):
+            call(X)
