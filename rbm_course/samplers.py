@@ -207,6 +207,11 @@ def converted_chains(chains: Chains, convert: Callable[[Array], Array]) -> Chain
     return convert(chains)
 
 
+def hidden_states(chains: Chains) -> Array:
+    """Return the hidden states (h, m) of all persistent chains. It is not a copy."""
+    return chains.hidden if isinstance(chains, TemperedChains) else chains
+
+
 def coldest_hidden_states(chains: Chains, n_hidden: int) -> Array:
     """Return the hidden states (h, m) of the chains that run at temperature 1."""
     if isinstance(chains, TemperedChains):

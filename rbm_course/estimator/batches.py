@@ -1,5 +1,6 @@
 """Cuts the training cases into mini-batches."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -29,11 +30,21 @@ class MiniBatches:
                 [backend.from_numpy(piece, np.float32).T for piece in pieces]
             )
 
+    def __len__(self) -> int:
+        """Return the number of mini-batches in a pass over all the cases."""
+        return math.ceil(self.cases.table.n_cases / self.batch_size)
+
     def one_pass(self, order: Array | None = None) -> Iterator[Array]:
         """Yield the mini-batches of the rows in `order`, or of all rows from first to last."""
         for states in self._pieces(order):
             for start in range(0, states.shape[1], self.batch_size):
                 yield states[:, start : start + self.batch_size]
+
+    def endless(self, rows: Array, generator: np.random.Generator) -> Iterator[Array]:
+        """Yield mini-batches of these rows for ever, leaving out each pass's short last batch."""
+        n_used = max(len(rows) // self.batch_size, 1) * self.batch_size
+        while True:
+            yield from self.one_pass(generator.permutation(rows)[:n_used])
 
     def _pieces(self, order: Array | None) -> Iterator[Array]:
         table = self.cases.table

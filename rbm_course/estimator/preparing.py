@@ -1,5 +1,6 @@
 """What training needs before its first update: random numbers, a model, a sampler and a trainer."""
 
+import math
 import multiprocessing
 import os
 from typing import Any
@@ -21,11 +22,16 @@ from rbm_course.samplers import (
     CheckedSampler,
     ContrastiveDivergence,
     ParallelTempering,
+    PersistentCD,
     Sampler,
+    TemperedChains,
 )
 from rbm_course.streams import FastStream
 from rbm_course.support import checks
 
+_MANY_WEIGHTS = 4096  # with fewer, an update's time goes on calls and not on arithmetic
+_WARM_UP_CASES = 500
+_WARM_UP_STEPS = 200
 _FIRST_PROCESS = os.getpid()
 
 
@@ -71,10 +77,12 @@ def _with_typical_empty_columns(start: Checkpoint, cases: Cases) -> Checkpoint:
     return start._replace(unseen_units=unseen)
 
 
-def new_trainer(start: Checkpoint, cases: Cases, settings: Settings, stream: FastStream) -> Trainer:
+def new_trainer(
+    start: Checkpoint, cases: Cases, settings: Settings, stream: FastStream, dtype: Any = None
+) -> Trainer:
     """Return a trainer that goes on from `start`. A different sampler gets new chains."""
     model = start.model
-    sampler = _sampler_for(model, settings)
+    sampler = _sampler_for(start, settings)
     sampler_name = type(sampler).__name__
     if sampler_name != start.sampler_name:
         n_chains = min(settings.batch_size, max(cases.table.n_cases, 100))
@@ -94,15 +102,46 @@ def new_trainer(start: Checkpoint, cases: Cases, settings: Settings, stream: Fas
         settings.backend,
         sample_data=settings.sample_data and cases.has_grey(),
         has_unknown=cases.table.has_unknown,
+        dtype=dtype,
     )
 
 
-def _sampler_for(model: Model, settings: Settings) -> Sampler:
+def trainer_for_fit(
+    start: Checkpoint, cases: Cases, settings: Settings, stream: FastStream
+) -> Trainer:
+    """Return a trainer for a whole run, which may work in a lower precision than its results."""
+    return new_trainer(start, cases, settings, stream, _working_dtype(start.model))
+
+
+def trainer_for_training_on(
+    start: Checkpoint, cases: Cases, settings: Settings, stream: FastStream
+) -> Trainer:
+    """Return a trainer for a model that has learnt something already.
+
+    New chains are not yet samples of that model, and learning from them would spoil it.
+    """
+    trainer = new_trainer(start, cases, settings, stream)
+    is_persistent = isinstance(trainer.sampler, PersistentCD | ParallelTempering)
+    if is_persistent and trainer.sampler_name != start.sampler_name:
+        states = cases.states(cases.table.evenly_spaced_rows(_WARM_UP_CASES), trainer.dtype)
+        trainer.warm_up(trainer.backend.from_numpy(states, trainer.dtype), _WARM_UP_STEPS)
+    return trainer
+
+
+def _working_dtype(model: Model) -> Any:
+    """With discrete units, the noise of sampling is far greater than float32's rounding."""
+    if model.weights.size >= _MANY_WEIGHTS and math.isfinite(model.visible_units.n_values):
+        return np.float32
+    return model.weights.dtype
+
+
+def _sampler_for(start: Checkpoint, settings: Settings) -> Sampler:
+    model = start.model
     sampler = settings.sampler
     if sampler is None and model.omits_unknown:
         return ContrastiveDivergence()
     if sampler is None:
-        return ParallelTempering(n_chains=max(settings.batch_size // 8, 8))
+        return _default_tempering(start, settings.batch_size)
     if isinstance(sampler, IsingSampler):
         require_spins(model)
     if model.omits_unknown and not isinstance(sampler, ContrastiveDivergence):
@@ -111,3 +150,11 @@ def _sampler_for(model: Model, settings: Settings) -> Sampler:
             "can continue from one case to the next. Use sampler='auto' or 'cd'."
         )
     return sampler
+
+
+def _default_tempering(start: Checkpoint, batch_size: int) -> ParallelTempering:
+    if isinstance(start.chains, TemperedChains):  # go on with the chains that there are
+        n_ladders, n_temperatures = start.chains.betas.shape
+        return ParallelTempering(n_temperatures, n_ladders)
+    fewest_chains = 12 if start.model.weights.size >= _MANY_WEIGHTS else 24
+    return ParallelTempering(n_temperatures=6, n_chains=max(batch_size // 5, fewest_chains))

@@ -28,6 +28,7 @@ FORMAT_VERSION = 3
 OPTIONAL_ATTRIBUTES = {
     "gradient_": "gradient",
     "n_iter_": "n_iter",
+    "batch_size_": "batch_size",
     "learning_rate_": "learning_rate",
     "feature_names_in_": "feature_names",
 }

@@ -1,45 +1,52 @@
-"""How long `fit` trains, and at what learning rates.
+"""How long `fit` trains, in what batches, and at what learning rates.
 
-How far training goes is measured by its *distance*: the sum of the rates of all its updates. For
-`n_iter="auto"`, a trial on most of the cases finds the distance at which the other cases score
-best. The real run then goes that far.
+For `n_iter="auto"` there is a *longest run*, which suits a model that never stops gaining. A trial
+finds what share of its distance (the sum of the rates of all updates) is worth going.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from rbm_course.estimator.batches import MiniBatches
-from rbm_course.estimator.history import pseudo_likelihoods
-from rbm_course.estimator.preparing import new_trainer
-from rbm_course.estimator.settings import Settings
+from rbm_course.estimator.history import Epoch
+from rbm_course.estimator.settings import SMALL_BATCH, Settings
+from rbm_course.estimator.trial import Trial, best_distance, n_folds
 from rbm_course.model.cases import Cases
 from rbm_course.model.machine import Model
 from rbm_course.model.training import Checkpoint
 from rbm_course.streams import FastStream
-from rbm_course.support.checks import Array
 
-# The length of training if the model never overfits.
-_PASSES = 2_000
-_FEWEST_UPDATES = 6_000
-_MOST_UPDATES = 60_000
+_LARGE_BATCH = 128
 
-_MOST_HELD_OUT = 300
-_LEARNT_BY_HEART = 40  # so few discrete cases are a textbook's whole set, with none to hold out
-_TOO_FEW_TO_HOLD_OUT = 10
+# The longest run.
+_FEWEST_UPDATES = 4_000
+_MOST_UPDATES = 16_000
+_FEWEST_PASSES = 20
+_MOST_PASSES = 6_000
+_USUAL_HIDDEN = 256
+_MOST_SPEED_UP = 5.0
+_MOST_LENGTHENING = 4.0
+_MEASURED_CASES = 500
+
+_BY_HEART = 8  # so few cases are a textbook's whole set
+_A_SAMPLE = 13  # from so many on, only the trial decides
 
 
 class Schedule(NamedTuple):
-    """The number of passes over the data, and the learning rate of the first update."""
+    """The size of a batch, the number of passes over the data, and the first update's rate."""
 
+    batch_size: int
     n_passes: int
     first_rate: float
 
+    def n_updates(self, n_cases: int) -> int:
+        return self.n_passes * math.ceil(n_cases / self.batch_size)
+
     def learning_rates(self, n_cases: int, settings: Settings) -> Iterator[float]:
         """Yield the rate of each update. It falls in a straight line to the final rate."""
-        n_updates = self.n_passes * math.ceil(n_cases / settings.batch_size)
+        n_updates = self.n_updates(n_cases)
         final_rate = _final_rate(self.first_rate, settings)
         for update in range(n_updates):
             remaining = 1 - update / n_updates
@@ -49,87 +56,145 @@ class Schedule(NamedTuple):
             yield final_rate + (self.first_rate - final_rate) * remaining
 
 
-def highest_rate(model: Model, settings: Settings) -> float:
-    """Return the rate that was given, or the highest at which this kind of model trains well."""
-    if settings.learning_rate is not None:
-        return settings.learning_rate
-    rate = model.visible_units.highest_learning_rate(model.n_hidden)
-    if model.omits_unknown:  # few of a batch's cases move any one weight
-        rate *= 3
-    return rate * (1 - settings.optimiser.momentum)
-
-
-def constant_rate(model: Model, settings: Settings) -> float:
-    """Return the rate for `partial_fit`. It never falls, so "auto" starts lower."""
-    if settings.learning_rate is not None:
-        return settings.learning_rate
-    return highest_rate(model, settings) / 4
-
-
 def choose_schedule(
     start: Checkpoint, cases: Cases, settings: Settings, stream: FastStream
 ) -> Schedule:
     """Return the schedule that the settings give, working out whatever is "auto"."""
     model = start.model
-    rate = highest_rate(model, settings)
     if settings.n_iter is not None:
-        return Schedule(settings.n_iter, rate)
+        return Schedule(settings.batch_size, settings.n_iter, _rate(model, settings))
 
-    n_batches = math.ceil(cases.table.n_cases / settings.batch_size)
-    most_updates = min(max(_PASSES * n_batches, _FEWEST_UPDATES), _MOST_UPDATES)
-    if model.omits_unknown:  # CD has little noise to average out
-        most_updates = _FEWEST_UPDATES
-    longest_distance = most_updates * rate / 2
+    n_cases = cases.table.n_cases
+    variance = _total_variance(model, cases)
+    longest = _longest_run(model, n_cases, variance, settings)
+    n_updates = longest.n_updates(n_cases)
+    longest_distance = (
+        n_updates * (longest.first_rate + _final_rate(longest.first_rate, settings)) / 2
+    )
+    expected_distance = _expected_distance(model, n_cases, variance) * (
+        1 - settings.optimiser.momentum
+    )
+    if n_cases <= _BY_HEART or longest.first_rate == 0 or expected_distance >= longest_distance:
+        return longest
 
-    distance = longest_distance
-    is_discrete = math.isfinite(model.visible_units.n_values)
-    if rate and cases.table.n_cases > (_LEARNT_BY_HEART if is_discrete else _TOO_FEW_TO_HOLD_OUT):
-        trial_rates = np.linspace(0, rate, most_updates // 4)
-        distance = _best_distance(start, cases, settings, trial_rates, stream) or longest_distance
-    if settings.learning_rate is None:  # a shorter distance is better gone in less noisy steps
-        rate *= math.sqrt(distance / longest_distance)
+    trial = Trial(longest.first_rate, n_updates // (3 + n_folds(n_cases)), expected_distance)
+    trial_settings = settings._replace(batch_size=longest.batch_size)
+    share = min(best_distance(trial, start, cases, trial_settings, stream) / longest_distance, 1)
+    trust_in_trial = min((n_cases - _BY_HEART) / (_A_SAMPLE - _BY_HEART), 1)
+    return _shortened(longest, share**trust_in_trial, settings)
 
-    mean_rate = (rate + _final_rate(rate, settings)) / 2
-    n_updates = min(distance / mean_rate, most_updates) if mean_rate else 0
-    return Schedule(math.ceil(n_updates / n_batches), rate)
+
+def _shortened(longest: Schedule, share: float, settings: Settings) -> Schedule:
+    """Return a run that goes this share of the distance."""
+    if settings.learning_rate is not None:
+        return longest._replace(n_passes=math.ceil(longest.n_passes * share))
+    # A shorter distance is better gone in shorter steps, which are less noisy.
+    return longest._replace(
+        n_passes=math.ceil(longest.n_passes * share**0.4),
+        first_rate=longest.first_rate * share**0.6,
+    )
+
+
+def rate_for_training_on(model: Model, epochs: Sequence[Epoch], settings: Settings) -> float:
+    """Return the rate for `partial_fit` of a model that has had these passes.
+
+    A finished model would be shaken by long steps. One that `partial_fit` began keeps its rate.
+    """
+    if settings.learning_rate is not None:
+        return settings.learning_rate
+    highest = rate_for_first_batch(model, settings)
+    last_rate = epochs[-1].learning_rate if epochs else 0.0
+    return min(max(last_rate, highest / 100), highest)
+
+
+def rate_for_first_batch(model: Model, settings: Settings) -> float:
+    """Return the rate for `partial_fit` of a new model. It never falls, so "auto" starts lower."""
+    if settings.learning_rate is not None:
+        return settings.learning_rate
+    return _rate(model, settings) / 4
+
+
+def _rate(model: Model, settings: Settings) -> float:
+    """Return the rate that was given, or one that suits this kind of unit and any sampler."""
+    if settings.learning_rate is not None:
+        return settings.learning_rate
+    return _usual_rate(model) * (1 - settings.optimiser.momentum)
+
+
+def _usual_rate(model: Model) -> float:
+    rate = model.visible_units.highest_learning_rate(model.n_hidden)
+    if model.omits_unknown:  # few of a batch's cases move any one weight
+        return 3 * rate
+    return rate
 
 
 def _final_rate(first_rate: float, settings: Settings) -> float:
     return first_rate if settings.final_learning_rate is None else settings.final_learning_rate
 
 
-def _best_distance(
-    start: Checkpoint, cases: Cases, settings: Settings, rates: Array, stream: FastStream
-) -> float | None:
-    """Run the trial. Return None unless the held-out cases get worse while the others improve."""
-    trainer = new_trainer(start, cases, settings, stream)
-    batches = MiniBatches(cases, settings.batch_size, trainer.dtype, settings.backend)
-    order = stream.generator.permutation(cases.table.n_cases)
-    n_held_out = min(len(order) // 5, _MOST_HELD_OUT)
-    held_out = cases.states(order[:n_held_out], float)
-    seen = cases.states(order[-n_held_out:], float)
+def _longest_run(
+    model: Model, n_cases: int, variance: float | None, settings: Settings
+) -> Schedule:
+    """Return the run that suits this data, made longer if the settings call for shorter steps."""
+    best_batch_size = _batch_size(model, n_cases)
+    speed_up = _speed_up(model, variance)
+    n_updates = _n_updates(model, math.ceil(n_cases / best_batch_size))
 
-    def endless_batches() -> Iterator[Array]:
-        while True:
-            yield from batches.one_pass(stream.generator.permutation(order[n_held_out:]))
+    batch_size = best_batch_size if settings.is_batch_size_auto else settings.batch_size
+    rate = _rate(model, settings)
+    if settings.learning_rate is None:
+        factor = speed_up * math.sqrt(min(batch_size / best_batch_size, 1))
+        if settings.sampler is not None:  # other samplers can get stuck after long steps
+            factor = min(factor, 1)
+        rate *= factor
 
-    trial_batches = endless_batches()
-    large_change = 0.01 * cases.table.n_features
-    stops = np.geomspace(100, len(rates), 20).astype(int)
-    held_out_scores = []
-    seen_scores = []
-    for stop in stops:
-        trainer.train(trial_batches, rates[trainer.n_updates : stop].tolist())
-        model = trainer.numpy_model()
-        held_out_scores.append(pseudo_likelihoods(model, held_out))
-        seen_scores.append(pseudo_likelihoods(model, seen).mean())
+    best_step = _usual_rate(model) * speed_up / 2
+    mean_step = (rate + _final_rate(rate, settings)) / 2 / (1 - settings.optimiser.momentum)
+    if 0 < mean_step < best_step:
+        n_updates *= min(best_step / mean_step, _MOST_LENGTHENING)
+    return Schedule(batch_size, math.ceil(n_updates / math.ceil(n_cases / batch_size)), rate)
 
-        best = int(np.argmax(np.mean(held_out_scores, axis=1)))
-        losses = held_out_scores[best] - held_out_scores[-1]
-        gain = seen_scores[-1] - seen_scores[best]
-        noise = 2 * losses.std() / math.sqrt(n_held_out)
-        overfits = losses.mean() > min(noise, large_change) and gain > 0
-        # Early on, a small dip is noise: the model may not have begun to learn.
-        if min(losses.mean(), gain) > large_change and best < len(held_out_scores) - 2:
-            break
-    return float(rates[: stops[best]].sum()) if overfits else None
+
+def _batch_size(model: Model, n_cases: int) -> int:
+    """Larger samples get larger batches. All of a pass's batches are about the same size."""
+    largest = min(max(3 * math.sqrt(n_cases), SMALL_BATCH), _LARGE_BATCH)
+    if model.omits_unknown:  # CD has little noise to average out
+        largest = SMALL_BATCH
+    return math.ceil(n_cases / math.ceil(n_cases / largest))
+
+
+def _n_updates(model: Model, n_batches: int) -> float:
+    """Fewer hidden units need larger weights, which take longer to grow."""
+    for_model = _FEWEST_UPDATES * math.sqrt(_USUAL_HIDDEN / model.n_hidden)
+    n_updates = max(for_model, _FEWEST_PASSES * n_batches, _FEWEST_UPDATES)
+    return min(n_updates, _MOST_PASSES * n_batches, _MOST_UPDATES)
+
+
+def _total_variance(model: Model, cases: Cases) -> float | None:
+    """Return the summed variance of the visible states. It is None for real values or ratings.
+
+    The two formulas that use it were fitted to the validation cases of binary data sets.
+    """
+    if model.omits_unknown or math.isinf(cases.units.n_values):
+        return None
+    states = cases.states(cases.table.evenly_spaced_rows(_MEASURED_CASES), float)
+    known_states = np.ma.masked_invalid(states)
+    variances = known_states.var(axis=1).filled(0)
+    means = known_states.mean(axis=1).filled(0)
+    grey_variances = means * (1 - means)  # of the zeros and ones that stand for grey values
+    return max(float(np.maximum(variances, grey_variances).sum()), 1.0)
+
+
+def _speed_up(model: Model, variance: float | None) -> float:
+    """Return a factor for the usual rate. A step changes a model less if few of its units vary."""
+    if variance is None:
+        return 1.0
+    speed_up = 15 * variance**-0.75 * (_USUAL_HIDDEN / model.n_hidden) ** 0.25
+    return min(speed_up, _MOST_SPEED_UP)
+
+
+def _expected_distance(model: Model, n_cases: int, variance: float | None) -> float:
+    """Return roughly where overfitting usually begins, or 0 if there is no telling."""
+    if variance is None:
+        return 0.0
+    return 2 * n_cases / variance * math.sqrt(_USUAL_HIDDEN / model.n_hidden)

@@ -8,20 +8,23 @@ from rbm_course.model.optimiser import Optimiser
 from rbm_course.samplers import SAMPLERS, Sampler
 from rbm_course.support import checks
 
+SMALL_BATCH = 32  # what "auto" means, unless `fit` also chooses how long to train
+
 
 class Settings(NamedTuple):
-    """An `RBM`'s settings, checked. A rate, number of passes or sampler that is "auto" is None."""
+    """An `RBM`'s settings, checked. Apart from the batch size, one that is "auto" is None."""
 
     n_hidden: int
     learning_rate: float | None
     final_learning_rate: float | None
     batch_size: int
+    is_batch_size_auto: bool
     n_iter: int | None
     sampler: Sampler | None
     optimiser: Optimiser
     sample_data: bool
     backend: Backend
-    verbose: bool
+    always_shows_bar: bool
 
 
 def checked_settings(rbm: Any) -> Settings:
@@ -35,6 +38,9 @@ def checked_settings(rbm: Any) -> Settings:
     n_iter = None
     if rbm.n_iter != "auto":
         n_iter = checks.count(rbm.n_iter, "n_iter", least=0)
+    batch_size = SMALL_BATCH
+    if rbm.batch_size != "auto":
+        batch_size = checks.count(rbm.batch_size, "batch_size")
 
     optimiser = Optimiser(
         momentum=checks.number(rbm.momentum, "momentum", least=0, below=1),
@@ -46,13 +52,14 @@ def checked_settings(rbm: Any) -> Settings:
         n_hidden=checks.count(rbm.n_components, "n_components"),
         learning_rate=learning_rate,
         final_learning_rate=final_learning_rate,
-        batch_size=checks.count(rbm.batch_size, "batch_size"),
+        batch_size=batch_size,
+        is_batch_size_auto=rbm.batch_size == "auto",
         n_iter=n_iter,
         sampler=_checked_sampler(rbm.sampler),
         optimiser=optimiser,
         sample_data=bool(rbm.sample_data),
         backend=backend_on(rbm.device),
-        verbose=bool(rbm.verbose),
+        always_shows_bar=rbm.verbose != "auto" and bool(rbm.verbose),
     )
 
 

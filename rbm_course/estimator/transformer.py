@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from itertools import repeat
 from typing import TYPE_CHECKING, Any, Self
 
@@ -19,8 +19,18 @@ from rbm_course.estimator.columns import Column
 from rbm_course.estimator.history import Epoch, Monitor, history_table
 from rbm_course.estimator.inputs import float_dtype, later_table, training_table
 from rbm_course.estimator.kinds import units_for
-from rbm_course.estimator.preparing import new_stream, new_trainer, untrained
-from rbm_course.estimator.schedule import choose_schedule, constant_rate
+from rbm_course.estimator.preparing import (
+    new_stream,
+    new_trainer,
+    trainer_for_fit,
+    trainer_for_training_on,
+    untrained,
+)
+from rbm_course.estimator.schedule import (
+    choose_schedule,
+    rate_for_first_batch,
+    rate_for_training_on,
+)
 from rbm_course.estimator.settings import checked_settings
 from rbm_course.model import completion, likelihood, measures, sampling
 from rbm_course.model.arguments import checked_model
@@ -35,7 +45,7 @@ from rbm_course.streams import FastStream
 from rbm_course.support import checks
 from rbm_course.support.checks import Array
 from rbm_course.support.files import PathLike
-from rbm_course.support.progress import counting_from_one
+from rbm_course.support.progress import counting_from_one, progress, quietly
 from rbm_course.support.scaling import Scaling
 
 if TYPE_CHECKING:
@@ -58,9 +68,10 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
     learning_rate : "auto" or float
     final_learning_rate : float or None
         In `fit` the rate falls in a straight line to this. With None it stays as it starts.
-    batch_size : int
+    batch_size : "auto" or int
+        "auto" is 32, or up to 128 for a large sample when `n_iter` is "auto" too.
     n_iter : "auto" or int
-        Passes over the data, each in a new order. "auto" stops before the model overfits.
+        Passes over the data, each in a new order. "auto" stops when new cases stop gaining.
     sampler : "auto", "pcd", "cd", "tempering", "annealing", a sampler, or an Ising solver
         "auto" is tempering with few chains. See `rbm_course.samplers` and `rbm_course.ising`.
     momentum : float
@@ -73,8 +84,9 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         Train on binary samples of grey values, as `cd1` does, rather than on the values.
     device : None, "cuda", "mps" or "cpu"
         Train there, through PyTorch. None trains through Numba.
-    verbose : int or bool
-        Show a progress bar.
+    verbose : "auto", int or bool
+        "auto" shows a progress bar during long calls in a terminal or notebook. True always shows
+        one for `fit`, and False shows none.
     callback : callable
         Called as `callback(epoch, rbm)` after each pass. Training stops if it returns True.
     random_state : None, int or RandomState
@@ -92,8 +104,8 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         After `fit` on a DataFrame, what each column of `components_` stands for.
     data_range_ : (low, high)
         For binary units, the values that stand for 0 and 1. Otherwise the data's extremes.
-    n_iter_, learning_rate_ : int and float
-        The passes that `fit` made, and the rate that it started at.
+    n_iter_, batch_size_, learning_rate_ : int, int and float
+        The passes that `fit` made, the size of its batches, and the rate that it started at.
     gradient_ : ndarray of shape (h, p)
         The last update's data statistics less its model statistics.
     history_ : DataFrame
@@ -127,7 +139,7 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         visible: str | Mapping[Any, str] = "auto",
         learning_rate: float | str = "auto",
         final_learning_rate: float | None = 0.0,
-        batch_size: int = 32,
+        batch_size: int | str = "auto",
         n_iter: int | str = "auto",
         sampler: Any = "auto",
         momentum: float = 0.0,
@@ -136,7 +148,7 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         centering: bool = True,
         sample_data: bool = True,
         device: str | None = None,
-        verbose: int = 0,
+        verbose: int | str = "auto",
         callback: Callable[[int, "RBM"], object] | None = None,
         random_state: Any = None,
     ) -> None:
@@ -160,7 +172,7 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
     def fit(self, X: ArrayLike, y: Any = None, *, X_val: ArrayLike | None = None) -> Self:
         """Train from scratch on X (n, p). `X_val` (m, p) is only scored, for `history_`."""
         settings = checked_settings(self)
-        with self._undone_on_failure(), settings.backend.working():
+        with self._undone_on_failure(), self._progress_as_set(), settings.backend.working():
             cases = self._training_cases(X)
             validation = None
             if X_val is not None:
@@ -171,20 +183,24 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
             trial_stream = FastStream(stream.generator.integers(2**32, size=4))
             start = untrained(cases, settings, stream)
             schedule = choose_schedule(start, cases, settings, trial_stream)
+            settings = settings._replace(batch_size=schedule.batch_size)
+            self.batch_size_ = schedule.batch_size
             self.n_iter_ = schedule.n_passes
             self.learning_rate_ = schedule.first_rate
 
-            trainer = new_trainer(start, cases, settings, stream)
+            trainer = trainer_for_fit(start, cases, settings, stream)
             batches = MiniBatches(cases, settings.batch_size, trainer.dtype, settings.backend)
             learning_rates = schedule.learning_rates(cases.table.n_cases, settings)
             monitor = Monitor(trainer, cases, validation)
             epochs = self._epochs = []
-            for epoch in counting_from_one(schedule.n_passes, "epoch", not settings.verbose):
-                order = stream.generator.permutation(cases.table.n_cases)
-                trainer.train(batches.one_pass(order), learning_rates)
-                epochs.append(monitor.measure(epoch))
-                if self._callback_says_stop(trainer):
-                    break
+            has_lasting_bar = settings.always_shows_bar
+            with progress("Training", schedule.n_passes * len(batches), has_lasting_bar) as advance:
+                for epoch in counting_from_one(schedule.n_passes, "epoch", not has_lasting_bar):
+                    order = stream.generator.permutation(cases.table.n_cases)
+                    trainer.train(batches.one_pass(order), learning_rates, advance)
+                    epochs.append(monitor.measure(epoch))
+                    if self._callback_says_stop(trainer):
+                        break
 
             self._keep_checkpoint(trainer.checkpoint())
             self.n_iter_ = len(epochs)
@@ -195,21 +211,26 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
     def partial_fit(self, X: ArrayLike, y: Any = None) -> Self:
         """Train on for one pass over X (n, p), in order. The first call fixes the data's units."""
         settings = checked_settings(self)
-        with self._undone_on_failure(), settings.backend.working():
+        with self._undone_on_failure(), self._progress_as_set(), settings.backend.working():
             if hasattr(self, "components_"):
                 cases, _ = self._cases_and_model(X)
                 cases.units.check_for_training(cases.table)
                 start = self._where_training_stopped()
+                earlier_epochs = self._epochs if start.n_updates else ()
+                trainer = trainer_for_training_on(start, cases, settings, self._stream)
+                rate = rate_for_training_on(start.model, earlier_epochs, settings)
             else:
                 cases = self._training_cases(X)
                 _check_first_batch(cases)
                 self._saved_stream = new_stream(self.random_state)
                 start = untrained(cases, settings, self._saved_stream)
+                earlier_epochs = ()
+                trainer = new_trainer(start, cases, settings, self._stream)
+                rate = rate_for_first_batch(start.model, settings)
 
-            trainer = new_trainer(start, cases, settings, self._stream)
             batches = MiniBatches(cases, settings.batch_size, trainer.dtype, settings.backend)
-            trainer.train(batches.one_pass(), repeat(constant_rate(start.model, settings)))
-            earlier_epochs = self._epochs if start.n_updates else ()
+            with progress("Training", len(batches)) as advance:
+                trainer.train(batches.one_pass(), repeat(rate), advance)
             epoch = Monitor(trainer, cases).measure(len(earlier_epochs) + 1)
             self._epochs = [*earlier_epochs, epoch]
             self._keep_checkpoint(trainer.checkpoint())
@@ -536,6 +557,9 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         self._keep_checkpoint(trainer.checkpoint())
         answer = self.callback(len(self._epochs), self)
         return isinstance(answer, bool | np.bool_) and bool(answer)
+
+    def _progress_as_set(self) -> AbstractContextManager[None]:
+        return quietly(not self.verbose)
 
     @contextmanager
     def _undone_on_failure(self) -> Iterator[None]:

@@ -23,10 +23,11 @@ class Cases(NamedTuple):
 
     def states(self, rows: Rows, dtype: Any) -> Array:
         """Return the states of some cases, of shape (units, cases), with NaN where unknown."""
-        values = self.table.values(rows, dtype)
         if self.is_encoded:
-            return values
-        return self.units.encode(values)
+            return self.table.values(rows, dtype)
+        # The values may need more digits than their states do.
+        values = self.table.values(rows, np.promote_types(self.table.X.dtype, dtype))
+        return self.units.encode(values).astype(dtype, copy=False)
 
     def sparse_states(self, dtype: Any) -> Any:
         """Return a sparse table's states as a sparse matrix (n, p). Its units must keep zeros."""

@@ -6,6 +6,8 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from rbm_course.model.backends import NUMBA, Backend, backend_of
 from rbm_course.model.units import BINARY, Units
 from rbm_course.support.checks import Array
@@ -154,3 +156,22 @@ class Model(NamedTuple):
     def astype(self, dtype: Any, backend: Backend = NUMBA) -> "Model":
         """Return a copy in this dtype, for a backend to compute with."""
         return self.converted(lambda array: backend.from_numpy(array, dtype))
+
+
+def mean_model(models: list[Model]) -> Model:
+    """Return the model whose arrays are the means of those of some models with the same layers."""
+    arrays_of_each = [_arrays_of(model) for model in models]
+    means = (np.mean(arrays, axis=0) for arrays in zip(*arrays_of_each, strict=True))
+    return models[-1].converted(lambda _: np.asfortranarray(next(means)))
+
+
+def _arrays_of(model: Model) -> list[Array]:
+    """Return the arrays that `converted` converts, in its order."""
+    arrays = []
+
+    def keep(array: Array) -> Array:
+        arrays.append(array)
+        return array
+
+    model.converted(keep)
+    return arrays

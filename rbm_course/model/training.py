@@ -9,10 +9,11 @@ from rbm_course.model.backends import NUMBA, Backend, backend_of
 from rbm_course.model.machine import Model
 from rbm_course.model.optimiser import Gradient, Optimiser, OptimiserState
 from rbm_course.model.units import BINARY, Units
-from rbm_course.samplers import Chains, Sampler, converted_chains
+from rbm_course.samplers import Chains, Sampler, converted_chains, hidden_states
 from rbm_course.streams import FastStream
 from rbm_course.support import checks
 from rbm_course.support.checks import Array
+from rbm_course.support.progress import Advance, no_progress
 
 _OFFSET_FRACTION = 0.01  # each mini-batch moves centring's running means so far towards its own
 _FIRST_HIDDEN_INPUT = -1.0  # units that start mostly off end as features that classify better
@@ -60,6 +61,8 @@ class Trainer:
         Train on binary samples of grey values.
     has_unknown : bool
         Some batches contain NaN.
+    dtype : float32 or float64, optional
+        The precision to work in. Checkpoints have that of `start`, which is also the default.
     """
 
     def __init__(
@@ -72,6 +75,7 @@ class Trainer:
         *,
         sample_data: bool = False,
         has_unknown: bool = False,
+        dtype: Any = None,
     ) -> None:
         self.sampler = sampler
         self.optimiser = optimiser
@@ -80,7 +84,8 @@ class Trainer:
         self.sample_data = sample_data
         self.has_unknown = has_unknown
 
-        self.dtype = start.model.weights.dtype
+        self.checkpoint_dtype = start.model.weights.dtype
+        self.dtype = self.checkpoint_dtype if dtype is None else np.dtype(dtype)
         self.model = start.model.converted(self._from_numpy)
         self.optimiser_state = start.optimiser_state.converted(self._from_numpy)
         self.chains = converted_chains(start.chains, self._from_numpy)
@@ -93,13 +98,19 @@ class Trainer:
             self._find_unseen_units(start.model, self.unseen_units)
         self._fast_update = backend.speed_up(self.update, self.stream)
 
-    def train(self, batches: Iterable[Array], learning_rates: Iterable[float]) -> None:
+    def train(
+        self,
+        batches: Iterable[Array],
+        learning_rates: Iterable[float],
+        advance: Advance = no_progress,
+    ) -> None:
         """Make one update for each mini-batch (p, n), until the batches or the rates run out."""
         for batch, learning_rate in zip(batches, learning_rates, strict=False):
             self.n_updates += 1
             self.learning_rate = learning_rate
             if not self._fast_update(batch, learning_rate):
                 raise checks.diverged(self.n_updates)
+            advance(1)
 
     def update(self, batch: Array, learning_rate: float) -> bool:
         """Learn from one mini-batch (p, n). Return False if the model has overflowed."""
@@ -111,6 +122,22 @@ class Trainer:
         if self.unseen_units is not None:
             self._restore_unseen_units()
         return is_finite
+
+    def warm_up(self, cases: Array, n_steps: int) -> None:
+        """Make the running means and persistent chains suit the model, without changing it.
+
+        The chains start from the hidden states of some cases (p, n), and take so many steps.
+        """
+        positive = self.positive_phase(cases)
+        self.optimiser_state.visible_offset[:] = positive.visible.mean(1)
+        self.optimiser_state.hidden_offset[:] = positive.hidden.mean(1)
+
+        self.negative_phase(cases, positive)  # the sampler now has as many chains as it wants
+        hidden = hidden_states(self.chains)
+        case_of_each = np.linspace(0, cases.shape[1] - 1, hidden.shape[1]).astype(int)
+        hidden[:] = self.model.hidden_units.draw(positive.hidden, self.stream)[:, case_of_each]
+        for _ in range(n_steps):
+            self.negative_phase(cases, positive)
 
     def positive_phase(self, batch: Array) -> Phase:
         """Return what the two layers do when the data drives them."""
@@ -156,14 +183,19 @@ class Trainer:
         return self.model.converted(self._to_numpy)._replace(data_means=data_means)
 
     def checkpoint(self) -> Checkpoint:
-        """Return the state of training. Later updates do not change its model or its gradient."""
+        """Return a copy of the state of training."""
+
+        def copied(array: Array) -> Array:
+            return NUMBA.from_numpy(self.backend.to_numpy(array), self.checkpoint_dtype)
+
+        state = self.optimiser_state.converted(copied)
         return Checkpoint(
-            model=self.numpy_model().astype(self.dtype),
-            optimiser_state=self.optimiser_state.converted(self._to_numpy),
-            chains=converted_chains(self.chains, self._to_numpy),
+            model=self.model.converted(copied)._replace(data_means=state.visible_offset),
+            optimiser_state=state,
+            chains=converted_chains(self.chains, copied),
             sampler_name=self.sampler_name,
             n_updates=self.n_updates,
-            gradient=self._to_numpy(self.weight_gradient).copy(),
+            gradient=copied(self.weight_gradient),
         )
 
     def _find_unseen_units(self, model: Model, unseen_units: Array) -> None:
@@ -188,6 +220,8 @@ def starting_point(
     """Return small random weights. The biases are 0 or, with centring, suit the data's means."""
     n_visible = len(data_means)
     deviation = min(0.1, 3 / np.sqrt(n_visible))  # large enough for the units to differ at once
+    # From small weights, a tiny model can stay uniform if no two features are correlated (XOR).
+    deviation = max(deviation, 2 / np.sqrt(n_visible * n_hidden))
     weights = stream.generator.normal(0, deviation, (n_visible, n_hidden)).T
     weights = units.initial_weights(weights)
     model = Model(weights, np.zeros(n_visible), np.zeros(n_hidden), units)

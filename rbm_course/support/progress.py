@@ -23,12 +23,12 @@ _is_quiet: ContextVar[bool] = ContextVar("is_quiet", default=False)
 
 
 @contextmanager
-def progress(description: str, total: int) -> Iterator[Advance]:
+def progress(description: str, total: int, hide: bool = False) -> Iterator[Advance]:
     """Show a bar while a long job runs in a terminal or notebook, and erase it afterwards.
 
     Any thread may call the function that this yields. Jobs inside this one show no bars.
     """
-    if _is_quiet.get() or not _someone_is_watching():
+    if hide or _is_quiet.get() or not _someone_is_watching():
         yield no_progress
         return
     from tqdm import tqdm

@@ -8,6 +8,7 @@ from sklearn.datasets import load_breast_cancer, load_wine
 from sklearn.model_selection import GridSearchCV, train_test_split
 
 from rbm_course import RBM
+from rbm_course.estimator.trial import peak
 from rbm_course.model import completion
 
 
@@ -25,6 +26,59 @@ def test_a_textbook_set_is_learnt_by_heart(device):
     rbm = RBM(16, random_state=0, device=device).fit(images)
     assert -3.6 < rbm.score(images) < -3.37909  # the best possible
     assert type(rbm.components_) is np.ndarray and rbm.components_.dtype == np.float64
+
+
+def test_xor_is_learnt_by_heart():
+    xor = np.array([[0, 0, 0], [0, 1, 1], [1, 0, 1], [1, 1, 0]])
+    assert -np.log(4) - RBM(4, random_state=2).fit(xor).score(xor) < 0.05
+
+
+@pytest.mark.parametrize("n_cases", [13, 20, 40])
+def test_a_small_survey_beats_independent_bits(n_cases):
+    """People differ in how readily they agree, and their answers are otherwise noise."""
+    rng = np.random.default_rng(n_cases)
+    readiness = rng.uniform(0.15, 0.85, (1000, 1))
+    answers = (rng.random((1000, 100)) < readiness).astype(float)
+    X, test = answers[:n_cases], answers[n_cases:]
+    means = (X.sum(axis=0) + 0.5) / (n_cases + 1)
+    bits = np.mean(test @ np.log(means) + (1 - test) @ np.log(1 - means))
+    assert RBM(12, random_state=0).fit(X).score(test) > bits + 2
+
+
+def test_the_peak_may_lie_between_or_beyond_the_trials_distances():
+    distances = [1, 2, 4, 8]
+    for top in 3, 20:
+        scores = [-(np.log(distance / top) ** 2) for distance in distances]
+        assert peak(distances, scores) == pytest.approx(top)
+    assert peak(distances, [0, 1, 3, 6]) == np.inf
+    assert peak(distances, [0, 0.01, 0, 0]) == np.inf
+    assert peak(distances, [3, 2, 1, 0]) == 1
+
+
+def test_given_settings_are_obeyed():
+    X = np.random.default_rng(0).random((100, 30)).round()
+    assert RBM(2, n_iter=3).fit(X).history_.updates.tolist() == [4, 8, 12]
+    rbm = RBM(8, batch_size=50, learning_rate=0.3, random_state=0).fit(X)
+    assert (rbm.batch_size_, rbm.learning_rate_) == (50, 0.3)
+    assert rbm.history_.updates.iloc[-1] == 2 * rbm.n_iter_
+
+
+def test_working_in_float32_shows_nowhere():
+    X = clusters(100)[0].astype(float)
+    near, far = (
+        RBM(200, visible="binary", n_iter=2, random_state=0).fit(X + 2 + a) for a in (0, 1e9)
+    )
+    assert np.array_equal(near.components_, far.components_)
+    assert near.components_.dtype == near.gradient_.dtype == near.h_samples_.dtype == np.float64
+
+
+def test_training_on_does_no_harm(device):
+    (X, _), (test, _) = clusters(1000, noise=0.02), clusters(1000, noise=0.02, seed=1)
+    fitted = RBM(12, n_iter=40, random_state=0).fit(X)
+    before = fitted.score(test)
+    copied = RBM.from_weights(*fitted.model_.parameters).set_params(random_state=0, device=device)
+    assert copied.partial_fit(X).score(test) > before - 0.1
+    assert fitted.partial_fit(X).score(test) > before - 0.1
 
 
 def test_it_stops_before_it_overfits(device):

@@ -1,0 +1,182 @@
+"""A short trial run, which finds how far training can go before it stops helping new cases.
+
+How far training has gone is measured by its *distance*: the sum of the rates of all its updates.
+"""
+
+import math
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from rbm_course.estimator.batches import MiniBatches
+from rbm_course.estimator.history import pseudo_likelihoods
+from rbm_course.estimator.preparing import trainer_for_fit
+from rbm_course.estimator.settings import Settings
+from rbm_course.model.cases import Cases
+from rbm_course.model.machine import mean_model
+from rbm_course.model.training import Checkpoint, Trainer
+from rbm_course.streams import FastStream
+from rbm_course.support.checks import Array
+from rbm_course.support.progress import Advance, progress
+
+_N_FOLDS = 5
+_ENOUGH_HELD_OUT = 120  # cases, in all the folds that are tried
+_MOST_HELD_OUT = 150  # in one fold
+
+_FIRST_STAGE = 16  # updates
+_STAGE_GROWTH = 1.5
+_SNAPSHOTS_A_STAGE = 8
+
+# Scores are mean pseudo-likelihoods.
+_SMALL_CHANGE = 0.05
+_LARGE_CHANGE = 0.3
+_DOUBT = 0.1
+
+
+class Trial(NamedTuple):
+    """A trial's highest rate and most updates, and the distance at which overfitting is expected.
+
+    `expected_distance` is 0 if there is no telling.
+    """
+
+    highest_rate: float
+    n_updates: int
+    expected_distance: float
+
+
+class _Fold(NamedTuple):
+    """A model that trains without some cases. It is scored on those, and on as many others."""
+
+    trainer: Trainer
+    batches: Iterator[Array]
+    seen: Array
+    held_out: Array
+
+    def train(self, learning_rates: Array, advance: Advance) -> tuple[float, float]:
+        """Train at these rates. Return the scores of the seen cases and the held-out ones.
+
+        Long steps make the model jitter, which the real run ends by lowering its rate. Scoring the
+        mean of several snapshots removes most of the jitter here.
+        """
+        snapshots = []
+        for rates in np.array_split(learning_rates, _SNAPSHOTS_A_STAGE):
+            self.trainer.train(self.batches, rates.tolist(), advance)
+            snapshots.append(self.trainer.numpy_model().astype(self.trainer.dtype))
+        model = mean_model(snapshots)
+        seen_score = pseudo_likelihoods(model, self.seen).mean()
+        held_out_score = pseudo_likelihoods(model, self.held_out).mean()
+        return seen_score, held_out_score
+
+
+def best_distance(
+    trial: Trial, start: Checkpoint, cases: Cases, settings: Settings, stream: FastStream
+) -> float:
+    """Return the distance that is best for new cases. It is infinite if none is in sight."""
+    folds = list(_folds(start, cases, settings, stream))
+    # The rate starts low, because a small sample can be overfitted within a few long steps.
+    rates = trial.highest_rate * np.linspace(0, 3, trial.n_updates + 1)[1:].clip(max=1)
+    distance_after = rates.cumsum()
+
+    distances = []
+    merits = []
+    best_seen = -math.inf
+    with progress("Choosing how long to train", trial.n_updates * len(folds)) as advance:
+        for stage in _stages(distance_after, trial.expected_distance):
+            seen, held_out = np.mean([fold.train(rates[stage], advance) for fold in folds], axis=0)
+            distance = float(distance_after[stage].mean())
+            # Only jitter can make the seen cases worse, so they keep their best score.
+            best_seen = max(best_seen, seen)
+            gap = seen - held_out
+            merits.append(best_seen - gap - _doubt(distance, trial.expected_distance, gap))
+            distances.append(distance)
+            is_overfitting = max(merits[-2:]) < max(merits) - _LARGE_CHANGE
+            # An earlier dip may come before the model has begun to learn.
+            if is_overfitting and distance > 2 * trial.expected_distance:
+                break
+    # The real run has the held-out cases too, and more cases take longer to overfit.
+    n_cases = cases.table.n_cases
+    return peak(distances, merits) * n_cases / (n_cases - folds[0].held_out.shape[1])
+
+
+def n_folds(n_cases: int) -> int:
+    """Return how many fifths of the cases are held out in turn. A large sample needs only one."""
+    return min(math.ceil(_ENOUGH_HELD_OUT * _N_FOLDS / n_cases), _N_FOLDS)
+
+
+def _folds(
+    start: Checkpoint, cases: Cases, settings: Settings, stream: FastStream
+) -> Iterator[_Fold]:
+    order = stream.generator.permutation(cases.table.n_cases)
+    for fifth in np.array_split(order, _N_FOLDS)[: n_folds(len(order))]:
+        held_out_rows = fifth[:_MOST_HELD_OUT]
+        other_rows = stream.generator.permutation(np.setdiff1d(order, held_out_rows))
+        seen_rows = other_rows[: len(held_out_rows)]
+        own_start = start
+        if settings.optimiser.centering and not start.model.omits_unknown:
+            own_start = _start_without(held_out_rows, start, cases)
+        trainer = trainer_for_fit(own_start, cases, settings, stream)
+        batches = MiniBatches(cases, settings.batch_size, trainer.dtype, settings.backend)
+        yield _Fold(
+            trainer,
+            batches.endless(other_rows, stream.generator),
+            seen=cases.states(seen_rows, trainer.dtype),
+            held_out=cases.states(held_out_rows, trainer.dtype),
+        )
+
+
+def _start_without(held_out_rows: Array, start: Checkpoint, cases: Cases) -> Checkpoint:
+    """Take the held-out cases out of the means that the first visible biases suit.
+
+    Otherwise the untrained model has an unfair advantage, and a small sample learns nothing.
+    """
+    model = start.model
+    means = start.optimiser_state.visible_offset
+    deviations = cases.states(held_out_rows, float) - means[:, None]
+    n_others = cases.table.n_cases - len(held_out_rows)
+    other_means = means - np.nansum(deviations, axis=1) / n_others
+    units = model.visible_units
+    visible_bias = model.visible_bias + units.bias_for(other_means) - units.bias_for(means)
+    return start._replace(model=model._replace(visible_bias=visible_bias))
+
+
+def _stages(distance_after: Array, expected_distance: float) -> Iterator[slice]:
+    """Yield ranges of updates that grow longer. The first covers those too early to be the best."""
+    n_updates = len(distance_after)
+    n_too_early = int(np.count_nonzero(distance_after < expected_distance / 100))
+    first_end = max(n_too_early, _FIRST_STAGE)
+    n_stages = 1 + round(math.log(n_updates / first_end, _STAGE_GROWTH))
+    ends = np.geomspace(first_end, n_updates, n_stages).round().astype(int)
+    for first, end in pairwise([0, *ends.tolist()]):
+        yield slice(first, end)
+
+
+def _doubt(distance: float, expected_distance: float, gap: float) -> float:
+    """Return what to take off the score of a distance that is far from the expected one."""
+    if expected_distance == 0:
+        return 0.0
+    lateness = math.log(distance / expected_distance)
+    if lateness < 0:  # the scores are noisy, so an early stop needs clear evidence
+        return _DOUBT * lateness**2
+    # When seen cases score far above the others, the likelihood falls before these scores do.
+    return _DOUBT * max(lateness - 0.5, 0) * max(gap, 0)
+
+
+def peak(distances: list[float], scores: list[float]) -> float:
+    """Return the distance at the top of a parabola through the best score and its neighbours.
+
+    If the last score is the best, the top may lie beyond it.
+    """
+    if max(scores) - min(scores) < _SMALL_CHANGE:  # as with XOR, learning may be slow to begin
+        return math.inf
+    best = int(np.argmax(scores))
+    if best == 0:
+        return distances[0]
+    middle = min(best, len(scores) - 2)
+    near = slice(middle - 1, middle + 2)
+    curvature, slope, _ = np.polyfit(np.log(distances[near]), scores[near], 2)
+    if curvature >= 0:  # the gains are not slowing down
+        return math.inf
+    with np.errstate(over="ignore"):
+        return float(np.exp(-slope / (2 * curvature)))
