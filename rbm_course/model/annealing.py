@@ -11,7 +11,7 @@ import numpy as np
 from rbm_course.loops.matrices import reuse_freed_memory
 from rbm_course.model.backends import NUMBA, Backend
 from rbm_course.model.machine import Model
-from rbm_course.model.runs import Runs
+from rbm_course.model.runs import Runs, for_runs, n_cases_of
 from rbm_course.model.units import Clamped
 from rbm_course.streams import FastStream
 from rbm_course.support.checks import Array
@@ -62,6 +62,12 @@ def anneal(
     hidden = np.hstack([block.hidden for block in blocks])
     log_weights = np.hstack([block.log_weights for block in blocks])
     return Runs(hidden, log_weights + _start_log_z(model, start_bias))
+
+
+def anneal_each_case(model: Model, n_runs: int, n_steps: int, stream: FastStream) -> Runs:
+    """Anneal so many runs from noise, for each case of a clamped model."""
+    noise = np.zeros_like(model.visible_bias)
+    return anneal(for_runs(model, n_runs), noise, n_cases_of(model) * n_runs, n_steps, stream)
 
 
 def _start_log_z(model: Model, start_bias: Array) -> Array:

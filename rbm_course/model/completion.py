@@ -6,18 +6,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from rbm_course.model.annealing import anneal_each_case
 from rbm_course.model.arguments import checked_cases, checked_model
 from rbm_course.model.enumeration import Completion, exact_completion, hidden_bits
 from rbm_course.model.machine import Model
 from rbm_course.model.modes import Search
 from rbm_course.model.runs import by_case, for_runs
-from rbm_course.model.weighing import Effort, weighted_states
+from rbm_course.model.weighing import Effort, Weighted, weighted_states
 from rbm_course.streams import FastStream
 from rbm_course.support import checks
 from rbm_course.support.checks import Array
 from rbm_course.support.threads import in_threads
 
-_N_STEPS = 100
+_N_STEPS = 60
 # A sum is done exactly if it has at most so many terms.
 _MOST_SHARED_TERMS = 2**25  # over the hidden states, which all cases share
 _MOST_OWN_TERMS = 2**20  # over the values of one case's unknown entries
@@ -30,7 +31,7 @@ _FEWEST_RUNS = 128
 _MOST_RUNS = 2048
 _ROUGH_RUNS = 32
 # While a standard error of a case is above these, it is done again with four times the runs.
-_MEAN_ERROR = 0.04
+_MEAN_ERROR = 0.05
 _LOG_TOTAL_ERROR = 0.15
 _N_ATTEMPTS = 3
 
@@ -131,44 +132,43 @@ def completed(
     n_runs = _ROUGH_RUNS if is_rough else min(max(n_runs, _FEWEST_RUNS), _MOST_RUNS)
     is_unsure = np.zeros(states.shape[1], bool)
 
-    def anneal_group(task: tuple[Array, Effort, Array]) -> None:
-        group, effort, seed = task
+    def anneal_group(task: tuple[Array, int, Array]) -> None:
+        group, n_runs, seed = task
         given = model.given(states[:, group])
-        part, is_unsure[group] = _annealed_completion(given, effort, FastStream(seed))
+        part, is_unsure[group] = _annealed_completion(given, n_runs, n_steps, FastStream(seed))
         store(group, part)
 
-    for attempt in range(1 if is_rough else _N_ATTEMPTS):
-        effort = effort_for_a_case(n_steps, n_runs * 4**attempt)
-        groups = groups_for(model, effort, cases)
+    for _ in range(1 if is_rough else _N_ATTEMPTS):
+        groups = groups_for(model, n_runs, cases)
         seeds = stream.generator.integers(2**32, size=(len(groups), 4))
-        in_threads(anneal_group, zip(groups, repeat(effort), seeds))
+        in_threads(anneal_group, zip(groups, repeat(n_runs), seeds))
         cases = np.flatnonzero(is_unsure)
+        n_runs *= 4
     return answer
 
 
-def effort_for_a_case(n_steps: int, n_local_runs: int) -> Effort:
-    """Return the work for one case with unknown entries, in proportion to its local runs."""
-    n_starts = min(n_local_runs // 4, 256)
-    search = Search(n_modes=n_starts // 2, n_starts=n_starts, n_rounds=12)
-    return Effort(n_local_runs // 4, n_steps, n_local_runs, 1 + n_steps // 12, search)
-
-
-def groups_for(model: Model, effort: Effort, cases: Array) -> list[Array]:
+def groups_for(model: Model, n_runs: int, cases: Array) -> list[Array]:
     """Split the cases' numbers into groups whose runs fit the CPU's cache."""
-    cells_a_case = effort.n_local_runs * sum(model.weights.shape)
-    return _groups(cases, 1 + _CELLS_A_TASK // cells_a_case)
+    return _groups(cases, 1 + _CELLS_A_TASK // (n_runs * sum(model.weights.shape)))
+
+
+def weighted_states_given(model: Model, n_runs: int, n_steps: int, stream: FastStream) -> Weighted:
+    """Weigh the states of a clamped model, with so many local runs for each case."""
+    broad = anneal_each_case(model, n_runs // 4, n_steps, stream)
+    n_starts = min(n_runs // 4, 256)
+    search = Search(n_modes=n_starts // 2, n_starts=n_starts, n_rounds=10)
+    return weighted_states(model, broad, Effort(search, n_runs, 1 + n_steps // 12), stream)
 
 
 def _annealed_completion(
-    model: Model, effort: Effort, stream: FastStream
+    model: Model, n_runs: int, n_steps: int, stream: FastStream
 ) -> tuple[Completion, Array]:
     """Complete a clamped model's cases, and tell for each whether it needs more runs."""
-    weighted = weighted_states(model, effort, stream)
-    n_runs = weighted.shares.shape[1]
-    model = for_runs(model.astype(np.float32), n_runs)
+    weighted = weighted_states_given(model, n_runs, n_steps, stream)
+    model = for_runs(model.astype(np.float32), weighted.shares.shape[1])
 
     # Each run goes on for some Gibbs steps, and its means are averaged over them.
-    n_averaged = effort.n_local_steps
+    n_averaged = 1 + n_steps // 8
     hidden = weighted.hidden
     visible_sums = np.zeros((len(model.visible_bias), hidden.shape[1]), np.float32, "F")
     hidden_sums = np.zeros_like(hidden)

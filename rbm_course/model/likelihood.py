@@ -145,7 +145,7 @@ def estimate_log_partition(
     seed : int, optional
     visible_bias, hidden_bias : arrays of shape (p,) and (h,), zero by default
     n_runs : int
-        How many runs anneal from independent units. Ten times as many short ones start at modes.
+        How many runs anneal from independent units. Twenty times as many start at modes.
     n_steps : int, optional
         How many temperatures they pass through: 10,000, and then 40,000 if the runs disagree.
     device : None, "cuda", "mps" or "cpu"

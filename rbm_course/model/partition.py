@@ -10,14 +10,12 @@ from rbm_course.model import annealing, enumeration
 from rbm_course.model.backends import NUMBA, Backend
 from rbm_course.model.fitted import Fitted
 from rbm_course.model.machine import Model
-from rbm_course.model.modes import Search, climb
-from rbm_course.model.weighing import Effort, weighted_states
+from rbm_course.model.modes import climb
+from rbm_course.model.weighing import weighted_states_of_model
 from rbm_course.streams import FastStream
 from rbm_course.support.checks import Array
 
 _N_STEPS = 10_000
-_SEARCH = Search(n_modes=128, n_starts=400, n_rounds=32)
-_LONGER_SEARCH = Search(n_modes=256, n_starts=800, n_rounds=64)
 _PRECISE_MARGIN = 0.5
 _NEGLIGIBLE = 6.0  # a mode whose bound is so many nats below log Z is not worth a new estimate
 
@@ -54,18 +52,18 @@ def estimated(
     first_steps = n_steps or _N_STEPS
     start_bias = annealing.start_bias_for(model, first_steps, stream, backend)
 
-    def attempt(n_broad_steps: int, search: Search) -> Finding:
-        effort = Effort(n_runs, n_broad_steps, 10 * n_runs, 10 + n_broad_steps // 300, search)
-        weighted = weighted_states(model, effort, stream, start_bias, hints, backend)
+    def attempt(n_steps: int, earlier_bound: float = -np.inf) -> Finding:
+        broad = annealing.anneal(model, start_bias, n_runs, n_steps, stream, backend)
+        weighted = weighted_states_of_model(model, broad, 20 * n_runs, stream, hints)
         # The runs' spread says nothing of a region so small that none of them ended in it.
         error = np.hypot(weighted.standard_error[0], 1 / n_runs)
-        return _finding(float(weighted.log_z[0]), 3 * float(error), float(weighted.bound[0]))
+        bound = max(weighted.bound[0], earlier_bound)
+        return _finding(float(weighted.log_z[0]), 3 * float(error), float(bound))
 
-    first = attempt(first_steps, _SEARCH)
-    if n_steps is not None or first.estimate.is_precise:
-        return first
-    value, _, high = (second := attempt(4 * first_steps, _LONGER_SEARCH)).estimate
-    return _finding(value, high - value, max(first.bound, second.bound))
+    finding = attempt(first_steps)
+    if n_steps is None and not finding.estimate.is_precise:
+        finding = attempt(4 * first_steps, finding.bound)
+    return finding
 
 
 def _finding(value: float, margin: float, bound: float) -> Finding:

@@ -5,16 +5,13 @@ import numpy as np
 from rbm_course.model import annealing, completion, enumeration
 from rbm_course.model.cases import Cases
 from rbm_course.model.machine import Model
-from rbm_course.model.modes import Search
 from rbm_course.model.runs import evenly_picked, for_runs
-from rbm_course.model.weighing import Effort, Weighted, weighted_states
+from rbm_course.model.weighing import Weighted, weighted_states_of_model
 from rbm_course.streams import FastStream
 from rbm_course.support.checks import Array
 
 _SPARE_RUNS = 400  # so that even one sample is a choice among many
-_SEARCH = Search(n_modes=128, n_starts=300, n_rounds=24)
-_LONGER_SEARCH = Search(n_modes=256, n_starts=600, n_rounds=48)
-_GOOD_ENOUGH = 0.1  # a standard error of log Z
+_GOOD_ENOUGH = 0.15  # a standard error of log Z
 
 
 def hidden_samples(model: Model, n_samples: int, n_steps: int, stream: FastStream) -> Array:
@@ -30,11 +27,11 @@ def hidden_samples(model: Model, n_samples: int, n_steps: int, stream: FastStrea
     start_bias = annealing.start_bias_for(model, n_steps, stream)
     n_runs = n_samples + _SPARE_RUNS
     n_local_runs = 2 * n_samples + 4 * _SPARE_RUNS
-    effort = Effort(n_runs, n_steps, n_local_runs, 5 + n_steps // 100, _SEARCH)
-    weighted = weighted_states(model, effort, stream, start_bias)
-    if weighted.effective_broad_runs[0] < n_runs / 10 or weighted.standard_error[0] > _GOOD_ENOUGH:
-        effort = Effort(n_runs, 5 * n_steps, n_local_runs, 5 * effort.n_local_steps, _LONGER_SEARCH)
-        weighted = weighted_states(model, effort, stream, start_bias)
+    for length in (n_steps, 5 * n_steps):
+        broad = annealing.anneal(model, start_bias, n_runs, length, stream)
+        weighted = weighted_states_of_model(model, broad, n_local_runs, stream)
+        if weighted.standard_error[0] < _GOOD_ENOUGH:
+            break
     return _picked(model, weighted, n_samples, n_steps, stream)
 
 
@@ -56,14 +53,14 @@ def hidden_samples_given(
         return samples
 
     is_exact = completion.has_few_hidden_states(model)
-    effort = completion.effort_for_a_case(n_steps // 4 + 1, n_samples + _SPARE_RUNS)
-    for cases in completion.groups_for(model, effort, np.flatnonzero(is_unknown.any(axis=0))):
+    n_runs = n_samples + _SPARE_RUNS
+    for cases in completion.groups_for(model, n_runs, np.flatnonzero(is_unknown.any(axis=0))):
         clamped = model.visible_units.given(states[:, cases])
         if is_exact:
             hidden = enumeration.exact_hidden_samples_given(model, clamped, n_samples, stream)
         else:
             given = model._replace(visible_units=clamped)
-            weighted = weighted_states(given, effort, stream)
+            weighted = completion.weighted_states_given(given, n_runs, n_steps // 8 + 1, stream)
             hidden = _picked(given, weighted, n_samples, n_steps, stream)
         columns = n_samples * cases[:, None] + np.arange(n_samples)
         samples[:, columns.ravel()] = hidden

@@ -13,36 +13,39 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rbm_course.model.annealing import anneal
-from rbm_course.model.backends import NUMBA, Backend
 from rbm_course.model.enumeration import log_sum_exp
 from rbm_course.model.machine import Model
 from rbm_course.model.mode_annealing import anneal_from_modes, log_weights_back_to_modes
 from rbm_course.model.modes import Modes, Search, find_modes
-from rbm_course.model.runs import Runs, by_case, for_runs, n_cases_of, side_by_side
+from rbm_course.model.runs import Runs, by_case, evenly_picked, n_cases_of, side_by_side
 from rbm_course.streams import FastStream
 from rbm_course.support.checks import Array
 from rbm_course.support.threads import in_threads
 
 _CAP = 4  # a local run may count for as much as so many broad runs of equal weight
-_RUNS_A_BLOCK = 256
+_RUNS_A_BLOCK = 512
+_LOCAL_STEPS = 12  # more modes help far more than more steps
+_SEARCH = Search(n_modes=128, n_starts=300, n_rounds=24)
+_WIDER_SEARCH = Search(n_modes=512, n_starts=600, n_rounds=40)
+_MOST_MISSED = 0.1  # of Z, by the broad runs, before the search is widened
+# Where the broad runs miss modes, nothing measures the small ones that the search left out too.
+# On models with a known answer, those held up to three times this fraction of what was missed.
+_UNSEEN = 0.05
 
 
 class Effort(NamedTuple):
-    """How much work each case gets."""
+    """How much work goes into each case's modes: the search, and the local runs."""
 
-    n_broad_runs: int
-    n_broad_steps: int
-    n_local_runs: int
-    n_local_steps: int
     search: Search
+    n_runs: int
+    n_steps: int
 
 
 class Weighted(NamedTuple):
     """Hidden states (h, cases * n), and their `shares` (cases, n) of each case's probability.
 
     The other fields have shape (cases,): an estimate of log Z, its standard error, a lower bound
-    that is certain, and how many runs of equal weight the broad runs alone are worth.
+    that is certain, and the fraction of Z that the broad runs alone would have missed.
     """
 
     hidden: Array
@@ -50,52 +53,49 @@ class Weighted(NamedTuple):
     log_z: Array
     standard_error: Array
     bound: Array
-    effective_broad_runs: Array
+    missed: Array
+
+
+def weighted_states_of_model(
+    model: Model, broad: Runs, n_local_runs: int, stream: FastStream, hints: Array | None = None
+) -> Weighted:
+    """Weigh the states of a model that is not clamped. If the runs disagree, use more modes."""
+    effort = Effort(_SEARCH, n_local_runs, _LOCAL_STEPS)
+    weighted = weighted_states(model, broad, effort, stream, hints)
+    if weighted.missed[0] < _MOST_MISSED:
+        return weighted
+    best = weighted.hidden[:, evenly_picked(weighted.shares, _SEARCH.n_starts, stream.generator)]
+    hints = best if hints is None else np.hstack([hints, best])
+    effort = Effort(_WIDER_SEARCH, 2 * n_local_runs, _LOCAL_STEPS)
+    return weighted_states(model, broad, effort, stream, hints)
 
 
 def weighted_states(
-    model: Model,
-    effort: Effort,
-    stream: FastStream,
-    start_bias: Array | None = None,
-    hints: Array | None = None,
-    backend: Backend = NUMBA,
+    model: Model, broad: Runs, effort: Effort, stream: FastStream, hints: Array | None = None
 ) -> Weighted:
-    """Make both kinds of run for each of the model's cases, and weigh them together.
+    """Make local runs for each of the model's cases, and weigh them together with its broad runs.
 
-    The broad runs use the backend, and start from `start_bias` (p,) or else from noise. The search
-    for modes starts from their ends, from noise, and from any further hidden states in `hints`.
+    The search for modes starts where those ended, from noise, and from the hidden states `hints`.
     """
     n_cases = n_cases_of(model)
-    if start_bias is None:
-        start_bias = np.zeros_like(model.visible_bias)
-    broad = anneal(
-        for_runs(model, effort.n_broad_runs),
-        start_bias,
-        n_cases * effort.n_broad_runs,
-        effort.n_broad_steps,
-        stream,
-        backend,
-    )
-
     model = model.astype(np.float32)
-    starts = by_case(broad.hidden, n_cases)[:, : effort.search.n_starts]
-    starts = starts.reshape(-1, model.n_hidden).T
+    ends = by_case(broad.hidden, n_cases)[:, : effort.search.n_starts]
+    starts = ends.reshape(-1, model.n_hidden).T
     if hints is not None:
         starts = side_by_side([starts, hints.astype(np.float32)], n_cases)
     modes = find_modes(model, starts, effort.search, stream)
 
     local = _local_runs(model, modes, effort, stream)
-    log_back = log_weights_back_to_modes(model, modes, broad.hidden, effort.n_local_steps, stream)
+    log_back = log_weights_back_to_modes(model, modes, broad.hidden, effort.n_steps, stream)
     return _weighed_together(broad, local, log_back, modes.bounds.max(axis=1))
 
 
 def _local_runs(model: Model, modes: Modes, effort: Effort, stream: FastStream) -> Runs:
-    n_blocks = -(-effort.n_local_runs // _RUNS_A_BLOCK)
-    block_size = -(-effort.n_local_runs // n_blocks)
+    n_blocks = -(-effort.n_runs // _RUNS_A_BLOCK)
+    block_size = -(-effort.n_runs // n_blocks)
 
     def anneal_block(seed: Array) -> Runs:
-        return anneal_from_modes(model, modes, block_size, effort.n_local_steps, FastStream(seed))
+        return anneal_from_modes(model, modes, block_size, effort.n_steps, FastStream(seed))
 
     blocks = in_threads(anneal_block, stream.generator.integers(2**32, size=(n_blocks, 4)))
     n_cases = n_cases_of(model)
@@ -117,6 +117,8 @@ def _weighed_together(broad: Runs, local: Runs, log_back: Array, bound: Array) -
     broad_parts = np.exp(log_broad - rough_log_z) / n_broad
     local_parts = np.exp(log_local - rough_log_z) / n_local
 
+    broad_total = broad_parts.sum(axis=1)
+
     cap = _CAP / n_broad
     cut_off = np.maximum(local_parts - cap, 0).sum(axis=1)
     local_parts = np.minimum(local_parts, cap)
@@ -128,13 +130,14 @@ def _weighed_together(broad: Runs, local: Runs, log_back: Array, bound: Array) -
     variance = n_broad * broad_parts.var(axis=1) + n_local * local_parts.var(axis=1)
     # The two kinds of run disagree if the broad ones found less than was cut off.
     disagreement = np.maximum(cut_off - broad_parts.sum(axis=1), 0)
+    missed = np.maximum(1 - broad_total / total, 0)
     return Weighted(
         hidden=side_by_side([broad.hidden, local.hidden], n_cases),
         shares=parts / total[:, None],
         log_z=np.maximum(rough_log_z[:, 0] + np.log(total), bound),
-        standard_error=np.sqrt(variance + disagreement**2) / total,
+        standard_error=np.sqrt((variance + disagreement**2) / total**2 + (_UNSEEN * missed) ** 2),
         bound=bound,
-        effective_broad_runs=np.exp(2 * log_sum_exp(log_broad.T) - log_sum_exp(2 * log_broad.T)),
+        missed=missed,
     )
 
 
