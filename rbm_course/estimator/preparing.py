@@ -40,10 +40,18 @@ def new_stream(random_state: Any) -> FastStream:
     if isinstance(random_state, float):  # R passes every number as a float
         random_state = checks.count(random_state, "random_state", least=0)
     seed = check_random_state(random_state).randint(2**31 - 1, size=4)
-    is_worker = os.getpid() != _FIRST_PROCESS or multiprocessing.parent_process() is not None
-    if random_state is None and is_worker:  # forked workers all inherit NumPy's one global state
+    if random_state is None and _is_worker():  # forked workers all inherit NumPy's one global state
         return FastStream(None)
     return FastStream(seed)
+
+
+def is_unseeded_copy(stream: FastStream, random_state: Any) -> bool:
+    """Tell whether a worker was handed this stream, so that other workers would draw the same."""
+    return random_state is None and stream.process != os.getpid() and _is_worker()
+
+
+def _is_worker() -> bool:
+    return os.getpid() != _FIRST_PROCESS or multiprocessing.parent_process() is not None
 
 
 def untrained(cases: Cases, settings: Settings, stream: FastStream) -> Checkpoint:

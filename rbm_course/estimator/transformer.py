@@ -20,6 +20,7 @@ from rbm_course.estimator.history import Epoch, Monitor, history_table
 from rbm_course.estimator.inputs import float_dtype, later_table, training_table
 from rbm_course.estimator.kinds import units_for
 from rbm_course.estimator.preparing import (
+    is_unseeded_copy,
     new_stream,
     new_trainer,
     trainer_for_fit,
@@ -304,7 +305,8 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
             number, and the samples of each case are then next to each other.
         n_steps : int
             Draws are exact if a layer has at most 25 units. Otherwise chains anneal for so many
-            steps, or five times as many if need be, and are picked by their importance weights.
+            steps, or five times as many if need be. Shorter ones start at the model's modes, and
+            all are picked by their importance weights.
         seed : int, optional
             With it, the model's own random stream is left as it was.
         start : array of shape (n, p), optional
@@ -502,7 +504,7 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
     @property
     def _stream(self) -> FastStream:
         """The model's own random numbers, which go on from one call to the next."""
-        if self._saved_stream is None:
+        if self._saved_stream is None or is_unseeded_copy(self._saved_stream, self.random_state):
             self._saved_stream = new_stream(self.random_state)
         return self._saved_stream
 

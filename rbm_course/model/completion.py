@@ -156,7 +156,13 @@ def weighted_states_given(model: Model, n_runs: int, n_steps: int, stream: FastS
     """Weigh the states of a clamped model, with so many local runs for each case."""
     broad = anneal_each_case(model, n_runs // 4, n_steps, stream)
     n_starts = min(n_runs // 4, 256)
-    search = Search(n_modes=n_starts // 2, n_starts=n_starts, n_rounds=10)
+    search = Search(
+        n_modes=n_starts // 2,
+        n_starts=n_starts,
+        n_gibbs_steps=n_steps // 3,
+        n_rounds=10,
+        n_copies=n_starts,
+    )
     return weighted_states(model, broad, Effort(search, n_runs, 1 + n_steps // 12), stream)
 
 

@@ -37,25 +37,32 @@ class Modes(NamedTuple):
 
 
 class Search(NamedTuple):
-    """The size of a search, for each case: the modes kept, and the starts in each of its rounds."""
+    """The size of a search, for each case."""
 
-    n_modes: int
-    n_starts: int
-    n_rounds: int
+    n_modes: int  # that are kept
+    n_starts: int  # random ones, for the first round
+    n_gibbs_steps: int  # from each random start
+    n_rounds: int  # after the first
+    n_copies: int  # in each of those rounds
 
 
 def find_modes(model: Model, hints: Array, search: Search, stream: FastStream) -> Modes:
     """Return each case's best modes. `hints` (h, cases * n) are hidden states worth starting from.
 
-    The first round also starts from noise. Good modes tend to lie near one another, so each later
-    round starts from noisy copies of the best so far.
+    The first round also starts from noise, after Gibbs steps that shake it out of shallow modes.
+    Good modes tend to lie near one another, so later rounds start from noisy copies of the best.
     """
     n_cases = n_cases_of(model)
-    starts = side_by_side([hints, _random_starts(model, search.n_starts, stream)], n_cases)
+    hidden = _random_starts(model, search.n_starts, stream)
+    chains = for_runs(model, hidden.shape[1] // n_cases)
+    for _ in range(search.n_gibbs_steps):
+        hidden = chains.gibbs(hidden, stream).hidden
+
+    starts = side_by_side([hints, hidden], n_cases)
     modes = _best(model, climb(model, starts), search.n_modes)
     for _ in range(search.n_rounds):
         best_means = _hidden_means(model, modes)
-        copies = _noisy_copies(model, best_means, search.n_starts, stream)
+        copies = _noisy_copies(model, best_means, search.n_copies, stream)
         starts = side_by_side([best_means, copies], n_cases)
         modes = _best(model, climb(model, starts, _LATER_STEPS), search.n_modes)
     return modes

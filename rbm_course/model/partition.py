@@ -16,7 +16,7 @@ from rbm_course.streams import FastStream
 from rbm_course.support.checks import Array
 
 _N_STEPS = 10_000
-_PRECISE_MARGIN = 0.5
+_PRECISE_MARGIN = 0.75
 _NEGLIGIBLE = 6.0  # a mode whose bound is so many nats below log Z is not worth a new estimate
 
 
@@ -29,7 +29,7 @@ class Estimate(NamedTuple):
 
     @property
     def is_precise(self) -> bool:
-        """Whether the interval reaches at most half a nat from the value."""
+        """Whether the interval reaches at most 0.75 nats from the value."""
         return self.high - self.value <= _PRECISE_MARGIN
 
 

@@ -10,7 +10,7 @@ from rbm_course.model.weighing import Weighted, weighted_states_of_model
 from rbm_course.streams import FastStream
 from rbm_course.support.checks import Array
 
-_SPARE_RUNS = 400  # so that even one sample is a choice among many
+_SPARE_RUNS = 320  # so that even one sample is a choice among many
 _GOOD_ENOUGH = 0.15  # a standard error of log Z
 
 

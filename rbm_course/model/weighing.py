@@ -25,8 +25,9 @@ from rbm_course.support.threads import in_threads
 _CAP = 4  # a local run may count for as much as so many broad runs of equal weight
 _RUNS_A_BLOCK = 512
 _LOCAL_STEPS = 12  # more modes help far more than more steps
-_SEARCH = Search(n_modes=128, n_starts=300, n_rounds=24)
-_WIDER_SEARCH = Search(n_modes=512, n_starts=600, n_rounds=40)
+_SEARCH = Search(n_modes=128, n_starts=400, n_gibbs_steps=100, n_rounds=16, n_copies=300)
+_WIDER_SEARCH = Search(n_modes=512, n_starts=2400, n_gibbs_steps=120, n_rounds=32, n_copies=600)
+_FEWEST_EFFECTIVE = 0.1  # of the broad runs, before the search is widened
 _MOST_MISSED = 0.1  # of Z, by the broad runs, before the search is widened
 # Where the broad runs miss modes, nothing measures the small ones that the search left out too.
 # On models with a known answer, those held up to three times this fraction of what was missed.
@@ -59,14 +60,23 @@ class Weighted(NamedTuple):
 def weighted_states_of_model(
     model: Model, broad: Runs, n_local_runs: int, stream: FastStream, hints: Array | None = None
 ) -> Weighted:
-    """Weigh the states of a model that is not clamped. If the runs disagree, use more modes."""
-    effort = Effort(_SEARCH, n_local_runs, _LOCAL_STEPS)
-    weighted = weighted_states(model, broad, effort, stream, hints)
-    if weighted.missed[0] < _MOST_MISSED:
-        return weighted
-    best = weighted.hidden[:, evenly_picked(weighted.shares, _SEARCH.n_starts, stream.generator)]
-    hints = best if hints is None else np.hstack([hints, best])
-    effort = Effort(_WIDER_SEARCH, 2 * n_local_runs, _LOCAL_STEPS)
+    """Weigh the states of a model that is not clamped.
+
+    The search is widened if a few broad runs have most of the weight, or if they missed a mode.
+    """
+    shares = np.exp(broad.log_weights - log_sum_exp(broad.log_weights))
+    effective_runs = 1 / (shares**2).sum()
+    if effective_runs > _FEWEST_EFFECTIVE * len(shares):
+        effort = Effort(_SEARCH, n_local_runs, _LOCAL_STEPS)
+        weighted = weighted_states(model, broad, effort, stream, hints)
+        broad_error = np.sqrt(len(shares) * shares.var())
+        if weighted.missed[0] < _MOST_MISSED + 2 * broad_error:
+            return weighted
+        found = weighted.hidden[
+            :, evenly_picked(weighted.shares, _SEARCH.n_modes, stream.generator)
+        ]
+        hints = found if hints is None else np.hstack([hints, found])
+    effort = Effort(_WIDER_SEARCH, 3 * n_local_runs // 2, _LOCAL_STEPS)
     return weighted_states(model, broad, effort, stream, hints)
 
 
@@ -79,7 +89,7 @@ def weighted_states(
     """
     n_cases = n_cases_of(model)
     model = model.astype(np.float32)
-    ends = by_case(broad.hidden, n_cases)[:, : effort.search.n_starts]
+    ends = by_case(broad.hidden, n_cases)[:, : effort.search.n_copies]
     starts = ends.reshape(-1, model.n_hidden).T
     if hints is not None:
         starts = side_by_side([starts, hints.astype(np.float32)], n_cases)
@@ -120,7 +130,7 @@ def _weighed_together(broad: Runs, local: Runs, log_back: Array, bound: Array) -
     broad_total = broad_parts.sum(axis=1)
 
     cap = _CAP / n_broad
-    cut_off = np.maximum(local_parts - cap, 0).sum(axis=1)
+    cut_off = (local_parts - cap).clip(0, 4 * cap).sum(axis=1)  # one lucky run proves little
     local_parts = np.minimum(local_parts, cap)
     log_back_parts = log_back.reshape(n_cases, -1) - rough_log_z - np.log(n_local)
     broad_parts *= 1 - np.exp(np.minimum(np.log(cap) - log_back_parts, 0))

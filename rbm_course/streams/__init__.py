@@ -122,6 +122,7 @@ class FastStream(_NumPyStream):
             seed = checks.count(seed, "seed", least=0)
         self.generator = np.random.default_rng(seed)
         self.words = self.generator.integers(2**32, size=_FAST_WORDS, dtype=np.uint32)
+        self.process: int | None = os.getpid()  # the one that made it, or None for a copy
 
     def bernoulli(self, probabilities: Array) -> Array:
         sample = np.empty(probabilities.shape, probabilities.dtype, "F")
@@ -131,6 +132,7 @@ class FastStream(_NumPyStream):
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.generator = state["generator"]
         self.words = np.array(state["words"])  # joblib can hand over a read-only copy
+        self.process = None
 
 
 Rng = Stream | int | np.random.Generator | np.random.RandomState | None
