@@ -14,6 +14,7 @@ import rbm_course as ours
 from benchmarks import peers
 from benchmarks.racing import THREAD_COUNTS, Race, on_each_thread_count
 from rbm_course.deepnet import rbm_train
+from rbm_course.model.annealing import anneal
 from rbm_course.model.machine import Model
 from rbm_course.octave import a4_init, a4_main
 from rbm_course.samplers import PersistentCD, SimulatedAnnealing
@@ -133,10 +134,11 @@ def sampling(data):
         partial(peers.gibbs_chain, model.parameters, 100, np.geomspace(10, 1, 300).tolist()),
     )
     means = np.float32(data.mnist.mean(axis=0)).clip(0.01, 0.99)
+    start_bias = np.log(means / (1 - means))
     yield race(
         "AIS, 200 runs",
-        partial(ours.estimate_log_partition, rbm, data=means, seed=0, n_steps=300),
-        partial(peers.ais_log_weights, model.parameters, np.log(means / (1 - means)), 200, 300),
+        partial(anneal, model, start_bias, 200, 300, FastStream(0)),
+        partial(peers.ais_log_weights, model.parameters, start_bias, 200, 300),
     )
     weights = np.float64(rbm.components_[:18])
     yield race(

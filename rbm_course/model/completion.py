@@ -55,7 +55,7 @@ def fill_in(
     visible_bias, hidden_bias : arrays of shape (p,) and (h,), zero by default
     seed, n_steps : int
         The answer is exact if the hidden units or the unknown entries are few. Otherwise it is a
-        weighted mean over chains that anneal for so many steps.
+        weighted mean over chains that anneal for so many steps, or that start at a case's modes.
 
     Returns
     -------

@@ -95,7 +95,8 @@ def log_likelihood(
     data : array of shape (p, n), in 0..1
     visible_bias, hidden_bias : arrays of shape (p,) and (h,), zero by default
     log_z : float or Estimate
-        By default it is exact if a layer has at most 25 units, and otherwise estimated.
+        By default it is exact if a layer has at most 25 units, and otherwise estimated, with a
+        warning if it is uncertain. A fitted RBM keeps it until its weights change.
         A model of mostly unknown entries works out its own for each case that has a NaN.
 
     Returns
@@ -136,6 +137,8 @@ def estimate_log_partition(
 ) -> Estimate:
     """Estimate log Z by annealed importance sampling (Salakhutdinov and Murray 2008).
 
+    Such runs can all miss a narrow mode, so more runs start from the modes that a search finds.
+
     Parameters
     ----------
     rbm_w : array of shape (h, p), or a fitted RBM
@@ -149,7 +152,7 @@ def estimate_log_partition(
     n_steps : int, optional
         How many temperatures they pass through: 10,000, and then 40,000 if the runs disagree.
     device : None, "cuda", "mps" or "cpu"
-        Where they run, as for `RBM`.
+        Where the long runs are made, as for `RBM`. The work on modes stays on the CPU.
 
     Returns
     -------
@@ -203,10 +206,9 @@ def _log_likelihoods_of_ratings(model: Model, states: Array) -> Array:
 
 def _expected_free_energies(model: Model, states: Array) -> Array:
     """Return each case's free energy. A grey case gets the mean over images drawn from it."""
-    has_grey = model.visible_units.has_grey
-    if not has_grey(states):
+    if not model.visible_units.has_grey(states):
         return free_energies(model, states)
-    is_grey = np.array([has_grey(states[:, [case]]) for case in range(states.shape[1])])
+    is_grey = _grey_cells(model, states).any(axis=0)
     energies = np.empty(len(is_grey))
     energies[is_grey] = _mean_free_energy_of_draws(model, states[:, is_grey])
     if not is_grey.all():
@@ -214,15 +216,22 @@ def _expected_free_energies(model: Model, states: Array) -> Array:
     return energies
 
 
+def _grey_cells(model: Model, states: Array) -> Array:
+    """Mark the states that are only means: those are the ones that drawing changes."""
+    known = np.nan_to_num(states)
+    return model.visible_units.without_grey(known, FastStream(0)) != known
+
+
 def _mean_free_energy_of_draws(model: Model, grey: Array) -> Array:
     """Every case gets the same evenly spread uniforms, so none depends on its neighbours."""
     generator = np.random.default_rng(0)
     strata = generator.permuted(np.tile(np.arange(_GREY_DRAWS)[:, None], len(grey)), axis=0)
+    is_grey = _grey_cells(model, grey)
     stream = FastStream(0)
     mean_energy = np.zeros(grey.shape[1])
     mean_draw = np.zeros_like(grey)
     for uniforms in (strata + generator.random(len(grey))) / _GREY_DRAWS:
-        draw = np.where(np.isnan(grey), np.nan, uniforms[:, None] < grey)
+        draw = np.where(is_grey, uniforms[:, None] < grey, grey)
         mean_energy += free_energies(model, draw, stream, is_rough=True) / _GREY_DRAWS
         mean_draw += draw / _GREY_DRAWS
     # Correct, to first order, for ink that the draws have and the image lacks.

@@ -19,7 +19,7 @@ def hidden_samples(model: Model, n_samples: int, n_steps: int, stream: FastStrea
     if model.omits_unknown:
         raise ValueError(
             "Most entries were unknown when this RBM was fitted, so it never learnt what a whole "
-            "case looks like, and cannot make new ones. Use fill_in to predict unknown entries."
+            "case looks like, and cannot make new ones. Use fill_in, or sample(n, given=rows)."
         )
     if enumeration.can_enumerate(model):
         return enumeration.exact_hidden_samples(model, n_samples, stream)
