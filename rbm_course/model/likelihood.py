@@ -209,7 +209,7 @@ def _expected_free_energies(model: Model, states: Array) -> Array:
     if not model.visible_units.has_grey(states):
         return free_energies(model, states)
     is_grey = _grey_cells(model, states).any(axis=0)
-    energies = np.empty(len(is_grey))
+    energies = np.empty(states.shape[1])
     energies[is_grey] = _mean_free_energy_of_draws(model, states[:, is_grey])
     if not is_grey.all():
         energies[~is_grey] = free_energies(model, states[:, ~is_grey])
