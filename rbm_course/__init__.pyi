@@ -22,6 +22,7 @@ from .model.likelihood import free_energy as free_energy
 from .model.likelihood import log_likelihood as log_likelihood
 from .model.likelihood import log_partition as log_partition
 from .plots import melt as melt
+from .plots import plot_history as plot_history
 from .plots import plot_images as plot_images
 from .plots import plot_weights as plot_weights
 from .streams import set_seed as set_seed

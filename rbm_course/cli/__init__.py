@@ -16,6 +16,7 @@ from rbm_course import __version__
 
 COMMANDS = {
     "train": "train the R post's model and draw its weights",
+    "fit": "fit an RBM to a table or to images, fill in the gaps and draw samples",
     "compare": "run R and Python side by side on the same data and seed",
     "digits": "classify digits from RBM features and from raw pixels",
     "demo": "show a classroom demo, or save it as a page",

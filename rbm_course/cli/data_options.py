@@ -19,6 +19,7 @@ READER_OPTIONS = (
     "header",
 )
 DIRECTIONS = ["rows", "columns"]
+WORDS_OR_GAPS = re.compile("hold text|not a number|is empty or missing|were found. It starts with")
 
 
 def add_data_options(parser: argparse.ArgumentParser) -> None:
@@ -82,19 +83,32 @@ def corrected_command(typed: list[str], changes: Mapping[str, object]) -> str:
     return command_line(other_words, changes)
 
 
+def header_option(options: argparse.Namespace) -> bool | None:
+    """Return `--header` as the readers take it."""
+    return None if options.header is None else options.header == "yes"
+
+
 def _read_file(options: argparse.Namespace) -> Dataset:
     arguments = {name: getattr(options, name) for name in READER_OPTIONS}
-    if options.header is not None:
-        arguments["header"] = options.header == "yes"
+    arguments["header"] = header_option(options)
     try:
         return read_data(options.file, **arguments)
     except Refusal as refusal:
-        if not refusal.guesses:
-            raise
-        # The last line is a plain `train` command. The user's own command is more useful.
-        explanation, _, _ = str(refusal).rpartition("\n")
-        command = corrected_command(options.typed, refusal.guesses)
-        raise ValueError(f"{explanation}\n{command}") from None
+        lines = str(refusal).split("\n")
+        if refusal.guesses:
+            # The last line is a plain `train` command. The user's own command is more useful.
+            lines[-1] = corrected_command(options.typed, refusal.guesses)
+        if options.command == "train" and WORDS_OR_GAPS.search(str(refusal)):
+            # A command that makes `train` work stays on the last line.
+            place = len(lines) - 2 if refusal.guesses else len(lines)
+            lines.insert(place, _pointer_to_fit(options))
+        raise ValueError("\n".join(lines)) from None
+
+
+def _pointer_to_fit(options: argparse.Namespace) -> str:
+    kept = {"variable": options.variable, "header": options.header}
+    command = command_line(["fit", str(options.file)], kept)
+    return f"To learn from a table that has words or gaps as it is, run:\n{command}"
 
 
 def _image_shape(text: str) -> tuple[int, int]:

@@ -35,12 +35,12 @@ def read_cells(
     find_layout: LayoutFinder,
     header: bool | None,
     separator: str | None = None,
-    low_memory: bool = True,
+    as_written: bool = False,
 ) -> tuple["pd.DataFrame", Layout]:
     """Return the rows below the header that are not blank, and the file's layout.
 
     The frame's index holds the rows' numbers in the file, and its columns are 0, 1, 2...
-    With `low_memory`, a column that has both words and numbers may hold some of each type.
+    With `as_written`, every cell is text. Otherwise a column may hold both text and numbers.
     """
     file = io.TextIOWrapper(stream, "utf-8-sig", "backslashreplace")
     lines = file.readlines(SAMPLE_BYTES) + [file.readline() for _ in range(4)]
@@ -48,7 +48,7 @@ def read_cells(
     layout = find_layout(first_rows(lines, separator), separator, header)
 
     size = _measure(_at_first_row(file, layout), layout)
-    frame = _read_csv(_at_first_row(file, layout), layout, size, low_memory)
+    frame = _read_csv(_at_first_row(file, layout), layout, size, as_written)
     frame.index += layout.first_row.number
     for position in _text_columns(frame):
         frame[position] = _stripped(frame[position])
@@ -83,7 +83,7 @@ def _measure(file: TextIO, layout: Layout) -> tuple[int, int]:
 
 
 def _read_csv(
-    file: TextIO, layout: Layout, size: tuple[int, int], low_memory: bool
+    file: TextIO, layout: Layout, size: tuple[int, int], as_written: bool
 ) -> "pd.DataFrame":
     import pandas as pd
 
@@ -104,7 +104,7 @@ def _read_csv(
             skip_blank_lines=False,  # so that the rows keep their numbers
             keep_default_na=False,
             na_values=[""],
-            low_memory=low_memory,
+            dtype=object if as_written else None,
             **precision,
         )
     except pd.errors.ParserError as error:

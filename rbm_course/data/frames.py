@@ -1,22 +1,50 @@
-"""A table of words, numbers and gaps, read from a text file or a workbook into a DataFrame."""
+"""A table of words, numbers and gaps, read from a file into a DataFrame."""
 
+import io
 import re
 import unicodedata
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
+import numpy as np
+
 from rbm_course.data.cells import LOGICAL_VALUES, TOTAL, is_missing, to_number
+from rbm_course.data.choosing import choose_matrix
 from rbm_course.data.delimited import read_cells
 from rbm_course.data.excel import read_sheets
-from rbm_course.data.formats import Format, opened
+from rbm_course.data.formats import READERS, Format, opened
 from rbm_course.data.layout import layout_of_mixed_table
 from rbm_course.data.refusals import Refusal, naming_the_file, option
+from rbm_course.data.table import Table
 from rbm_course.support.files import PathLike
 
 if TYPE_CHECKING:
     import pandas as pd
 
 GROUPED_DIGITS = re.compile(r"[-+]?[1-9]\d{0,2}([,.\s]\d{3})+([,.]\d+)?")  # as in 1,234.5
+LEADING_ZERO = re.compile(r"0\d+")  # as in a postcode
+
+
+@dataclass
+class WrittenTable:
+    """A table's values, and how its file wrote them.
+
+    Attributes
+    ----------
+    frame : DataFrame
+        What `read_frame` returns.
+    cells : DataFrame
+        The text of each cell, or NaN if it is empty. Any row names are its first column.
+    header : list of str
+        The name that the file gives each column of `cells`. It is empty if there is no header.
+    decimal : "." or ","
+    """
+
+    frame: "pd.DataFrame"
+    cells: "pd.DataFrame"
+    header: list[str]
+    decimal: str
 
 
 def read_frame(
@@ -27,33 +55,60 @@ def read_frame(
     Parameters
     ----------
     path : path
-        Delimited text or `.xlsx`. Titles above the table and blank rows are passed over.
+        Delimited text or `.xlsx`, in which titles above the table and blank rows are passed over,
+        or a file that holds an R data frame or a matrix.
     variable : str, optional
-        Which sheet to read, if several hold a table.
+        Which sheet or variable to read, if several hold a table.
     header : bool, optional
         Whether the first row names the columns. It is asked for if that is not clear.
 
     Returns
     -------
     DataFrame
-        A column is numeric or logical if all its cells are, and is text otherwise. An empty
-        cell, or one such as NA, is NaN. A column without a name is called, say, "column 3".
-        Row names, as R and pandas write them, become the index.
+        A column is numeric or logical if all its cells are, and is text otherwise. A cell such
+        as 007 is text. An empty cell, or one such as NA, is NaN. A column without a name is
+        called, say, "column 3". Row names, as R and pandas write them, become the index.
     """
+    return read_written_table(path, variable, header).frame
+
+
+def read_written_table(path: PathLike, variable: str | None, header: bool | None) -> WrittenTable:
+    """Read a table as `read_frame` does, and keep the text of its cells too."""
     with naming_the_file(path), opened(Path(path).expanduser()) as (stream, file_format):
         if file_format is Format.TEXT:
             return _read_text(stream, header, separator=None)
         if file_format is Format.EXCEL:
             sheets = read_sheets(stream, lambda text: _read_text(text, header, separator=","))
             return _choose_sheet(sheets, variable)
-        raise Refusal("It is not delimited text or a workbook. Save the table as CSV or .xlsx.")
+        _, table = choose_matrix(READERS[file_format](stream), variable)
+        return _read_text(_as_csv(table), header=bool(table.names), separator=",")
 
 
-def _choose_sheet(sheets: "dict[str, pd.DataFrame | Refusal]", name: str | None) -> "pd.DataFrame":
+def _as_csv(table: Table) -> BinaryIO:
+    """Turn a matrix or an R data frame into CSV text, so that the rules for text apply to it."""
+    import pandas as pd
+
+    if table.values.ndim != 2:
+        raise Refusal("It is not a table. Save a matrix with one row for each case.")
+    columns = [table.column(position) for position in range(table.width)]
+    frame = pd.DataFrame(dict(enumerate(columns)), index=table.row_names or None)
+    text = frame.to_csv(
+        header=table.names or False,
+        index=bool(table.names and table.row_names),
+        na_rep="NA",
+        float_format=lambda number: np.format_float_positional(number, trim="-"),
+    )
+    return io.BytesIO(text.encode())
+
+
+def _choose_sheet(sheets: dict[str, WrittenTable | Refusal], name: str | None) -> WrittenTable:
     if not sheets:
         raise Refusal("No sheet holds a table. Save one with a header and a row for each case.")
     # A sheet with only one column, beside wider ones, holds notes.
-    tables = [key for key, one in sheets.items() if isinstance(one, Refusal) or one.shape[1] > 1]
+    tables = []
+    for key, one in sheets.items():
+        if isinstance(one, Refusal) or one.frame.shape[1] > 1:
+            tables.append(key)
     tables = tables or list(sheets)
     if name is None and len(tables) == 1:
         name = tables[0]
@@ -66,10 +121,10 @@ def _choose_sheet(sheets: "dict[str, pd.DataFrame | Refusal]", name: str | None)
     return sheet
 
 
-def _read_text(stream: BinaryIO, header: bool | None, separator: str | None) -> "pd.DataFrame":
+def _read_text(stream: BinaryIO, header: bool | None, separator: str | None) -> WrittenTable:
     import pandas as pd
 
-    cells, layout = read_cells(stream, layout_of_mixed_table, header, separator, low_memory=False)
+    cells, layout = read_cells(stream, layout_of_mixed_table, header, separator, as_written=True)
     names = layout.names or [""] * layout.width
     _refuse_rows_that_are_not_cases(cells, names)
     is_short = cells.iloc[:, -1].isna()
@@ -77,6 +132,7 @@ def _read_text(stream: BinaryIO, header: bool | None, separator: str | None) -> 
         raise Refusal(f"Row {is_short.idxmax()} has too few cells. Write NA for each missing one.")
 
     columns = {}
+    positions = []
     for position, name in enumerate(names):
         _refuse_thousands_separators(cells[position], layout.decimal)
         column = _typed(cells[position], layout.decimal)
@@ -85,12 +141,15 @@ def _read_text(stream: BinaryIO, header: bool | None, separator: str | None) -> 
         if name in columns:
             raise Refusal(f"Two columns are called {name!r}. Give each column its own name.")
         columns[name or f"column {position + 1}"] = column
+        positions.append(position)
     frame = pd.DataFrame(columns).reset_index(drop=True)
+    cells = cells[positions].set_axis(frame.columns, axis="columns").reset_index(drop=True)
+    written_names = [names[position] for position in positions] if layout.names else []
 
     has_corner = any(names) and frame.columns[0] not in names
     if has_corner and frame.iloc[:, 0].is_unique:
-        return frame.set_index(frame.columns[0]).rename_axis(None)
-    return frame
+        frame = frame.set_index(frame.columns[0]).rename_axis(None)
+    return WrittenTable(frame, cells, written_names, layout.decimal)
 
 
 def _refuse_rows_that_are_not_cases(cells: "pd.DataFrame", names: list[str]) -> None:
@@ -109,8 +168,6 @@ def _refuse_rows_that_are_not_cases(cells: "pd.DataFrame", names: list[str]) -> 
 
 def _refuse_thousands_separators(column: "pd.Series", decimal: str) -> None:
     """Refuse a column of numbers with cells such as 1,250, which can be read in two ways."""
-    if column.dtype.kind != "O":
-        return
     cells = [cell for cell in column.dropna().unique() if not is_missing(cell)]
     grouped = [cell for cell in cells if GROUPED_DIGITS.fullmatch(cell)]
     if any(to_number(cell) is None for cell in set(cells) - set(grouped)):
@@ -126,17 +183,15 @@ def _refuse_thousands_separators(column: "pd.Series", decimal: str) -> None:
 
 def _typed(column: "pd.Series", decimal: str) -> "pd.Series":
     """Return a column as logical values, whole numbers, other numbers or text."""
-    if column.dtype.kind == "O":
-        column = column.mask(column.map(is_missing))
-        cells = column.dropna().unique()
-        number_in = {cell: to_number(cell, decimal) for cell in cells}
-        if None in number_in.values():
-            # An accent can be stored in two ways, which must not make two categories.
-            return column.map({cell: unicodedata.normalize("NFC", cell) for cell in cells})
-        if len(cells) and all(cell.lower() in LOGICAL_VALUES for cell in cells):
-            return column.map({cell: bool(number) for cell, number in number_in.items()})
-        column = column.map(number_in).astype(float)
-    # A blank row makes pandas read whole numbers as floats, which must not change the result.
-    if column.dtype.kind == "f" and (column % 1 == 0).all() and column.abs().max() < 2**53:
-        return column.astype("int64")
-    return column
+    column = column.mask(column.map(is_missing))
+    cells = column.dropna().unique()
+    number_in = {cell: to_number(cell, decimal) for cell in cells}
+    if None in number_in.values() or any(map(LEADING_ZERO.fullmatch, cells)):
+        # An accent can be stored in two ways, which must not make two categories.
+        return column.map({cell: unicodedata.normalize("NFC", cell) for cell in cells})
+    if len(cells) and all(cell.lower() in LOGICAL_VALUES for cell in cells):
+        return column.map({cell: bool(number) for cell, number in number_in.items()})
+    numbers = column.map(number_in).astype(float)
+    if (numbers % 1 == 0).all() and numbers.abs().max() < 2**53:
+        return numbers.astype("int64")
+    return numbers

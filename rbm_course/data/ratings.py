@@ -12,7 +12,7 @@ N_SAMPLED_ROWS = 5000
 
 def refuse_ratings(table: Table, path: str, has_value_range: bool) -> None:
     """Refuse a table whose names or values are those of a list of ratings."""
-    columns = _found_by_names(table) or _found_by_values(table, has_value_range)
+    columns = named_roles(table.names) or _found_by_values(table, has_value_range)
     if columns:
         raise ratings_refusal(_code_to_read(table, path), columns)
 
@@ -29,15 +29,15 @@ def ratings_refusal(code_to_read: str, columns: tuple[int, ...] = (0, 1, 2)) -> 
     )
 
 
-def _found_by_names(table: Table) -> tuple[int, ...]:
+def named_roles(names: list[str]) -> tuple[int, ...]:
     """Return the columns of users, items and ratings, if exactly one is named for each role."""
     columns = []
     for role in ROLE_NAMES:
-        named = [index for index, name in enumerate(table.names) if re.match(role, name.lower())]
+        named = [index for index, name in enumerate(names) if re.match(role, name.lower())]
         if len(named) != 1:
             return ()
         columns += named
-    return tuple(columns) if table.width <= MOST_NAMED_COLUMNS else ()
+    return tuple(columns) if len(names) <= MOST_NAMED_COLUMNS else ()
 
 
 def _found_by_values(table: Table, has_value_range: bool) -> tuple[int, ...]:

@@ -1,5 +1,6 @@
 """Weight files that Python, R and Octave all open with the same values."""
 
+import csv
 import json
 import re
 from collections.abc import Mapping
@@ -13,11 +14,14 @@ from rbm_course.data.choosing import choose_matrix
 from rbm_course.data.columns import value_columns
 from rbm_course.data.deepnet_models import weights_variable
 from rbm_course.data.formats import read_variables
+from rbm_course.data.names import NamedWeights, Names, named_weights, real_names
 from rbm_course.data.refusals import Refusal, naming_the_file
 from rbm_course.data.table import Table, Variables
+from rbm_course.data.values import is_whole
 from rbm_course.model.fitted import Fitted
 from rbm_course.support import checks
 from rbm_course.support.files import PathLike, whole_file
+from rbm_course.support.formulas import as_text, from_text
 
 FORMAT_VERSION = 1
 SUFFIXES = (".npz", ".csv", ".rds", ".mat")
@@ -36,8 +40,9 @@ def save_weights(
     Parameters
     ----------
     path : path
-        Ends in `.npz`, `.csv` (no header), `.rds` (a matrix) or `.mat` (the variable `rbm_w`).
-    weights : array, shape (hidden, visible)
+        Ends in `.npz`, `.csv`, `.rds` (a matrix) or `.mat` (the variable `rbm_w`).
+    weights : array or DataFrame, shape (hidden, visible)
+        The names of a DataFrame's rows and columns are saved too.
     settings, seed : mapping and int, optional
         How the weights were trained. Only `.npz` keeps them, the settings as JSON.
     overwrite : bool
@@ -52,28 +57,67 @@ def save_weights(
     if matrix.ndim != 2 or matrix.size == 0:
         raise ValueError(f"weights has shape {matrix.shape}. Give a hidden x visible matrix.")
 
+    named = named_weights(matrix, weights)
+
     with whole_file(path, overwrite=overwrite) as draft:
         if suffix == ".npz":
-            _write_npz(draft, matrix, settings or {}, seed)
+            _write_npz(draft, named, settings or {}, seed)
         elif suffix == ".csv":
-            np.savetxt(draft, matrix, fmt="%.17e", delimiter=",")
+            _write_csv(draft, named)
         elif suffix == ".rds":
-            from rdata import write_rds
-
-            write_rds(draft, matrix)
+            _write_rds(draft, named)
         else:
             from scipy.io import savemat
 
-            savemat(draft, {"rbm_w": matrix}, appendmat=False)
+            savemat(draft, {"rbm_w": matrix, **_arrays_of_names(named)}, appendmat=False)
+
+
+def _arrays_of_names(weights: NamedWeights) -> dict[str, np.ndarray]:
+    sides = {"hidden_names": weights.hidden_names, "visible_names": weights.visible_names}
+    return {side: np.array(names, str) for side, names in sides.items() if names}
+
+
+def _write_csv(path: Path, weights: NamedWeights) -> None:
+    """Write bare numbers or, if there are names, what R's `write.csv` writes."""
+    matrix, hidden_names, visible_names = weights
+    n_hidden, n_visible = matrix.shape
+    # One name alone would be read back as a title, and the row numbers as weights.
+    if n_visible == 1 or not (hidden_names or visible_names):
+        np.savetxt(path, matrix, fmt="%.17e", delimiter=",")
+        return
+    row_names = hidden_names or range(1, n_hidden + 1)
+    column_names = visible_names or [f"V{number + 1}" for number in range(n_visible)]
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
+        writer.writerow(["", *map(as_text, column_names)])
+        for name, row in zip(row_names, matrix.tolist(), strict=True):
+            writer.writerow([as_text(name), *row])
+
+
+def _write_rds(path: Path, weights: NamedWeights) -> None:
+    from rdata import write_rds
+
+    def matrix_with_names(_: object, converter: Any) -> Any:
+        matrix = converter.convert_to_r_object(weights.matrix)
+        sides = (weights.hidden_names, weights.visible_names)
+        attributes: dict[str, Any] = {"dim": np.array(weights.matrix.shape, np.int32)}
+        if any(sides):
+            attributes["dimnames"] = [np.array(names, str) if names else None for names in sides]
+        matrix.attributes = converter.convert_to_r_attributes(attributes)
+        return matrix
+
+    # rdata asks for the R object of any type that it does not know.
+    write_rds(path, object(), constructor_dict={object: matrix_with_names})
 
 
 def _write_npz(
-    path: Path, matrix: np.ndarray, settings: Mapping[str, object], seed: int | None
+    path: Path, weights: NamedWeights, settings: Mapping[str, object], seed: int | None
 ) -> None:
     arrays: dict[str, Any] = {
         "settings": json.dumps(dict(settings), default=_for_json),
         "format_version": FORMAT_VERSION,
-        "weights": matrix,
+        "weights": weights.matrix,
+        **_arrays_of_names(weights),
     }
     if seed is not None:
         arrays["seed"] = seed if abs(seed) < 2**63 else str(seed)  # NumPy would pickle a huge int
@@ -85,27 +129,41 @@ def _for_json(value: object) -> object:
     return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
-def load_weights(path: PathLike, *, variable: str | None = None) -> np.ndarray:
+def load_weights(path: PathLike, *, variable: str | None = None, as_frame: bool = False) -> Any:
     """Read a weight matrix that `save_weights`, R, Octave or NumPy wrote.
 
     Parameters
     ----------
     path : path
-        A file in any format that `read_data` reads. Row and column names are left out.
+        A file in any format that `read_data` reads.
     variable : str, optional
         Which matrix to take, if the file holds several.
+    as_frame : bool
+        Return a DataFrame, with the names of the rows and columns if the file has any.
 
     Returns
     -------
-    ndarray, shape (hidden, visible)
+    ndarray or DataFrame, shape (hidden, visible)
         The matrix as it was saved: neither scaled nor transposed.
     """
+    matrix, hidden_names, visible_names = read_weights(path, variable)
+    if not as_frame:
+        return matrix
+    import pandas as pd
+
+    return pd.DataFrame(matrix, index=hidden_names, columns=visible_names)
+
+
+def read_weights(path: PathLike, variable: str | None = None) -> NamedWeights:
+    """Return what `load_weights` reads, with the names that the file gives its rows and columns."""
     with naming_the_file(path):
         variables = read_variables(path)
         _check_format_version(variables)
         is_ours = "format_version" in variables or "estimator_format_version" in variables
         if is_ours and variable is None:
             variable = "weights"
+        if variable is None and variables.keys() - {"hidden_names", "visible_names"} == {"rbm_w"}:
+            variable = "rbm_w"
         variable = variable or weights_variable(variables)  # of a deepnet model
         name, table = choose_matrix(variables, variable, _how_to_choose)
         if _header_is_weights(table):
@@ -113,7 +171,41 @@ def load_weights(path: PathLike, *, variable: str | None = None) -> np.ndarray:
         if table.values.ndim > 2:
             raise Refusal(f"It is {checks.size_of(table.values)}. Save a hidden x visible matrix.")
         table.values = np.atleast_2d(table.values)
-        return np.array(table.numbers(value_columns(table, [])), np.float64, order="F")
+        row_names = list(table.row_names)
+        columns = _weight_columns(table)
+        matrix = np.array(table.numbers(columns), np.float64, order="F")
+
+    if table.names and not table.names[0] and 0 not in columns:
+        row_names = [_without_point_zero(name) for name in table.column(0).tolist()]
+    column_names = [table.names[column] for column in columns] if table.names else []
+    n_hidden, n_visible = matrix.shape
+    hidden_names = _names(variables.get("hidden_names"), row_names, n_hidden)
+    visible_names = _names(variables.get("visible_names"), column_names, n_visible)
+    return NamedWeights(matrix, hidden_names, visible_names)
+
+
+def _weight_columns(table: Table) -> list[int]:
+    """Leave out row names and ids. A column with fractions holds weights, whatever its name."""
+    if not table.lines:  # an array keeps its row names apart
+        return list(range(table.width))
+    columns = set(value_columns(table, []))
+    for column in set(range(table.width)) - columns:
+        is_numeric = column not in table.text and table.has_numbers(column)
+        if is_numeric and not is_whole(table.values[:, column]):
+            columns.add(column)
+    return sorted(columns)
+
+
+def _without_point_zero(name: str | float) -> str:
+    return name if isinstance(name, str) else f"{name:.15g}"
+
+
+def _names(saved: Table | Refusal | None, in_table: list[str], n_units: int) -> Names | None:
+    """Return the names of one side, from a variable of their own or else from the table."""
+    names = [from_text(name) for name in in_table]
+    if isinstance(saved, Table) and saved.values.dtype.kind == "U":
+        names = [name.rstrip() for name in saved.values.ravel().tolist()]  # MATLAB pads them
+    return real_names(names) if len(names) == n_units else None
 
 
 def _check_format_version(variables: Variables) -> None:
@@ -132,6 +224,8 @@ def _header_is_weights(table: Table) -> bool:
 
     Weights can be any numbers, so only a plainly written count such as 0, 1, 2 is a header.
     """
+    if table.names and not table.names[0]:  # weights leave no corner empty
+        return False
     if table.header_doubt and len(table.names) < 3:
         raise Refusal("Row 1 could be weights or a header. Name the columns, such as a and b.")
     is_in_exponent_form = bool(table.names and re.fullmatch(r"-?\d\.\d+e\+00", table.names[0]))

@@ -4,9 +4,11 @@ An Axes for each facet would take seconds to draw. So one Axes, measured in poin
 left, holds a whole page: one image for all the facets, and a few collections of boxes and lines.
 """
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import cycle
 from math import sqrt
+from typing import Protocol
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -18,7 +20,7 @@ from matplotlib.markers import TICKDOWN, TICKLEFT
 from matplotlib.ticker import MaxNLocator
 
 from rbm_course.plots.figures import new_figure
-from rbm_course.plots.page import DPI, GAP, PADDING, STRIP, lay_out_page
+from rbm_course.plots.page import DPI, GAP, PADDING, STRIP, PageLayout, lay_out_page
 from rbm_course.plots.tiles import tile_images
 from rbm_course.support.checks import Array
 
@@ -52,6 +54,15 @@ def _ggplot_greys() -> ListedColormap:
 GREYS = _ggplot_greys()
 
 
+class Page(Protocol):
+    """What `draw_pages` can draw."""
+
+    layout: PageLayout
+
+    def draw(self, axes: Axes) -> None:
+        """Fill `axes`, which must have this page's size."""
+
+
 @dataclass
 class FacetPage:
     """One titled grid of facets, with a facet for each row of `weights` (hidden x visible)."""
@@ -62,6 +73,7 @@ class FacetPage:
     title: str
     limits: tuple[float, float]  # the values of white and black
     colorbar: bool = False
+    unit_names: Sequence[str] = ()  # by default the facets are numbered from 1
 
     def __post_init__(self) -> None:
         n_facets = len(self.weights)
@@ -69,29 +81,14 @@ class FacetPage:
 
     def draw(self, axes: Axes) -> None:
         """Fill `axes`, which must have this page's size."""
-        self._draw_panels(axes)
-        title_place = self.layout.corners[0] - [0, STRIP + 8.5]
-        _write(axes, title_place, self.title, "black", size=TITLE_SIZE)
+        numbers = [str(number + 1) for number in range(len(self.weights))]
+        draw_panels(axes, self.layout, self.unit_names or numbers, self.title)
         for axis in (X, Y):
             self._draw_grid_lines(axes, axis)
             self._draw_ticks(axes, axis)
         image = self._draw_images(axes)
-        width, height = self.layout.size
-        axes.set(xlim=(0, width), ylim=(height, 0))
-        axes.set_axis_off()
         if self.colorbar:
             self._draw_colorbar(axes, image)
-
-    def _draw_panels(self, axes: Axes) -> None:
-        """Draw each panel's background, and above it the strip with its number."""
-        corners = self.layout.corners
-        width, height = self.layout.panel_size
-        for box_height, color in [(height, PANEL_COLOR), (-STRIP, STRIP_COLOR)]:
-            box = np.array([[0, 0], [width, 0], [width, box_height], [0, box_height]])
-            axes.add_collection(PolyCollection(corners[:, None] + box, facecolor=color, snap=True))
-        strip_middle = np.array([width / 2, -5.4])
-        for number, corner in enumerate(corners, start=1):
-            _write(axes, corner + strip_middle, str(number), STRIP_TEXT_COLOR, align="center")
 
     def _draw_grid_lines(self, axes: Axes, axis: int) -> None:
         major = self._breaks(axis)
@@ -104,29 +101,9 @@ class FacetPage:
 
     def _draw_ticks(self, axes: Axes, axis: int) -> None:
         """Draw ticks and their numbers below the lowest panels, or beside the leftmost ones."""
-        layout = self.layout
-        if axis == X:
-            edge_corners = layout.corners[-layout.n_across :] + np.array([0, layout.panel_size[Y]])
-            marker = TICKDOWN
-            text_offset = [0, 11.35]
-            align = "center"
-        else:
-            edge_corners = layout.corners[:: layout.n_across]
-            marker = TICKLEFT
-            text_offset = [-4.95, 3.2]
-            align = "right"
         ticks = self._in_view(self._breaks(axis), axis)
-        places = self._places(edge_corners, ticks, axis)
-        axes.plot(
-            *places.T,
-            linestyle="",
-            marker=marker,
-            markersize=TICK_LENGTH,
-            markeredgewidth=LINE_WIDTH,
-            color=TICK_COLOR,
-        )
-        for place, tick in zip(places, cycle(ticks)):
-            _write(axes, place + text_offset, str(round(tick)), TICK_TEXT_COLOR, align=align)
+        places = self._places(edge_corners(self.layout, axis), ticks, axis)
+        draw_ticks(axes, places, cycle(str(round(tick)) for tick in ticks), axis)
 
     def _draw_images(self, axes: Axes) -> ScalarMappable:
         """Draw one mosaic. Its lines of NaN are stretched over the space between the images."""
@@ -177,14 +154,60 @@ class FacetPage:
         return (corners[:, None] + offsets).reshape(-1, 2)
 
 
-def _write(
+def draw_panels(axes: Axes, layout: PageLayout, names: Sequence[str], title: str) -> None:
+    """Start a page: its title, each panel's background, and above that the strip with its name."""
+    page_width, page_height = layout.size
+    axes.set(xlim=(0, page_width), ylim=(page_height, 0))
+    axes.set_axis_off()
+    corners = layout.corners
+    width, height = layout.panel_size
+    for box_height, color in [(height, PANEL_COLOR), (-STRIP, STRIP_COLOR)]:
+        box = np.array([[0, 0], [width, 0], [width, box_height], [0, box_height]])
+        axes.add_collection(PolyCollection(corners[:, None] + box, facecolor=color, snap=True))
+    strip_middle = np.array([width / 2, -5.4])
+    for name, corner in zip(names, corners, strict=True):
+        write(axes, corner + strip_middle, name, STRIP_TEXT_COLOR, align="center")
+    write(axes, corners[0] - [0, STRIP + 8.5], title, "black", size=TITLE_SIZE)
+
+
+def edge_corners(layout: PageLayout, axis: int) -> Array:
+    """Return where each axis starts: below the lowest panels, or beside the leftmost ones."""
+    if axis == X:
+        return layout.corners[-layout.n_across :] + np.array([0, layout.panel_size[Y]])
+    return layout.corners[:: layout.n_across]
+
+
+def draw_ticks(axes: Axes, places: Array, labels: Iterable[str], axis: int) -> None:
+    """Draw a tick and its label at each of the places (n, 2) on one axis."""
+    if axis == X:
+        marker = TICKDOWN
+        text_offset = [0, 11.35]
+        align = "center"
+    else:
+        marker = TICKLEFT
+        text_offset = [-4.95, 3.2]
+        align = "right"
+    axes.plot(
+        *places.T,
+        linestyle="",
+        marker=marker,
+        markersize=TICK_LENGTH,
+        markeredgewidth=LINE_WIDTH,
+        color=TICK_COLOR,
+    )
+    for place, label in zip(places, labels, strict=False):
+        write(axes, place + text_offset, label, TICK_TEXT_COLOR, align=align)
+
+
+def write(
     axes: Axes, place: Array, text: str, color: str, align: str = "left", size: float = FONT_SIZE
 ) -> None:
+    """Write text exactly as it is given, at a place on the page."""
     x, y = place
     axes.text(x, y, text, size=size, color=color, ha=align, in_layout=False, parse_math=False)
 
 
-def draw_pages(*pages: FacetPage) -> Figure:
+def draw_pages(*pages: Page) -> Figure:
     """Return a figure with the pages, which must be equally high, next to each other."""
     widths = [page.layout.size[X] for page in pages]
     inches = np.array([sum(widths), pages[0].layout.size[Y]]) / 72

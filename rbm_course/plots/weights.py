@@ -1,17 +1,16 @@
-"""The R post's picture of the weights."""
+"""The picture of the weights: images as in the R post, or bars for named columns."""
 
-import os
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from rbm_course import deepnet_checks
-from rbm_course.data import load_weights
+from rbm_course.data.names import NamedWeights, Names, pixel_positions
 from rbm_course.data.values import is_square
-from rbm_course.model.fitted import Fitted
+from rbm_course.plots.bars import BarPage
 from rbm_course.plots.facets import FacetPage, draw_pages
+from rbm_course.plots.sources import has_ratings, loaded, named, slopes_of_ratings
 from rbm_course.plots.tiles import image_shape
 from rbm_course.support import checks
 from rbm_course.support.checks import Array
@@ -21,28 +20,12 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MOST_FACETS = 10_000
+MOST_BARS = 50  # in one facet
 
 
 def weights_matrix(weights: Any) -> Array:
     """Return hidden x visible weights from anything that `plot_weights` takes."""
-    if isinstance(weights, str | os.PathLike):
-        weights = load_weights(weights)
-    elif deepnet_checks.is_model(weights):
-        weights, _, _ = deepnet_checks.model(weights)
-    elif isinstance(weights, Fitted):
-        weights = weights.model_.weights
-    elif {"Var1", "Var2", "value"} <= set(getattr(weights, "columns", ())):
-        weights = _unmelt(weights)
-    return checks.matrix(np.atleast_2d(checks.numbers(weights, "weights")), "weights")
-
-
-def _unmelt(long_form: "pd.DataFrame") -> "pd.DataFrame":
-    """Undo `melt`. Names keep the order in which they appear, since V10 would sort before V2."""
-    long_form = long_form.copy()
-    for key in long_form[["Var1", "Var2"]].select_dtypes(exclude="number"):
-        numbers, _ = long_form[key].factorize()
-        long_form[key] = numbers
-    return long_form.pivot(index="Var1", columns="Var2", values="value")
+    return named(loaded(weights)).matrix
 
 
 def melt(weights: ArrayLike | PathLike) -> "pd.DataFrame":
@@ -50,19 +33,28 @@ def melt(weights: ArrayLike | PathLike) -> "pd.DataFrame":
 
     Parameters
     ----------
-    weights : array, hidden x visible, the path of saved weights, or a fitted RBM
+    weights : array or DataFrame, hidden x visible, the path of saved weights, or a fitted RBM
 
     Returns
     -------
     DataFrame
-        A row for each weight, column by column: `Var1` is the hidden unit and `Var2` the pixel,
-        both counted from 1, and `value` is the weight.
+        A row for each weight, column by column: `Var1` is the hidden unit, `Var2` the visible
+        unit and `value` the weight. Units keep their names, or else are counted from 1.
     """
     import pandas as pd
 
-    matrix = weights_matrix(weights)
-    pixel, unit = np.divmod(np.arange(matrix.size), len(matrix))
-    return pd.DataFrame({"Var1": unit + 1, "Var2": pixel + 1, "value": matrix.flatten("F")})
+    matrix, hidden_names, visible_names = named(loaded(weights))
+    n_hidden, n_visible = matrix.shape
+    hidden = pd.Index(_names_or_numbers(hidden_names, n_hidden))
+    visible = pd.Index(_names_or_numbers(visible_names, n_visible))
+    column, row = np.divmod(np.arange(matrix.size), n_hidden)
+    return pd.DataFrame(
+        {"Var1": hidden[row], "Var2": visible[column], "value": matrix[row, column]}
+    )
+
+
+def _names_or_numbers(names: Names | None, n_units: int) -> Names:
+    return names or list(range(1, n_units + 1))
 
 
 def plot_weights(
@@ -77,9 +69,12 @@ def plot_weights(
 ) -> Figure:
     """Draw each hidden unit's weights as an image, as the R post's ggplot call does.
 
+    If the columns have names other than those of pixels, and no `shape` is given, each weight is
+    a labelled bar. A model of categorical ratings has one bar for each column.
+
     Parameters
     ----------
-    weights : array, hidden x visible, what `melt` makes of one, a fitted RBM, or a path
+    weights : array or DataFrame, hidden x visible, what `melt` makes, a fitted RBM, or a path
         The file holds weights or a saved RBM. At most 10,000 hidden units.
     shape : (height, width), optional
         Of one image, whose pixels run row by row. Needed unless the images are square.
@@ -90,7 +85,7 @@ def plot_weights(
     robust : bool
         Fit the scale to the middle 99% of the weights, so that a few cannot wash out the rest.
     colorbar : bool
-        Show the scale, which all facets share.
+        Show the scale of greys, which all facets share.
     title : str
 
     Returns
@@ -98,17 +93,44 @@ def plot_weights(
     Figure
         Jupyter shows it. Elsewhere, call its `show()` or `savefig(path)`.
     """
-    matrix = checks.finite(weights_matrix(weights), "weights")
-    n_hidden, n_pixels = matrix.shape
+    source = loaded(weights)
+    is_ratings = shape is None and has_ratings(source)
+    found = slopes_of_ratings(source) if is_ratings else named(source, by_column=shape is None)
+    matrix = checks.finite(found.matrix, "weights")
+    n_hidden = len(matrix)
     if n_hidden > MOST_FACETS:
         fix = f"A picture holds {MOST_FACETS}. Draw some of them, such as weights[:100]."
         raise ValueError(f"weights has {n_hidden} hidden units (rows). {fix}")
+    unit_names = [str(name) for name in _names_or_numbers(found.hidden_names, n_hidden)]
+
+    pixels = [] if is_ratings else pixel_positions(found.visible_names or [])
+    if found.visible_names and not pixels and shape is None:
+        meaning = "Change in weight from one rating to the next" if is_ratings else "Weight"
+        matrix, names, caption = _longest_bars(found, meaning)
+        limits = _limits(matrix, centered, robust)
+        return draw_pages(BarPage(matrix, unit_names, names, nrow, title, caption, limits))
+
+    if pixels and (shape is None or np.array_equal(np.prod(shape), len(pixels))):
+        matrix = matrix[:, pixels]
     hint = ""
     if n_hidden > 1 and is_square(n_hidden):
         hint = " Weights are hidden x visible: did you mean weights.T?"
-    shape = image_shape(n_pixels, shape, hint)
+    shape = image_shape(matrix.shape[1], shape, hint)
     limits = _limits(matrix, centered, robust)
-    return draw_pages(FacetPage(matrix, shape, nrow, title, limits, colorbar))
+    return draw_pages(FacetPage(matrix, shape, nrow, title, limits, colorbar, unit_names))
+
+
+def _longest_bars(weights: NamedWeights, meaning: str) -> tuple[Array, list[str], str]:
+    """Return the columns that there is room for, their names, and a caption that says which."""
+    matrix = weights.matrix
+    n_visible = matrix.shape[1]
+    names = _names_or_numbers(weights.visible_names, n_visible)
+    longest_first = np.argsort(-abs(matrix).max(axis=0), kind="stable")
+    shown = np.sort(longest_first[:MOST_BARS])
+    caption = meaning
+    if len(shown) < n_visible:
+        caption += f" (the {len(shown)} of {n_visible:,} names with the longest bars)"
+    return matrix[:, shown], [str(names[column]) for column in shown], caption
 
 
 def plot_weights_difference(

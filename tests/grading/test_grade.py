@@ -24,7 +24,8 @@ from rbm_course.cli import main
 from rbm_course.grading import archives, solution_files
 from rbm_course.grading.classes import marking, submissions
 from rbm_course.grading.classes.journal import Journal
-from rbm_course.grading.classes.spreadsheets import as_text, one_line
+from rbm_course.grading.classes.spreadsheets import one_line
+from rbm_course.support.formulas import as_text
 
 TRANSPOSED = solution(**{GRADIENT: "return v @ h.T / v.shape[1]"})
 

@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from rbm_course.grading.classes.entries import Entry, is_written, maximum_of
-from rbm_course.grading.classes.spreadsheets import as_text, one_line
+from rbm_course.grading.classes.spreadsheets import one_line
 from rbm_course.grading.classes.submissions import Submission
 from rbm_course.grading.classes.summary import summary
 from rbm_course.grading.report import rounded
 from rbm_course.grading.rubrics import Task
+from rbm_course.support.formulas import as_text
 
 
 @dataclass(repr=False)

@@ -4,10 +4,8 @@ import csv
 import io
 import re
 from pathlib import Path
-from typing import Any
 
 BOM = "\ufeff"
-FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")  # with their full-width forms
 Row = list[str]
 
 
@@ -58,13 +56,3 @@ def number_in(cell: str) -> float | None:
 
 def one_line(text: str) -> str:
     return "".join(letter if letter.isprintable() else " " for letter in text).strip()
-
-
-def as_text(cell: Any) -> Any:
-    """Put an apostrophe before a formula. Other text stays exact, to match a class list."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell
-
-
-def from_text(cell: str) -> str:
-    """Undo `as_text`."""
-    return cell[1:] if cell.startswith("'") and cell[1:].startswith(FORMULA_STARTS) else cell

@@ -20,10 +20,11 @@ from rbm_course.grading.classes.entries import (
 )
 from rbm_course.grading.classes.gradebook import Gradebook
 from rbm_course.grading.classes.journal import Journal, file_digest, refuse_if_locked
-from rbm_course.grading.classes.spreadsheets import Spreadsheet, from_text, number_in
+from rbm_course.grading.classes.spreadsheets import Spreadsheet, number_in
 from rbm_course.grading.classes.submissions import Submission
 from rbm_course.grading.report import rounded
 from rbm_course.support.files import whole_file
+from rbm_course.support.formulas import from_text
 
 Cells = dict[str, Any]  # one row, by its headers
 Value = TypeVar("Value")
