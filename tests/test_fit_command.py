@@ -39,7 +39,7 @@ def survey():
 
 
 def cells_of(path, separator=","):
-    with open(path, encoding="utf-8", newline="") as file:
+    with Path(path).open(encoding="utf-8", newline="") as file:
         return np.array(list(csv.reader(file, delimiter=separator)))
 
 
@@ -103,7 +103,7 @@ def test_a_fifth_is_held_out_up_to_a_thousand():
 
 def test_ratings_get_predictions_and_no_samples(capsys):
     rng = np.random.default_rng(0)
-    stars = np.where(rng.random((40, 8)) < 0.3, rng.integers(1, 6, (40, 8)), np.nan)
+    stars = np.where(rng.random((40, 8)) < 0.18, rng.integers(1, 6, (40, 8)), np.nan)
     pd.DataFrame(stars, columns=list("abcdefgh")).to_csv("t.csv")
     Path("o").mkdir()
     Path("o/samples.csv").touch()
@@ -122,6 +122,12 @@ def test_named_pixels_are_images_and_their_label_is_left_out():
     assert written() == ["history.png", "model.npz", "samples.png", "weights.png"]
     expected = RBM(2, n_iter=2, random_state=1).fit(pixels / 255)
     assert_allclose(RBM.load("o/model.npz").components_, expected.components_)
+
+
+def test_a_few_images_in_columns_are_not_taken_for_a_table(capsys):
+    images = Path(__file__).parent / "data/examples/r_write_csv_default_pxn.csv"
+    assert main(["fit", str(images), *QUICK]) == 1
+    assert capsys.readouterr().err.endswith("--cases columns\n")
 
 
 def test_a_matrix_of_measurements_is_a_table_once_its_direction_is_known(capsys):

@@ -42,7 +42,7 @@ def read_cells(
     The frame's index holds the rows' numbers in the file, and its columns are 0, 1, 2...
     With `as_written`, every cell is text. Otherwise a column may hold both text and numbers.
     """
-    file = io.TextIOWrapper(stream, "utf-8-sig", "backslashreplace")
+    file = io.TextIOWrapper(stream, "utf-8-sig", "strict" if as_written else "backslashreplace")
     lines = file.readlines(SAMPLE_BYTES) + [file.readline() for _ in range(4)]
     separator = separator or choose_separator(lines)
     layout = find_layout(first_rows(lines, separator), separator, header)

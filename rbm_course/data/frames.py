@@ -124,7 +124,12 @@ def _choose_sheet(sheets: dict[str, WrittenTable | Refusal], name: str | None) -
 def _read_text(stream: BinaryIO, header: bool | None, separator: str | None) -> WrittenTable:
     import pandas as pd
 
-    cells, layout = read_cells(stream, layout_of_mixed_table, header, separator, as_written=True)
+    try:
+        cells, layout = read_cells(
+            stream, layout_of_mixed_table, header, separator, as_written=True
+        )
+    except UnicodeDecodeError:
+        raise Refusal('It is not UTF-8 text. Save it as UTF-8 ("CSV UTF-8" in Excel).') from None
     names = layout.names or [""] * layout.width
     _refuse_rows_that_are_not_cases(cells, names)
     is_short = cells.iloc[:, -1].isna()

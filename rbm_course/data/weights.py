@@ -96,17 +96,22 @@ def _write_csv(path: Path, weights: NamedWeights) -> None:
 
 def _write_rds(path: Path, weights: NamedWeights) -> None:
     from rdata import write_rds
+    from rdata.conversion.to_r import build_r_object
+    from rdata.parser import RObjectType
+
+    sides = (weights.hidden_names, weights.visible_names)
+    if not any(sides):
+        write_rds(path, weights.matrix)
+        return
 
     def matrix_with_names(_: object, converter: Any) -> Any:
-        matrix = converter.convert_to_r_object(weights.matrix)
-        sides = (weights.hidden_names, weights.visible_names)
-        attributes: dict[str, Any] = {"dim": np.array(weights.matrix.shape, np.int32)}
-        if any(sides):
-            attributes["dimnames"] = [np.array(names, str) if names else None for names in sides]
-        matrix.attributes = converter.convert_to_r_attributes(attributes)
-        return matrix
+        dimnames = [np.array(names, str) if names else None for names in sides]
+        attributes = {"dim": np.array(weights.matrix.shape), "dimnames": dimnames}
+        r_attributes = converter.convert_to_r_attributes(attributes)
+        values = weights.matrix.ravel("F")
+        return build_r_object(RObjectType.REAL, value=values, attributes=r_attributes)
 
-    # rdata asks for the R object of any type that it does not know.
+    # rdata cannot write dimnames itself, but asks for the R object of a type that it does not know.
     write_rds(path, object(), constructor_dict={object: matrix_with_names})
 
 

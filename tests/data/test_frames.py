@@ -94,3 +94,14 @@ def test_workbook(tmp_path):
 def test_refusal_names_the_cause(text, message, write):
     with pytest.raises(ValueError, match=message):
         read_frame(write(text))
+
+
+def test_codes_keep_their_leading_zeros(write):
+    frame = read_frame(write("zip,n\n01234,0\n90210,0.5\n"))
+    assert frame.to_dict("list") == {"zip": ["01234", "90210"], "n": [0, 0.5]}
+
+
+def test_words_in_another_encoding_are_not_garbled(tmp_path):
+    (tmp_path / "a.csv").write_text("place,n\ncaf\u00e9,1\nbar,2\n", encoding="cp1252")
+    with pytest.raises(ValueError, match="Save it as UTF-8"):
+        read_frame(tmp_path / "a.csv")

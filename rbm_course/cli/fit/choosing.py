@@ -40,7 +40,7 @@ def holds_images(options: argparse.Namespace) -> bool:
     if is_for_table:
         return False
     if table.lines:
-        return _has_pixel_columns(table)
+        return _has_pixel_columns(table, options.cases)
     if table.values.ndim != 2 or _are_pixels(table.values):
         return True
     if options.cases is None and not table.names:
@@ -62,17 +62,27 @@ def _option_for_images(options: argparse.Namespace) -> str | None:
     return next((flag(name) for name in IMAGE_OPTIONS if getattr(options, name) is not None), None)
 
 
-def _has_pixel_columns(table: Table) -> bool:
-    """Say whether many columns have only a number for a name, and hold the values of pixels."""
+def _has_pixel_columns(table: Table, cases: str | None) -> bool:
+    """Say whether columns that have only a number for a name hold pixels, and may be images."""
+    names = table.names or [""] * table.width
     positions = []
-    for position, name in enumerate(table.names or [""] * table.width):
-        is_numbered = not name or NUMBERED.fullmatch(name) or PIXEL.fullmatch(name)
+    for position, name in enumerate(names):
         is_at_edge = position in (0, table.width - 1)  # where labels and row names are
-        if is_numbered and not is_at_edge and table.has_numbers(position):
+        if _is_numbered(name) and not is_at_edge and table.has_numbers(position):
             positions.append(position)
-    if len(positions) < FEWEST_PIXELS - 2 or any(position in table.text for position in positions):
+    if not positions or any(position in table.text for position in positions):
         return False
-    return _are_pixels(table.values[:, positions])
+    edges = [edge for edge in (0, table.width - 1) if names[edge] and edge not in table.text]
+    if np.isnan(table.values[:, edges]).any() or not _are_pixels(table.values[:, positions]):
+        return False
+    if len(positions) >= FEWEST_PIXELS - 2 or all(PIXEL.fullmatch(names[one]) for one in positions):
+        return True
+    # Each column may be an image, as in a matrix from R. The reader of images asks about that.
+    return cases is None and all(map(_is_numbered, names))
+
+
+def _is_numbered(name: str) -> bool:
+    return not name or bool(NUMBERED.fullmatch(name) or PIXEL.fullmatch(name))
 
 
 def _are_pixels(values: np.ndarray) -> bool:

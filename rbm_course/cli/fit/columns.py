@@ -88,7 +88,7 @@ def _refuse_list_of_ratings(frame: pd.DataFrame, options: argparse.Namespace) ->
 
 def _check(columns: Columns, options: argparse.Namespace) -> None:
     """Report every column that `RBM` refuses at once, with a command that leaves them out."""
-    problems = []
+    problems: list[str] = []
     refused: list[str] = []
     works = False
     while not works and len(problems) < MOST_PROBLEMS and columns.frame.shape[1]:
