@@ -40,7 +40,7 @@ def holds_images(options: argparse.Namespace) -> bool:
     if is_for_table:
         return False
     if table.lines:
-        return _has_pixel_columns(table, options.cases)
+        return _has_pixel_columns(table)
     if table.values.ndim != 2 or _are_pixels(table.values):
         return True
     if options.cases is None and not table.names:
@@ -62,7 +62,7 @@ def _option_for_images(options: argparse.Namespace) -> str | None:
     return next((flag(name) for name in IMAGE_OPTIONS if getattr(options, name) is not None), None)
 
 
-def _has_pixel_columns(table: Table, cases: str | None) -> bool:
+def _has_pixel_columns(table: Table) -> bool:
     """Say whether columns that have only a number for a name hold pixels, and may be images."""
     names = table.names or [""] * table.width
     positions = []
@@ -78,7 +78,7 @@ def _has_pixel_columns(table: Table, cases: str | None) -> bool:
     if len(positions) >= FEWEST_PIXELS - 2 or all(PIXEL.fullmatch(names[one]) for one in positions):
         return True
     # Each column may be an image, as in a matrix from R. The reader of images asks about that.
-    return cases is None and all(map(_is_numbered, names))
+    return all(map(_is_numbered, names))
 
 
 def _is_numbered(name: str) -> bool:
