@@ -8,17 +8,19 @@ import argparse
 import warnings
 from itertools import product
 from pathlib import Path
+from time import process_time
 from timeit import repeat
 
 import numpy as np
 from sklearn.base import clone
 from sklearn.neural_network import BernoulliRBM
+from threadpoolctl import threadpool_limits
 
 from benchmarks.accuracy import header, row
 from rbm_course import RBM
 
 N_HIDDEN = 100
-PASSES = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256]
+PASSES = [4, 8, 16, 32, 64, 128, 256]
 NEAR = 0.1  # scores so close count as equal
 
 
@@ -46,7 +48,9 @@ def held_out(model, parts):
 
 
 def seconds(model, X):
-    return min(repeat(lambda: model.fit(X), number=1, repeat=3))
+    """Return the least CPU time of two fits, on one thread."""
+    with threadpool_limits(1):
+        return min(repeat(lambda: model.fit(X), timer=process_time, number=1, repeat=2))
 
 
 def tuned_peers(parts):
@@ -54,34 +58,23 @@ def tuned_peers(parts):
     X = parts["train"]
     for rate, size in product((0.01, 0.03, 0.1), (10, 32, 100)):
         peer = BernoulliRBM(N_HIDDEN, learning_rate=rate, batch_size=size, random_state=0)
-        for n_iter in PASSES[3::2]:
+        for n_iter in PASSES:
             fitted = clone(peer).set_params(n_iter=n_iter).fit(X)
             yield held_out(fitted, parts), fitted
 
 
 def race(sets):
-    header("Data", "Its best score", "Its time", "Ours to that score", "Times sooner", "Defaults")
+    header("Data", "Its best score", "Its time", "Our score", "Our time", "Times sooner")
     for name, parts in sets.items():
-        X, tried = parts["train"], list(tuned_peers(parts))
+        X = parts["train"]
+        tried = list(tuned_peers(parts))
         best = max(score for score, _ in tried)
         theirs = min(seconds(peer, X) for score, peer in tried if score > best - NEAR)
-        times = []
-        for sampler, rate in product(("auto", "pcd"), ("auto", 0.1)):
-            ours = RBM(N_HIDDEN, sampler=sampler, learning_rate=rate, random_state=0)
-            for n_iter in PASSES:
-                if held_out(ours.set_params(n_iter=n_iter).fit(X), parts) > best - NEAR:
-                    times.append(seconds(ours, X))
-                    break
-        plain, ours = RBM(N_HIDDEN, random_state=0), min(times, default=np.nan)
-        whole = f"{seconds(plain, X):.1f} s to {held_out(plain, parts):.1f}"
-        row(
-            name,
-            f"{best:.1f}",
-            f"{theirs:.2f} s",
-            f"{ours:.3f} s",
-            f"**{theirs / ours:.1f}**",
-            whole,
-        )
+        model = RBM(N_HIDDEN, random_state=0)
+        ours = seconds(model, X)
+        score = held_out(model, parts)
+        cells = f"{best:.1f}", f"{theirs:.2f} s", f"{score:.1f}", f"{ours:.2f} s"
+        row(name, *cells, f"**{theirs / ours:.1f}**")
 
 
 def main():

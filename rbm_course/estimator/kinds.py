@@ -139,5 +139,5 @@ def _units(choice: Choice, table: Table) -> Units:
     elif choice.kind == Binary.name and not UNSCALED.holds(table.least, table.greatest):
         problem = suspicious.column_that_widens_the_range(table)
     if problem:
-        warnings.warn(problem, stacklevel=5)
+        warnings.warn(problem, stacklevel=6)
     return KINDS[choice.kind].for_data(table)

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from itertools import repeat
 from typing import TYPE_CHECKING, Any, Self
 
@@ -46,7 +46,7 @@ from rbm_course.streams import FastStream
 from rbm_course.support import checks
 from rbm_course.support.checks import Array
 from rbm_course.support.files import PathLike
-from rbm_course.support.progress import counting_from_one, progress, quietly
+from rbm_course.support.progress import counting_from_one, long_method, one_call, progress
 from rbm_course.support.scaling import Scaling
 
 if TYPE_CHECKING:
@@ -170,10 +170,11 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         self.callback = callback
         self.random_state = random_state
 
+    @long_method
     def fit(self, X: ArrayLike, y: Any = None, *, X_val: ArrayLike | None = None) -> Self:
         """Train from scratch on X (n, p). `X_val` (m, p) is only scored, for `history_`."""
         settings = checked_settings(self)
-        with self._undone_on_failure(), self._progress_as_set(), settings.backend.working():
+        with self._undone_on_failure(), settings.backend.working():
             cases = self._training_cases(X)
             validation = None
             if X_val is not None:
@@ -206,13 +207,14 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
             self._keep_checkpoint(trainer.checkpoint())
             self.n_iter_ = len(epochs)
             if epochs and (problem := monitor.diagnosis()):
-                warnings.warn(problem, ConvergenceWarning, stacklevel=2)
+                warnings.warn(problem, ConvergenceWarning, stacklevel=3)
         return self
 
+    @long_method
     def partial_fit(self, X: ArrayLike, y: Any = None) -> Self:
         """Train on for one pass over X (n, p), in order. The first call fixes the data's units."""
         settings = checked_settings(self)
-        with self._undone_on_failure(), self._progress_as_set(), settings.backend.working():
+        with self._undone_on_failure(), settings.backend.working():
             if hasattr(self, "components_"):
                 cases, _ = self._cases_and_model(X)
                 cases.units.check_for_training(cases.table)
@@ -258,7 +260,8 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         """Return the hidden probabilities, of shape (n, h), for X of shape (n, p)."""
         cases, model = self._cases_and_model(X)
         if cases.table.has_unknown:
-            hidden = cases.apply(completion.hidden_means, model)
+            with one_call(quiet=not self.verbose):
+                hidden = cases.apply(completion.hidden_means, model)
             return hidden.astype(model.weights.dtype)
         if cases.table.is_sparse and cases.units.keeps_zeros:  # so the zeros need not be visited
             states = cases.sparse_states(model.weights.dtype)
@@ -286,6 +289,7 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
             return values > np.mean(self.data_range_)
         return values
 
+    @long_method
     def sample(
         self,
         n_samples: int | None = None,
@@ -348,6 +352,7 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         """Return the mean of `log_likelihood(X)`, for X of shape (n, p). Higher is better."""
         return float(self.log_likelihood(X).mean())
 
+    @long_method
     def score_samples(self, X: ArrayLike) -> Array:
         """Return the pseudo-likelihoods (n,): sums over all pixels of log P(pixel | the others)."""
         cases, model = self._cases_and_model(X, must_be_complete=True)
@@ -358,29 +363,35 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         cases, model = self._cases_and_model(X, must_be_complete=True)
         return float(cases.apply(measures.reconstruction_errors, model).mean())
 
+    @long_method
     def free_energy(self, X: ArrayLike) -> Array:
         """Return each case's free energy, of shape (n,)."""
         cases, model = self._cases_and_model(X)
         return cases.apply(likelihood.free_energies, model)
 
+    @long_method
     def log_partition(self) -> float:
         """Return log Z exactly; see `rbm_course.log_partition`."""
         return likelihood.log_partition(self)
 
+    @long_method
     def estimate_log_partition(self, X: Any = None, **options: Any) -> likelihood.Estimate:
         """Estimate log Z; see `rbm_course.estimate_log_partition`. X has shape (n, p)."""
         data = None if X is None else self._cases(X)
         return likelihood.estimate_log_partition(self, data=data, **options)
 
+    @long_method
     def log_likelihood(self, X: ArrayLike, **options: Any) -> Array:
         """Return each case's log probability, of shape (n,); see `rbm_course.log_likelihood`."""
         return likelihood.log_likelihood(self, self._cases(X), **options)
 
+    @long_method
     def fill_in(self, X: ArrayLike, **options: Any) -> Any:
         """Replace each NaN in X (n, p) by its expected value; see `rbm_course.fill_in`."""
         filled = completion.fill_in(self, self._cases(X), **options).T
         return outputs.with_gaps_filled(X, filled, self._columns)
 
+    @long_method
     def level_probabilities(self, X: ArrayLike, column: Any, seed: int = 0) -> "pd.DataFrame":
         """Return the probability of each level of one column, given each row's other entries.
 
@@ -559,9 +570,6 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         self._keep_checkpoint(trainer.checkpoint())
         answer = self.callback(len(self._epochs), self)
         return isinstance(answer, bool | np.bool_) and bool(answer)
-
-    def _progress_as_set(self) -> AbstractContextManager[None]:
-        return quietly(not self.verbose)
 
     @contextmanager
     def _undone_on_failure(self) -> Iterator[None]:

@@ -48,8 +48,12 @@ def swaps(totals: Array, betas: Array, uniforms: Array) -> tuple[Array, Array]:
     which each pair of neighbours swapped.
     """
     n_ladders, n_temperatures = betas.shape
-    order = np.arange(totals.size)
-    swap_rates = np.zeros(n_temperatures - 1)
+    order = np.empty(totals.size, np.int64)
+    for chain in range(totals.size):
+        order[chain] = chain
+    swap_rates = np.empty(n_temperatures - 1)
+    for rung in range(n_temperatures - 1):
+        swap_rates[rung] = 0
     for ladder in range(n_ladders):
         for first in range(2):  # even pairs of neighbours, then odd ones
             for rung in range(first, n_temperatures - 1, 2):

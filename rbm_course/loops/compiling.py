@@ -1,9 +1,10 @@
 """Numba's `njit` with the package's options, and a disk cache whose faults cost only time."""
 
+import gc
 import sys
 import zlib
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,11 @@ import numba
 import numpy as np
 from numba.core.caching import FunctionCache
 
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy"}  # 1 / 0 is inf, as in R
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",  # 1 / 0 is inf, as in R
+    "no_cfunc_wrapper": True,  # no C code calls the loops, so there is less to compile
+}
 
 
 def njit(function: Callable[..., Any] | None = None, **options: Any) -> Any:
@@ -24,9 +29,22 @@ def njit(function: Callable[..., Any] | None = None, **options: Any) -> Any:
         loop = np.errstate(all="ignore")(function)
         loop.py_func = function
         return loop
+    loop._compiler.compile = _collector_paused()(loop._compiler.compile)
     with suppress(RuntimeError):  # no folder is writable, so each process compiles for itself
         loop._cache = _Cache(function)
     return loop
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Compiling makes many small objects, which Python's collector would check again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 class _Cache(FunctionCache):
@@ -62,4 +80,5 @@ def _checksum_of_sources() -> int:
 
 @cache
 def _announce_once() -> None:
-    print("Compiling the loops for this job: a few seconds, the first time only.", file=sys.stderr)
+    message = "Compiling the loops that this job needs: a few seconds. They are kept for next time."
+    print(message, file=sys.stderr)

@@ -15,6 +15,7 @@ from rbm_course.model.runs import Runs, for_runs, n_cases_of
 from rbm_course.model.units import Clamped
 from rbm_course.streams import FastStream
 from rbm_course.support.checks import Array
+from rbm_course.support.progress import progress
 from rbm_course.support.threads import in_threads
 
 
@@ -56,9 +57,11 @@ def anneal(
         for last_beta, beta in pairwise(betas):
             log_weights += (beta - last_beta) * step.goodness
             step = path.tempered_gibbs(step.hidden, stream, beta, shift)
+            advance(1)
         return Runs(backend.to_numpy(step.hidden), backend.to_numpy(log_weights))
 
-    blocks = in_threads(anneal_block, range(n_blocks))
+    with progress("Annealing", n_blocks * n_steps) as advance:
+        blocks = in_threads(anneal_block, range(n_blocks))
     hidden = np.hstack([block.hidden for block in blocks])
     log_weights = np.hstack([block.log_weights for block in blocks])
     return Runs(hidden, log_weights + _start_log_z(model, start_bias))

@@ -16,8 +16,10 @@ from rbm_course.model.weighing import Effort, Weighted, weighted_states
 from rbm_course.streams import FastStream
 from rbm_course.support import checks
 from rbm_course.support.checks import Array
-from rbm_course.support.threads import in_threads
+from rbm_course.support.progress import one_call, watched
+from rbm_course.support.threads import in_watched_threads
 
+_JOB = "Unknown entries"  # for progress bars
 _N_STEPS = 60
 # A sum is done exactly if it has at most so many terms.
 _MOST_SHARED_TERMS = 2**25  # over the hidden states, which all cases share
@@ -36,6 +38,7 @@ _LOG_TOTAL_ERROR = 0.15
 _N_ATTEMPTS = 3
 
 
+@one_call()
 def fill_in(
     rbm_w: Any,
     data: ArrayLike,
@@ -119,11 +122,11 @@ def completed(
         def sum_over_hidden_states(group: Array) -> None:
             store(group, exact_completion(model, model.visible_units.given(states[:, group])))
 
-        in_threads(sum_over_hidden_states, _groups(cases, _CASES_A_TASK))
+        in_watched_threads(_JOB, sum_over_hidden_states, _groups(cases, _CASES_A_TASK))
         return answer
 
     has_few = _has_few_unknown_states(model, is_unknown[:, cases])
-    for case in cases[has_few]:
+    for case in watched(_JOB, cases[has_few]):
         store(np.array([case]), _sum_over_unknown_states(model, states[:, case]))
 
     cases = cases[~has_few]
@@ -141,7 +144,7 @@ def completed(
     for _ in range(1 if is_rough else _N_ATTEMPTS):
         groups = groups_for(model, n_runs, cases)
         seeds = stream.generator.integers(2**32, size=(len(groups), 4))
-        in_threads(anneal_group, zip(groups, repeat(n_runs), seeds))
+        in_watched_threads(_JOB, anneal_group, zip(groups, repeat(n_runs), seeds))
         cases = np.flatnonzero(is_unsure)
         n_runs *= 4
     return answer

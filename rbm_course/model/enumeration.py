@@ -12,7 +12,8 @@ from rbm_course.model.runs import columns_at
 from rbm_course.model.units import Clamped
 from rbm_course.streams import FastStream
 from rbm_course.support.checks import Array
-from rbm_course.support.threads import in_threads
+from rbm_course.support.progress import watched
+from rbm_course.support.threads import in_watched_threads
 
 MOST_ENUMERATED_UNITS = 25
 _CHUNK_CELLS = 2**18
@@ -101,7 +102,7 @@ class _VisibleStates:
         def log_total(start: int) -> Array:
             return log_sum_exp(self.log_odds(start))
 
-        return np.array(in_threads(log_total, self.chunk_starts))
+        return np.array(in_watched_threads("Summing over all states", log_total, self.chunk_starts))
 
 
 def _is_visible_smaller(model: Model) -> bool:
@@ -130,7 +131,7 @@ def exact_hidden_samples(model: Model, n_samples: int, stream: FastStream) -> Ar
     layer = _states_of_smaller_layer(model)
     chunks, counts = np.unique(choose(layer.chunk_log_totals(), n_samples), return_counts=True)
     numbers = []
-    for chunk, count in zip(chunks, counts, strict=True):
+    for chunk, count in watched("Sampling", list(zip(chunks, counts, strict=True))):
         start = chunk * layer.chunk_size
         numbers.append(start + choose(layer.log_odds(start), count))
     states = layer.states(stream.generator.permutation(np.concatenate(numbers)))

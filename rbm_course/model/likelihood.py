@@ -21,11 +21,13 @@ from rbm_course.model.partition import Estimate
 from rbm_course.streams import FastStream
 from rbm_course.support import checks
 from rbm_course.support.checks import Array
+from rbm_course.support.progress import one_call
 
 _GREY_DRAWS = 32
 _N_HINTS = 100  # of the most probable cases, and as many others, where a search for modes starts
 
 
+@one_call()
 def free_energy(
     rbm_w: Any,
     visible_state: ArrayLike,
@@ -76,6 +78,7 @@ def log_partition(
     return partition.kept_log_z(rbm_w, model).value
 
 
+@one_call()
 def log_likelihood(
     rbm_w: Any,
     data: ArrayLike,
@@ -118,12 +121,13 @@ def log_likelihood(
                 "so the log-likelihood is just as uncertain, and is more likely too high than too "
                 "low. Call estimate_log_partition with a larger n_steps, and pass its result to "
                 "log_likelihood as log_z.",
-                stacklevel=2,
+                stacklevel=3,
             )
         log_z = estimate.value
     return -energies - log_z
 
 
+@one_call()
 def estimate_log_partition(
     rbm_w: Any,
     *,

@@ -9,6 +9,7 @@ from rbm_course.model.runs import evenly_picked, for_runs
 from rbm_course.model.weighing import Weighted, weighted_states_of_model
 from rbm_course.streams import FastStream
 from rbm_course.support.checks import Array
+from rbm_course.support.progress import watched
 
 _SPARE_RUNS = 320  # so that even one sample is a choice among many
 _GOOD_ENOUGH = 0.15  # a standard error of log Z
@@ -54,7 +55,8 @@ def hidden_samples_given(
 
     is_exact = completion.has_few_hidden_states(model)
     n_runs = n_samples + _SPARE_RUNS
-    for cases in completion.groups_for(model, n_runs, np.flatnonzero(is_unknown.any(axis=0))):
+    groups = completion.groups_for(model, n_runs, np.flatnonzero(is_unknown.any(axis=0)))
+    for cases in watched("Sampling", groups):
         clamped = model.visible_units.given(states[:, cases])
         if is_exact:
             hidden = enumeration.exact_hidden_samples_given(model, clamped, n_samples, stream)
@@ -97,7 +99,8 @@ def _picked(
     """Pick so many of each case's weighted states, in proportion to their shares."""
     hidden = weighted.hidden[:, evenly_picked(weighted.shares, n_samples, stream.generator)]
     model = for_runs(model, n_samples)
-    for _ in range(n_steps // 4):  # this separates the samples that were picked from one run
+    # These steps separate the samples that were picked from one run.
+    for _ in watched("Sampling", range(n_steps // 4)):
         hidden = model.gibbs(hidden, stream).hidden
     return hidden
 
@@ -105,6 +108,6 @@ def _picked(
 def hidden_after_gibbs(model: Model, visible: Array, n_steps: int, stream: FastStream) -> Array:
     """Return the hidden states (h, n) from which the last of `n_steps` Gibbs steps goes down."""
     hidden = model.sample_hidden(visible, stream)
-    for _ in range(n_steps - 1):
+    for _ in watched("Sampling", range(n_steps - 1)):
         hidden = model.gibbs(hidden, stream).hidden
     return hidden

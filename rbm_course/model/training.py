@@ -247,9 +247,19 @@ def imputed(model: Model, states: Array, data_means: Array, stream: Any) -> Arra
     is_unknown = backend.lib.isnan(states)
     if model.omits_unknown:
         return backend.lib.where(is_unknown, 0, states)
-    if backend is NUMBA and not is_unknown.any():  # on a GPU, asking would take longer than doing
+    if backend is not NUMBA:  # on a GPU, finding the cases with gaps takes longer than doing all
+        return _with_gibbs_guesses(model, states, data_means, stream)
+    has_gaps = is_unknown.any(axis=0)
+    if not has_gaps.any():
         return states
-    first_guess = backend.lib.where(is_unknown, data_means[:, None], states)
+    complete = states.copy("F")
+    complete[:, has_gaps] = _with_gibbs_guesses(model, states.T[has_gaps].T, data_means, stream)
+    return complete
+
+
+def _with_gibbs_guesses(model: Model, states: Array, data_means: Array, stream: Any) -> Array:
+    lib = backend_of(states).lib
+    first_guess = lib.where(lib.isnan(states), data_means[:, None], states)
     hidden = model.sample_hidden(first_guess, stream)
     clamped = model.given(states)
     for _ in range(_IMPUTING_STEPS):

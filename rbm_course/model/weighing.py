@@ -20,7 +20,7 @@ from rbm_course.model.modes import Modes, Search, find_modes
 from rbm_course.model.runs import Runs, by_case, evenly_picked, n_cases_of, side_by_side
 from rbm_course.streams import FastStream
 from rbm_course.support.checks import Array
-from rbm_course.support.threads import in_threads
+from rbm_course.support.threads import in_watched_threads
 
 _CAP = 4  # a local run may count for as much as so many broad runs of equal weight
 _RUNS_A_BLOCK = 512
@@ -107,7 +107,8 @@ def _local_runs(model: Model, modes: Modes, effort: Effort, stream: FastStream) 
     def anneal_block(seed: Array) -> Runs:
         return anneal_from_modes(model, modes, block_size, effort.n_steps, FastStream(seed))
 
-    blocks = in_threads(anneal_block, stream.generator.integers(2**32, size=(n_blocks, 4)))
+    seeds = stream.generator.integers(2**32, size=(n_blocks, 4))
+    blocks = in_watched_threads("Annealing from modes", anneal_block, seeds)
     n_cases = n_cases_of(model)
     hidden = side_by_side([block.hidden for block in blocks], n_cases)
     log_weights = np.hstack([block.log_weights.reshape(n_cases, -1) for block in blocks])

@@ -11,15 +11,27 @@ A job that may be long reports its work like this, and need not know whether any
 import multiprocessing
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import wraps
+from typing import Any, NamedTuple, TypeVar, cast
 
+Item = TypeVar("Item")
+Method = TypeVar("Method", bound=Callable[..., Any])
 Advance = Callable[[int], object]  # reports that so many more units of the work are done
 
-_DELAY = 1.0  # seconds; a job that ends sooner shows no bar
+_DELAY = 1.5  # seconds; a call that ends sooner shows no bar
 _PERCENT_AND_TIMES = "{l_bar}{bar}| [{elapsed}<{remaining}]"
-_is_quiet: ContextVar[bool] = ContextVar("is_quiet", default=False)
+
+
+class _Call(NamedTuple):
+    start_time: float
+    is_quiet: bool
+
+
+_current_call: ContextVar[_Call | None] = ContextVar("current_call", default=None)
 
 
 @contextmanager
@@ -28,7 +40,8 @@ def progress(description: str, total: int, hide: bool = False) -> Iterator[Advan
 
     Any thread may call the function that this yields. Jobs inside this one show no bars.
     """
-    if hide or _is_quiet.get() or not _someone_is_watching():
+    call = _current_call.get() or _Call(time.monotonic(), is_quiet=False)
+    if hide or call.is_quiet or not _someone_is_watching():
         yield no_progress
         return
     from tqdm import tqdm
@@ -36,12 +49,12 @@ def progress(description: str, total: int, hide: bool = False) -> Iterator[Advan
     bar = tqdm(
         desc=description,
         total=total,
-        delay=_DELAY,
+        delay=max(call.start_time + _DELAY - time.monotonic(), 0),
         leave=False,
         miniters=1,  # some units of work take much longer than others
         bar_format=_PERCENT_AND_TIMES,
     )
-    with bar, quietly():
+    with bar, one_call(quiet=True):
         yield bar.update
 
 
@@ -49,14 +62,34 @@ def no_progress(amount: int) -> None:
     """Stand in for the function that `progress` yields."""
 
 
+def watched(description: str, items: Collection[Item]) -> Iterator[Item]:
+    """Yield the items, as a job whose progress is the number that have been dealt with."""
+    with progress(description, len(items)) as advance:
+        for item in items:
+            yield item
+            advance(1)
+
+
 @contextmanager
-def quietly(is_quiet: bool = True) -> Iterator[None]:
-    """Hide the bars of `progress` inside this block, if `is_quiet`."""
-    token = _is_quiet.set(is_quiet or _is_quiet.get())
+def one_call(quiet: bool = False) -> Iterator[None]:
+    """Mark a block or function as one wait, so that many short jobs in it show their bars too."""
+    outer = _current_call.get() or _Call(time.monotonic(), quiet)
+    token = _current_call.set(_Call(outer.start_time, quiet or outer.is_quiet))
     try:
         yield
     finally:
-        _is_quiet.reset(token)
+        _current_call.reset(token)
+
+
+def long_method(method: Method) -> Method:
+    """Make a method `one_call`, which is quiet if its estimator's `verbose` is False."""
+
+    @wraps(method)
+    def call(estimator: Any, *arguments: Any, **options: Any) -> Any:
+        with one_call(quiet=not estimator.verbose):
+            return method(estimator, *arguments, **options)
+
+    return cast(Method, call)
 
 
 def counting_from_one(total: int, unit: str, quiet: bool) -> Iterable[int]:

@@ -7,10 +7,27 @@ from typing import Any, TypeVar
 
 import numba
 
+from rbm_course.support.progress import progress
+
 Result = TypeVar("Result")
 N_THREADS: int = vars(numba.config)["NUMBA_NUM_THREADS"]
 MANY_CELLS = 4_000_000  # from here on, starting threads costs little beside the work
 _NAME = "rbm_course"
+
+
+def in_watched_threads(
+    description: str, function: Callable[[Any], Result], items: Iterable[Any]
+) -> list[Result]:
+    """Do as `in_threads` does, with a progress bar that counts the items."""
+    items = list(items)
+    with progress(description, len(items)) as advance:
+
+        def counted(item: Any) -> Result:
+            result = function(item)
+            advance(1)
+            return result
+
+        return in_threads(counted, items)
 
 
 def in_threads(function: Callable[[Any], Result], items: Iterable[Any]) -> list[Result]:
