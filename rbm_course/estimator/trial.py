@@ -166,7 +166,8 @@ def _doubt(distance: float, expected_distance: float, gap: float) -> float:
 def peak(distances: list[float], scores: list[float]) -> float:
     """Return the distance at the top of a parabola through the best score and its neighbours.
 
-    If the last score is the best, the top may lie beyond it.
+    The top may lie beyond the last distance. Gains die away more slowly than a parabola's do, so
+    the answer is then twice as far beyond, on a log scale.
     """
     if max(scores) - min(scores) < _SMALL_CHANGE:  # as with XOR, learning may be slow to begin
         return math.inf
@@ -178,5 +179,7 @@ def peak(distances: list[float], scores: list[float]) -> float:
     curvature, slope, _ = np.polyfit(np.log(distances[near]), scores[near], 2)
     if curvature >= 0:  # the gains are not slowing down
         return math.inf
+    log_top = -slope / (2 * curvature)
+    overshoot = max(log_top - math.log(distances[-1]), 0)
     with np.errstate(over="ignore"):
-        return float(np.exp(-slope / (2 * curvature)))
+        return float(np.exp(log_top + overshoot))

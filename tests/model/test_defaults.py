@@ -47,9 +47,9 @@ def test_a_small_survey_beats_independent_bits(n_cases):
 
 def test_the_peak_may_lie_between_or_beyond_the_trials_distances():
     distances = [1, 2, 4, 8]
-    for top in 3, 20:
+    for top, answer in (3, 3), (16, 32):
         scores = [-(np.log(distance / top) ** 2) for distance in distances]
-        assert peak(distances, scores) == pytest.approx(top)
+        assert peak(distances, scores) == pytest.approx(answer)
     assert peak(distances, [0, 1, 3, 6]) == np.inf
     assert peak(distances, [0, 0.01, 0, 0]) == np.inf
     assert peak(distances, [3, 2, 1, 0]) == 1
