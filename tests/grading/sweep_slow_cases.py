@@ -27,7 +27,12 @@ def test_default_inputs_show_the_number_of_steps(marked, tmp_path, seed):
     (tmp_path / "stack.py").write_text(STACK)
     for steps, score in [("n_steps", 2), ("1", 0), ("n_steps + 1", 0)]:
         text = "import numpy as np\n" + STACK.replace("range(n_steps)", f"range({steps})")
-        assert marked(with_own_generator(text), tmp_path / "stack.py", seed=seed).score == score
+        assert (
+            marked(
+                with_own_generator(text), tmp_path / "stack.py", seed=seed, marks_only=True
+            ).score
+            == score
+        )
 
 
 def test_right_loops_that_numba_cannot_compile_earn_the_marks_for_loops(marked):

@@ -5,20 +5,20 @@ import sys
 from collections.abc import Iterator
 from functools import cache
 from types import FrameType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from rbm_course.grading.child.probes import Probe, Trial, copied, is_random
+from rbm_course.grading.child.probes import MANY_DRAWS, Probe, Trial, copied, is_random
 from rbm_course.grading.child.seeding import seed_everything
 from rbm_course.grading.judge import agree
-from rbm_course.grading.rubrics import Size, Task
+from rbm_course.grading.rubrics import Function, Size, Task
 from rbm_course.grading.rubrics.inputs import RANDOM_SIZES, SIZES, sizes
 
 LARGE = 1000  # weights that are scaled by this make exp overflow
 CALLERS_SIZE = Size(4, 3, 2)
 SPARE_SIZES = sizes("12x12x6 12x11x6")  # in larger models a chain takes longer to settle
-TRIES_AT_EACH_SIZE = 3
+TRIES_AT_EACH_SIZE = 2
 
 
 @cache
@@ -102,51 +102,74 @@ def kind_of(value: Any) -> Any:
 # Arguments whose effect the usual probes do not show
 
 
+class Misuse(NamedTuple):
+    """A way to misuse one argument."""
+
+    place: int  # among the arguments
+    change: int | None  # what is added to it, or None if another value is used in its place
+
+
 def probes_for_hidden_effects(task: Task, seed: int, probes: list[Probe]) -> list[Probe]:
     """Return more probes, so that a random function cannot pass if it misuses an argument.
 
     For example, a small chain forgets its start at once, so one step looks the same as two.
     """
     added: list[Probe] = []
-    for place, argument in enumerate(probes[0].arguments):
-        # A whole number is probably a count, which can be too small or too great by one.
-        changes = [-1, +1] if isinstance(argument, int) else [None]
-        for change in changes:
-            if any(shows_effect(probe, place, change, seed) for probe in [*probes, *added]):
-                continue
-            for spare in spare_probes(task, seed):
-                if shows_effect(spare, place, change, seed):
-                    added.append(spare)
-                    break
+    for misuse in misuses_of(probes[0].arguments):
+        if any(shows(misuse, probe, seed) for probe in [*probes, *added]):
+            continue
+        for spare in spare_probes(task, misuse, seed):
+            if shows(misuse, spare, seed):
+                added.append(spare)
+                break
     return added
 
 
-def spare_probes(task: Task, seed: int) -> Iterator[Probe]:
+def misuses_of(arguments: list[Any]) -> Iterator[Misuse]:
+    for place, argument in enumerate(arguments):
+        if isinstance(argument, int):  # probably a count, which can be wrong by one
+            yield Misuse(place, -1)
+            yield Misuse(place, +1)
+        else:
+            yield Misuse(place, None)
+
+
+def misusing(misuse: Misuse, probe: Probe, seed: int) -> Function:
+    """Return the right function, made to misuse one of this probe's arguments."""
+    arguments = list(probe.arguments)
+    if misuse.change is None:
+        arguments[misuse.place] = probe.task.arguments(seed + 100, probe.size)[misuse.place]
+    elif arguments[misuse.place] + misuse.change >= 1:
+        arguments[misuse.place] += misuse.change
+    return lambda *ignored: probe.task.right(*copied(arguments))
+
+
+def shows(misuse: Misuse, probe: Probe, seed: int) -> bool:
+    """Whether the probe clearly tells the right function from one with this misuse."""
+    right = probe.rights[0]
+    wrong = Trial(probe, misusing(misuse, probe, seed), right.can_enumerate, probe.draws)
+    if wrong.result.form != right.result.form:
+        return True
+    # If the difference shows in half the usual number of draws, chance will hardly ever hide it.
+    found = wrong.distribution._replace(draws=probe.draws // 2)
+    return not agree(found, right.distribution)
+
+
+def spare_probes(task: Task, misuse: Misuse, seed: int) -> Iterator[Probe]:
+    """Yield large probes. Each has a weighted sum of the result that the misuse changes most."""
     for size in SPARE_SIZES:
         for attempt in range(TRIES_AT_EACH_SIZE):
             arguments = task.arguments(seed + attempt, size)
-            yield Probe(task, size, arguments, needs_many_draws=True)
-
-
-def shows_effect(probe: Probe, place: int, change: int | None, seed: int) -> bool:
-    """Whether the probe clearly tells the right function from one that gets another argument.
-
-    `change` is added to the argument at `place`. With None, that argument is made afresh.
-    """
-    arguments = list(probe.arguments)
-    if change is None:
-        arguments[place] = probe.task.arguments(seed + 100, probe.size)[place]
-    elif arguments[place] + change >= 1:
-        arguments[place] += change
-    else:
-        return False
-
-    right = probe.rights[0]
-    changed = Trial(
-        probe, lambda *_: probe.task.right(*copied(arguments)), right.can_enumerate, probe.draws
-    )
-    if changed.result.form != right.result.form:
-        return True
-    # If the difference shows in half the usual number of draws, chance will hardly ever hide it.
-    found = changed.distribution._replace(draws=probe.draws // 2)
-    return not agree(found, right.distribution)
+            if misuse.change == +1 and task.parameters[misuse.place] not in task.inputs:
+                arguments[misuse.place] = 1  # it is a step count; one more shows most after one
+            probe = Probe(task, size, arguments)
+            wrong = misusing(misuse, probe, seed)
+            rights = np.array([probe.call(task.right).numbers for _ in range(MANY_DRAWS)])
+            wrongs = np.array([probe.call(wrong).numbers for _ in range(MANY_DRAWS)])
+            if rights.shape == wrongs.shape:
+                # This is Fisher's discriminant, for numbers that are taken to be independent.
+                variances = rights.var(axis=0) + wrongs.var(axis=0)
+                difference = wrongs.mean(axis=0) - rights.mean(axis=0)
+                weights = difference / (variances + 0.1 * variances.mean() + 1e-12)
+                probe.contrast = weights / max(np.abs(weights).sum(), 1e-12)
+                yield probe

@@ -82,7 +82,7 @@ class Probe:
     arguments: list[Any]
     is_large: bool = False  # its first argument has been scaled up, to show overflow
     caller: str = ""  # the later task that passes such arguments, if they were taken from one
-    needs_many_draws: bool = False
+    contrast: Array | None = None  # weights for one more number to compare: a sum of the result
 
     calls = 0  # of any function on any probe, by which the watchdog sees progress
 
@@ -96,7 +96,7 @@ class Probe:
         """How often a random function is called, if its results cannot be enumerated."""
         if self.size.is_tiny:
             return DRAWS_PER_UNIT * max(self.size)
-        if self.needs_many_draws or self.size.cases > 50:
+        if self.contrast is not None or self.size.cases > 50:
             return MANY_DRAWS  # shared random numbers show in the spread of a large batch's mean
         return FEW_DRAWS
 
@@ -166,9 +166,12 @@ class Trial:
 
     def row(self, result: Result) -> Array:
         """Return a result's numbers. If its form differs from call to call, they count as NaN."""
-        if result.form == self.result.form:
-            return result.numbers
-        return np.full_like(self.result.numbers, np.nan)
+        numbers = result.numbers
+        if result.form != self.result.form:
+            numbers = np.full_like(self.result.numbers, np.nan)
+        if self.probe.contrast is None or self.probe.contrast.shape != numbers.shape:
+            return numbers
+        return np.append(numbers, self.probe.contrast @ numbers)
 
     def is_like(self, other: "Trial") -> bool:
         if (
@@ -216,7 +219,7 @@ def trials_of(function: Function, probes: list[Probe]) -> list[Trial]:
     can_enumerate = is_enumerable(task) and draws_only_with_ours(function, task)
     trials = []
     for probe in probes:
-        if not can_enumerate or probe.needs_many_draws:
+        if not can_enumerate or probe.contrast is not None:
             trials.append(Trial(probe, function, can_enumerate=False, draws=probe.draws))
         elif probe.size.is_tiny:
             trials.append(Trial(probe, function, can_enumerate=True, draws=probe.draws))
