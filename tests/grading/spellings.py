@@ -273,17 +273,17 @@ GENERATE_SPELLINGS = {
         ("bias-broadcast", "x = model[0].T @ h\nx += model[1].reshape(1, -1)\nreturn sigmoid(x)"),
         ("not-for-arrays", "return 1 / (1 + math.exp(-model[0].T @ h - model[1][:, None]))"),
     ],
-    "gradients": [
-        ("wrong-count", GRADIENTS.format("data.shape[1]", "axis=1")),
-        ("wrong-axis", GRADIENTS.format("chains.shape[1]", "axis=0")),
-        (RIGHT, GRADIENTS.format("chains.shape[1]", "axis=1")),
-        ("wrong-shape", GRADIENTS.format("chains.shape[1]", "axis=1, keepdims=True")),
-    ],
     "gibbs_step": [
         (
             "hidden-not-sampled",
             "return s(visible_probabilities(model, hidden_probabilities(model, chains)))",
         ),
+    ],
+    "gradients": [
+        ("wrong-count", GRADIENTS.format("data.shape[1]", "axis=1")),
+        ("wrong-axis", GRADIENTS.format("chains.shape[1]", "axis=0")),
+        (RIGHT, GRADIENTS.format("chains.shape[1]", "axis=1")),
+        ("wrong-shape", GRADIENTS.format("chains.shape[1]", "axis=1, keepdims=True")),
     ],
     "train": [
         (RIGHT, TRAIN.format("moved = chains = gibbs_step(model, chains)")),

@@ -151,6 +151,7 @@ class TaskMarker:
                 right_shapes = [
                     result.form == probe.rights[0].result.form
                     for result, probe in zip(results, self.probes, strict=True)
+                    if not probe.is_large
                 ]
                 return Attempt(
                     self.verdict(FAIL, mistakes, detail), lent, trials, sum(right_shapes)

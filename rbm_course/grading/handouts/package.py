@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+from configparser import ConfigParser
 from importlib import metadata
 from pathlib import Path
 
@@ -41,6 +42,11 @@ def git_address() -> str | None:
 
 
 def dependencies() -> list[str]:
+    """Return the packages that this one needs. A clone need not have been installed."""
+    settings = ConfigParser()
+    settings.read(PACKAGE.parent / "setup.cfg", "utf-8")
+    if settings.get("metadata", "name", fallback="") == "rbm_course":
+        return settings["options"]["install_requires"].strip().splitlines()
     return [line for line in metadata.requires("rbm_course") or [] if "extra ==" not in line]
 
 
@@ -57,11 +63,16 @@ def package_files() -> dict[str, Path]:
     for path in paths:
         files[f"assignments/{path.parent.name}/{path.name}"] = path
 
-    installed = [file for file in metadata.files("rbm_course") or [] if file.name == "LICENSE"]
-    licence = Path(str(installed[0].locate())) if installed else PACKAGE.parent / "LICENSE"
-    if licence.is_file():
-        files["LICENSE"] = licence
+    for path in [PACKAGE.parent / "LICENSE", *installed_licences()]:
+        if path.is_file():
+            files.setdefault("LICENSE", path)
     return files
+
+
+def installed_licences() -> list[Path]:
+    installed = metadata.distributions(name="rbm_course")
+    files = [file for one in installed for file in one.files or [] if file.name == "LICENSE"]
+    return [Path(str(file.locate())) for file in files]
 
 
 def installable_zip() -> bytes:
