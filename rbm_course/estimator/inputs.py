@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.utils import check_array
-from sklearn.utils.validation import assert_all_finite, validate_data
+from sklearn.utils.validation import validate_data
 
 from rbm_course.data import Dataset
 from rbm_course.estimator.columns import (
@@ -105,12 +105,12 @@ def _as_frame(estimator: Any, X: Any, reset: bool) -> pd.DataFrame:
 
 def _finite_table(X: Any, columns: Sequence[Column]) -> Table:
     table = table_of(X)
+    if columns:
+        table = table._replace(column_names=[column.name for column in columns])
     if math.isinf(table.least) or math.isinf(table.greatest - table.least):
-        extremes = np.array([table.least, table.greatest])
-        assert_all_finite(extremes, input_name="X", estimator_name="RBM")
+        if cell := table.first_cell(np.isinf):
+            raise ValueError(f"{table.describe(cell)}. Correct it, or make it NaN for unknown.")
         raise ValueError(
             f"X runs from {table.least} to {table.greatest}, too wide a range. Scale it first."
         )
-    if columns:
-        return table._replace(column_names=[column.name for column in columns])
     return table

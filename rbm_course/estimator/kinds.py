@@ -65,8 +65,8 @@ def _refuse_empty_columns(table: Table, is_mixed: bool = False) -> None:
     shares_one_scale = not spans.size or np.median(spans) >= (table.greatest - table.least) / 2
     if is_mixed or not shares_one_scale:
         raise ValueError(
-            f"In X, {table.column_label(int(is_empty.argmax()))} has no known entry, and the other "
-            "columns do not share a scale from which to guess it. Drop the column."
+            f"In X, {table.column_label(int(is_empty.argmax()))} has no known entry, so there is "
+            "nothing to learn about it. Drop the column."
         )
 
 

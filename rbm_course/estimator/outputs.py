@@ -88,14 +88,17 @@ def unit_names(model: Model, columns: Sequence[Column]) -> list[str]:
     names = []
     for feature in features:
         column = columns[feature] if columns else Column(feature)
-        if n_units_of[feature] > 1 and column.levels:
-            names.append(f"{column.name} = {column.levels[n_named[feature]]}")
-        elif n_units_of[feature] > 1:
-            level = model.visible_units.of_feature(feature).range.low + n_named[feature]
-            names.append(f"{column.name} = {level:g}")
+        units = model.visible_units.of_feature(feature)
+        level = None
+        if n_units_of[feature] > 1:
+            number = n_named[feature]
+            level = column.levels[number] if column.levels else units.range.low + number
         elif column.levels and column.levels[-1] is not True:  # the unit is on for the last level
-            names.append(f"{column.name} = {column.levels[-1]}")
-        else:
-            names.append(str(column.name))
+            level = column.levels[-1]
+        elif units.is_on_or_off and units.range == (1, 2):
+            level = 2
+        if isinstance(level, float):
+            level = f"{level:g}"
+        names.append(str(column.name) if level is None else f"{column.name} = {level}")
         n_named[feature] += 1
     return names

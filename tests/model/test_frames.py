@@ -105,6 +105,10 @@ def test_visible_overrides_single_columns(tmp_path):
     assert rbm.fill_in([[3, np.nan, 4]])[0, 1] in (3, 10, 20)
 
 
+def test_a_constant_column_stays_constant():
+    assert set(untrained(TRAIN.assign(year=2020)).sample(50).year) == {2020}
+
+
 def test_missing_values_of_every_dtype_are_unknown():
     X = TRAIN.drop(columns="size").convert_dtypes()
     gaps = X.mask(np.random.default_rng(0).random(X.shape) < 0.2)
@@ -120,6 +124,7 @@ def test_missing_values_of_every_dtype_are_unknown():
         (np.random.default_rng(0).permutation(300), "as ids do"),
         (pd.date_range("2020-01-01", periods=300), "Turn them into numbers"),
         (["?", *map(str, np.arange(299) % 40)], r"as text, because of '\?'"),
+        (np.r_[np.inf, np.ones(299)], "is inf"),
         (np.nan, "no known entry"),
     ],
 )

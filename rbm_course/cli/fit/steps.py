@@ -112,7 +112,7 @@ def _fit_table(rbm: RBM, options: argparse.Namespace) -> Writers:
     if is_mostly_unknown:
         print("There are no samples: most cells are empty, so the model never saw a whole row.")
     else:
-        samples = _with_constants(rbm.sample(N_SAMPLES, seed=options.seed), frame, rbm)
+        samples = rbm.sample(N_SAMPLES, seed=options.seed)
         writers["samples.csv"] = partial(write_rows, rows=samples, table=table)
         pixels = samples.iloc[:, pixel_positions(list(samples))].select_dtypes("number")
         if pixels.shape[1] and is_square(pixels.shape[1]):
@@ -142,8 +142,6 @@ def _train_and_score(rbm: RBM, cases: pd.DataFrame | np.ndarray, seed: int) -> N
 def _filled(rbm: RBM, frame: pd.DataFrame, seed: int) -> pd.DataFrame:
     """Fill each gap. A yes-or-no column of numbers gets its likelier value, not a probability."""
     filled = rbm.fill_in(frame, seed=seed)
-    if not rbm.model_.omits_unknown:  # among ratings, a film may well have only one
-        filled = _with_constants(filled, frame, rbm)
     units = rbm.model_.visible_units
     for number, (name, kind) in enumerate(rbm.kinds_.items()):
         is_numeric = frame[name].dtype.kind in "iuf"
@@ -152,11 +150,3 @@ def _filled(rbm: RBM, frame: pd.DataFrame, seed: int) -> pd.DataFrame:
             if frame[name].dropna().isin([low, high]).all():
                 filled[name] = np.where(filled[name] > (low + high) / 2, high, low)
     return filled
-
-
-def _with_constants(rows: pd.DataFrame, frame: pd.DataFrame, rbm: RBM) -> pd.DataFrame:
-    """Give a column that has only one value that value, since a Gaussian unit always has noise."""
-    for name, kind in rbm.kinds_.items():
-        if kind == "gaussian" and frame[name].nunique() == 1:
-            rows[name] = frame[name].max()
-    return rows

@@ -21,15 +21,16 @@ _HOTTEST_VARIANCE = 4.0  # hot chains must reach modes that lie far outside the 
 class Gaussian(Units):
     """A state is `(value - centre) / spread`, and `variance` is that of its noise, which is learnt.
 
-    `decode` gives no value below `floor`, which is 0 for a feature that was never negative. Each
-    field has shape (features, 1). The log-normaliser includes the spread, so that densities are in
-    the data's own units.
+    `decode` keeps values between `floor` and `ceiling`, so that a feature that was never negative
+    stays so, and a constant one stays constant. Each field has shape (features, 1). The
+    log-normaliser includes the spread, so that densities are in the data's own units.
     """
 
     centre: Array
     spread: Array
     variance: Array
     floor: Array | float = -math.inf
+    ceiling: Array | float = math.inf
 
     name: ClassVar[str] = "gaussian"
     fewest_cases: ClassVar[int] = 10
@@ -67,14 +68,20 @@ class Gaussian(Units):
             variance[is_empty] = variance[~is_empty].mean()
         is_constant = variance <= (1e-12 * centre) ** 2
         spread = np.where(is_constant, 1, variance**0.5)
-        has_negatives = table.means(lambda values: values < 0)[:, None] > 0
-        has_negatives[is_empty] = has_negatives.any()
+
+        least, greatest = table.column_extremes()
+        floor = np.where(np.nan_to_num(least, nan=table.least) < 0, -np.inf, 0)
+        ceiling = np.full_like(floor, np.inf)
+        n_known = table.means(np.isfinite) * table.n_cases
+        stays_constant = (least == greatest) & (n_known.round() >= cls.fewest_cases)
+        floor[stays_constant] = ceiling[stays_constant] = least[stays_constant]
         return cls(
             Scaling(table.least, table.greatest),
             centre=centre,
             spread=spread,
             variance=np.ones_like(spread),
-            floor=np.where(has_negatives, -np.inf, 0),
+            floor=floor[:, None],
+            ceiling=ceiling[:, None],
         )
 
     def check(self, table: Table) -> None:
@@ -84,7 +91,7 @@ class Gaussian(Units):
         return ((values - self.centre) / self.spread).astype(values.dtype, copy=False)
 
     def decode(self, states: Array) -> Array:
-        return np.maximum(states * self.spread + self.centre, self.floor)
+        return np.clip(states * self.spread + self.centre, self.floor, self.ceiling)
 
     def at(self, beta: Any) -> Self:
         variance = 1 / (beta / self.variance + (1 - beta) / _HOTTEST_VARIANCE)
