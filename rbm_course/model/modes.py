@@ -82,8 +82,8 @@ def climb(model: Model, hidden: Array, n_steps: int = _FIRST_STEPS) -> Modes:
     visible_term = model.visible_units.log_normaliser_sums(visible_inputs)
     hidden_term = model.hidden_units.log_normaliser_sums(hidden_inputs)
     log_normalisers = visible_term + hidden_term
-    from_hidden = visible_inputs - model.visible_bias[:, None]
-    bounds = log_normalisers - (visible * from_hidden).sum(axis=0, dtype=float)
+    from_visible = hidden_inputs - model.hidden_bias[:, None]
+    bounds = log_normalisers - (hidden * from_visible).sum(axis=0, dtype=float)
     return Modes(
         visible_inputs,
         hidden_inputs,
