@@ -111,41 +111,50 @@ def completed(
         np.copyto(answer.visible, model.visible_probabilities(answer.hidden), where=is_unknown)
         return answer
 
-    def store(cases: Array, part: Completion) -> None:
-        answer.visible[:, cases] = part.visible
-        answer.hidden[:, cases] = part.hidden
-        answer.log_total[cases] = part.log_total
-
     cases = np.flatnonzero(is_unknown.any(axis=0))
     if has_few_hidden_states(model):
 
         def sum_over_hidden_states(group: Array) -> None:
-            store(group, exact_completion(model, model.visible_units.given(states[:, group])))
+            answer.store(
+                group, exact_completion(model, model.visible_units.given(states[:, group]))
+            )
 
         in_watched_threads(_JOB, sum_over_hidden_states, _groups(cases, _CASES_A_TASK))
         return answer
 
     has_few = _has_few_unknown_states(model, is_unknown[:, cases])
     for case in watched(_JOB, cases[has_few]):
-        store(np.array([case]), _sum_over_unknown_states(model, states[:, case]))
+        answer.store(np.array([case]), _sum_over_unknown_states(model, states[:, case]))
 
     cases = cases[~has_few]
-    stream = stream or FastStream(0)
+    if cases.size:
+        stream = stream or FastStream(0)
+        answer.store(cases, _anneal_until_sure(model, states[:, cases], n_steps, stream, is_rough))
+    return answer
+
+
+def _anneal_until_sure(
+    model: Model, states: Array, n_steps: int, stream: FastStream, is_rough: bool
+) -> Completion:
+    """Complete the cases (p, n) by annealing, and do the uncertain ones again with more runs."""
     n_runs = _RUN_BUDGET // sum(model.weights.shape)
     n_runs = _ROUGH_RUNS if is_rough else min(max(n_runs, _FEWEST_RUNS), _MOST_RUNS)
-    is_unsure = np.zeros(states.shape[1], bool)
+    n_cases = states.shape[1]
+    answer = Completion(
+        np.empty_like(states), np.empty((model.n_hidden, n_cases)), np.empty(n_cases)
+    )
+    is_unsure = np.ones(n_cases, bool)
 
     def anneal_group(task: tuple[Array, int, Array]) -> None:
         group, n_runs, seed = task
         given = model.given(states[:, group])
         part, is_unsure[group] = _annealed_completion(given, n_runs, n_steps, FastStream(seed))
-        store(group, part)
+        answer.store(group, part)
 
     for _ in range(1 if is_rough else _N_ATTEMPTS):
-        groups = groups_for(model, n_runs, cases)
+        groups = groups_for(model, n_runs, np.flatnonzero(is_unsure))
         seeds = stream.generator.integers(2**32, size=(len(groups), 4))
         in_watched_threads(_JOB, anneal_group, zip(groups, repeat(n_runs), seeds))
-        cases = np.flatnonzero(is_unsure)
         n_runs *= 4
     return answer
 

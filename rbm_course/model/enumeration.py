@@ -30,6 +30,12 @@ class Completion(NamedTuple):
     hidden: Array
     log_total: Array
 
+    def store(self, cases: Array, part: "Completion") -> None:
+        """Put in the answers for the cases with these numbers."""
+        self.visible[:, cases] = part.visible
+        self.hidden[:, cases] = part.hidden
+        self.log_total[cases] = part.log_total
+
     def joined(self, other: "Completion") -> "Completion":
         """Combine the answers that come from two separate sets of states."""
         log_total = np.logaddexp(self.log_total, other.log_total)

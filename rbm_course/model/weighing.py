@@ -30,7 +30,7 @@ _WIDER_SEARCH = Search(n_modes=512, n_starts=2400, n_gibbs_steps=120, n_rounds=3
 _FEWEST_EFFECTIVE = 0.1  # of the broad runs, before the search is widened
 _MOST_MISSED = 0.1  # of Z, by the broad runs, before the search is widened
 # Where the broad runs miss modes, nothing measures the small ones that the search left out too.
-# On models with a known answer, those held up to three times this fraction of what was missed.
+# On models with a known answer, those held about three times this fraction of what was missed.
 _UNSEEN = 0.05
 
 
@@ -72,9 +72,8 @@ def weighted_states_of_model(
         broad_error = np.sqrt(len(shares) * shares.var())
         if weighted.missed[0] < _MOST_MISSED + 2 * broad_error:
             return weighted
-        found = weighted.hidden[
-            :, evenly_picked(weighted.shares, _SEARCH.n_modes, stream.generator)
-        ]
+        picks = evenly_picked(weighted.shares, _SEARCH.n_modes, stream.generator)
+        found = weighted.hidden[:, picks]
         hints = found if hints is None else np.hstack([hints, found])
     effort = Effort(_WIDER_SEARCH, 3 * n_local_runs // 2, _LOCAL_STEPS)
     return weighted_states(model, broad, effort, stream, hints)
@@ -127,14 +126,15 @@ def _weighed_together(broad: Runs, local: Runs, log_back: Array, bound: Array) -
     rough_log_z = np.maximum(_log_mean(log_broad), _log_mean(log_local))[:, None]
     broad_parts = np.exp(log_broad - rough_log_z) / n_broad
     local_parts = np.exp(log_local - rough_log_z) / n_local
-
     broad_total = broad_parts.sum(axis=1)
 
+    # Local runs count up to the cap, and broad runs for the fraction that lies above it.
     cap = _CAP / n_broad
     cut_off = (local_parts - cap).clip(0, 4 * cap).sum(axis=1)  # one lucky run proves little
     local_parts = np.minimum(local_parts, cap)
     log_back_parts = log_back.reshape(n_cases, -1) - rough_log_z - np.log(n_local)
-    broad_parts *= 1 - np.exp(np.minimum(np.log(cap) - log_back_parts, 0))
+    fraction_below_cap = np.exp(np.minimum(np.log(cap) - log_back_parts, 0))
+    broad_parts *= 1 - fraction_below_cap
 
     parts = np.hstack([broad_parts, local_parts])
     total = parts.sum(axis=1)
