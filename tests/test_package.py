@@ -2,6 +2,7 @@ import ast
 import re
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -48,6 +49,20 @@ def test_imports_point_one_way():
             if top == "rbm_course" and part != "__version__":
                 part = part_behind.get(part, part)
                 assert LAYER_OF[part] <= LAYER_OF[own], f"{path} imports {part}"
+
+
+def test_no_imports_go_in_a_circle():
+    modules = {}
+    for path in PACKAGE.rglob("*.py"):
+        parts = path.relative_to(PACKAGE.parent).with_suffix("").parts
+        modules[".".join(parts).removesuffix(".__init__")] = path
+    graph = {}
+    for module, path in modules.items():
+        names = (
+            name if name in modules else name.rpartition(".")[0] for name in imported_names(path)
+        )
+        graph[module] = {name for name in names if name in modules} - {module}
+    assert len([*TopologicalSorter(graph).static_order()]) == len(modules)
 
 
 def test_only_the_products_reach_below_numba():
