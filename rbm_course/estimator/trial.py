@@ -15,7 +15,7 @@ from rbm_course.estimator.history import pseudo_likelihoods
 from rbm_course.estimator.preparing import trainer_for_fit
 from rbm_course.estimator.settings import Settings
 from rbm_course.model.cases import Cases
-from rbm_course.model.machine import mean_model
+from rbm_course.model.machine import Model, mean_model
 from rbm_course.model.training import Checkpoint, Trainer
 from rbm_course.streams import FastStream
 from rbm_course.support.checks import Array
@@ -25,6 +25,7 @@ _N_FOLDS = 5
 _ENOUGH_HELD_OUT = 120  # cases, in all the folds that are tried
 _MOST_HELD_OUT = 150  # in one fold
 
+_OUTLIERS = 0.03  # the share of the cases with the lowest scores
 _FIRST_STAGE = 16  # updates
 _STAGE_GROWTH = 1.5
 _SNAPSHOTS_A_STAGE = 8
@@ -65,9 +66,17 @@ class _Fold(NamedTuple):
             self.trainer.train(self.batches, rates.tolist(), advance)
             snapshots.append(self.trainer.numpy_model().astype(self.trainer.dtype))
         model = mean_model(snapshots)
-        seen_score = pseudo_likelihoods(model, self.seen).mean()
-        held_out_score = pseudo_likelihoods(model, self.held_out).mean()
+        seen_score = _score(model, self.seen)
+        held_out_score = _score(model, self.held_out)
         return seen_score, held_out_score
+
+
+def _score(model: Model, states: Array) -> float:
+    """Return the mean pseudo-likelihood. One outlier among measurements must not decide it."""
+    scores = pseudo_likelihoods(model, states)
+    if math.isinf(model.visible_units.n_values):
+        scores = scores[scores >= np.quantile(scores, _OUTLIERS)]
+    return float(scores.mean())
 
 
 def best_distance(

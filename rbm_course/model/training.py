@@ -173,8 +173,8 @@ class Trainer:
         hidden_bias = backend.bias_gradient(
             positive.hidden, negative.hidden, state.hidden_offset, _OFFSET_FRACTION
         )
-        self.model.visible_units.rescale_gradient(weights)
-        self.model.visible_units.rescale_gradient(visible_bias)
+        self.model.visible_units.rescale_gradient(weights, len(weights))
+        self.model.visible_units.rescale_gradient(visible_bias, len(weights))
         return Gradient(weights, visible_bias, hidden_bias)
 
     def numpy_model(self) -> Model:

@@ -249,7 +249,7 @@ class Units(ABC):
         """
         return weights
 
-    def rescale_gradient(self, gradient: Array) -> None:  # noqa: B027
+    def rescale_gradient(self, gradient: Array, n_hidden: int) -> None:  # noqa: B027
         """Change, in place, a gradient whose last axis is the units, so that it learns faster."""
 
     def learn(self, data: Array, samples: Array, learning_rate: float) -> None:  # noqa: B027

@@ -93,7 +93,7 @@ class CorrelatedGaussian(Gaussian):
         self.variance[:] = 1 / (1 + _HIDDEN_VARIANCE * n_hidden * mean_square)
         return weights @ self.whitening
 
-    def rescale_gradient(self, gradient: Array) -> None:
+    def rescale_gradient(self, gradient: Array, n_hidden: int) -> None:
         """Step as if the data were whitened, so that its narrow directions are learnt too."""
         gradient[:] = gradient @ self.whitening.T @ self.whitening
 

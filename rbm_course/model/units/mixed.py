@@ -1,5 +1,6 @@
 """A layer with a different kind of unit for each group of columns."""
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, NamedTuple, Self
@@ -170,9 +171,13 @@ class Mixed(Units):
             [units.initial_weights(weights[:, rows]) for units, _, rows in self.groups]
         )
 
-    def rescale_gradient(self, gradient: Array) -> None:
+    def rescale_gradient(self, gradient: Array, n_hidden: int) -> None:
+        """The learning rate suits the slowest kind, so the other kinds take longer steps."""
+        slowest = self.highest_learning_rate(n_hidden)
         for units, _, rows in self.groups:
-            units.rescale_gradient(gradient[..., rows])
+            part = gradient[..., rows]
+            units.rescale_gradient(part, n_hidden)
+            part *= math.sqrt(units.highest_learning_rate(n_hidden) / slowest)
 
     def learn(self, data: Array, samples: Array, learning_rate: float) -> None:
         for units, _, rows in self.groups:
