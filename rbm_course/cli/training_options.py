@@ -6,7 +6,7 @@ import numpy as np
 
 from rbm_course.cli import add_output_options
 from rbm_course.cli.data_options import add_data_options, read_chosen_data
-from rbm_course.comparison.calls import POST, RbmSettings
+from rbm_course.comparison.calls import BLOG_DEFAULTS, RbmSettings
 from rbm_course.data import Dataset
 from rbm_course.streams import RStream
 from rbm_course.streams.draws import sample
@@ -27,7 +27,7 @@ def add_training_options(parser: argparse.ArgumentParser) -> None:
     add_data_options(parser)
     group = parser.add_argument_group("training (the defaults are the R post's)")
     for name, (flags, meaning) in SETTINGS.items():
-        default = getattr(POST, name)
+        default = getattr(BLOG_DEFAULTS, name)
         text = f"{meaning} (default: {default})"
         group.add_argument(*flags, type=type(default), default=default, metavar="N", help=text)
     group.add_argument("--first", type=int, metavar="N", help="use only the first N cases")

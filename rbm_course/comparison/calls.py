@@ -12,9 +12,11 @@ from rbm_course.support import checks
 from rbm_course.support.checks import Array, size_of
 from rbm_course.support.names import R_FUNCTIONS
 
-UP, DOWN, GOODNESS, GRADIENT, SAMPLER, CD1, RBM = R_FUNCTIONS
+# The seven functions' names, as strings. UP gives the hidden probabilities, DOWN gives the
+# visible ones, and TRAIN is the training loop "rbm".
+UP, DOWN, GOODNESS, GRADIENT, SAMPLER, CD1, TRAIN = R_FUNCTIONS
 OPTIMIZE = "optimize"  # the Octave course's `rbm`, which fixes the batch size and the momentum
-TRAINING_LOOPS = (RBM, OPTIMIZE)
+TRAINING_LOOPS = (TRAIN, OPTIMIZE)
 
 
 def _parameters_of(name: str) -> list[str]:
@@ -28,7 +30,7 @@ PARAMETERS[OPTIMIZE] = ["num_hidden", "training_data", "learning_rate", "n_itera
 
 @dataclass(frozen=True)
 class RbmSettings:
-    """The arguments of `rbm`, apart from the data. The defaults are the R post's."""
+    """The arguments of `rbm`, apart from the data. The defaults are the blog post's."""
 
     num_hidden: int = 30
     learning_rate: float = 0.09
@@ -42,10 +44,10 @@ class RbmSettings:
         arguments: dict[str, Any] = asdict(self) | {"training_data": data}
         one_update: dict[str, Any] = arguments | {"n_iterations": 1}
         core.rbm(**one_update, quiet=True, rng=0)
-        return {name: arguments[name] for name in PARAMETERS[RBM]}
+        return {name: arguments[name] for name in PARAMETERS[TRAIN]}
 
 
-POST = RbmSettings()
+BLOG_DEFAULTS = RbmSettings()  # the settings that the blog post trains with
 
 
 class Call(NamedTuple):
@@ -78,13 +80,13 @@ def seven_calls(data: Array, settings: RbmSettings, seed: int) -> dict[str, Call
     """Return a call of each function. The first six get the first batch and the initial weights."""
     data = checks.probabilities(data, "data").clip(0, 1)  # R refuses even 1 + 2^-52
     rng = RStream(seed)
-    training = Call(RBM, settings.rbm_arguments(data), int(seed))
+    training = Call(TRAIN, settings.rbm_arguments(data), int(seed))
     rbm_w = core.rbm(**training.with_updates(0).arguments, quiet=True, rng=rng)
     batch = np.asfortranarray(data[:, : int(settings.mini_batch_size)])
     visible = core.sample_bernoulli(batch, rng=rng)
     probabilities = core.visible_state_to_hidden_probabilities(rbm_w, visible)
     hidden = core.sample_bernoulli(probabilities, rng=rng)
-    return six_calls(rbm_w, visible, hidden, batch, int(seed)) | {RBM: training}
+    return six_calls(rbm_w, visible, hidden, batch, int(seed)) | {TRAIN: training}
 
 
 def six_calls(
@@ -111,6 +113,6 @@ def optimize_call(training: Call) -> Call:
     """Return the call of `optimize` that is nearest to a call of `rbm`: whole batches of 100."""
     arguments = {name: training.arguments[name] for name in PARAMETERS[OPTIMIZE]}
     data = arguments["training_data"]
-    n_batches = max(1, data.shape[1] // POST.mini_batch_size)
-    cases = np.arange(n_batches * POST.mini_batch_size) % data.shape[1]
+    n_batches = max(1, data.shape[1] // BLOG_DEFAULTS.mini_batch_size)
+    cases = np.arange(n_batches * BLOG_DEFAULTS.mini_batch_size) % data.shape[1]
     return Call(OPTIMIZE, arguments | {"training_data": data[:, cases]}, training.seed)

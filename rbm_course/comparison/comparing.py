@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from rbm_course.comparison import recording
 from rbm_course.comparison.answers import Answer
-from rbm_course.comparison.calls import POST, RBM, Call, RbmSettings, seven_calls
+from rbm_course.comparison.calls import BLOG_DEFAULTS, TRAIN, Call, RbmSettings, seven_calls
 from rbm_course.comparison.examination import Examination
 from rbm_course.comparison.languages import R
 from rbm_course.comparison.program import Program
@@ -26,11 +26,11 @@ def compare(
     data: ArrayLike | Dataset | PathLike | None = None,
     *,
     seed: int = 1,
-    num_hidden: int = POST.num_hidden,
-    learning_rate: float = POST.learning_rate,
-    n_iterations: int = POST.n_iterations,
-    mini_batch_size: int = POST.mini_batch_size,
-    momentum: float = POST.momentum,
+    num_hidden: int = BLOG_DEFAULTS.num_hidden,
+    learning_rate: float = BLOG_DEFAULTS.learning_rate,
+    n_iterations: int = BLOG_DEFAULTS.n_iterations,
+    mini_batch_size: int = BLOG_DEFAULTS.mini_batch_size,
+    momentum: float = BLOG_DEFAULTS.momentum,
     script: PathLike | None = None,
     weights: ArrayLike | PathLike | None = None,
     timeout: float | None = None,
@@ -50,7 +50,7 @@ def compare(
         By default, 1,000 of the stand-in digits.
     seed : int
     num_hidden, learning_rate, n_iterations, mini_batch_size, momentum
-        As for `rbm`. The defaults are the R post's.
+        As for `rbm`. The defaults are those of the blog post that this package ports.
     script : path, optional
         Your own functions: an .R, .Rmd, .qmd, .py, .ipynb or .m file, or a folder of .m files.
         By default, the package's R counterpart.
@@ -93,7 +93,7 @@ def compare(
         if program is not None:
             Examination(program, report, timeout).run(calls)
         elif weights is not None:
-            _check_weights(weights, calls[RBM], report)
+            _check_weights(weights, calls[TRAIN], report)
         elif recording.is_recorded(inputs, settings, seed):
             recording.replay(calls, report)
         else:

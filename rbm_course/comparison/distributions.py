@@ -11,7 +11,7 @@ from rbm_course.grading.enumeration import every_path
 from rbm_course.grading.rubrics import tasks_of
 from rbm_course.support.checks import Array
 
-Draw = Callable[[Call, int], Array]  # makes a call so many times, and stacks the results
+Draw = Callable[[Call, int], Array]  # draw(call, n) makes the call n times, and stacks the results
 
 TINY_WEIGHTS = np.array([[2.1, -1.7, 1.2], [-2.3, 1.9, 0.8]])
 GREY_CASE = np.array([[0.55], [0.4], [0.7]])

@@ -8,12 +8,12 @@ import numpy as np
 from rbm_course.comparison import distributions, loading_notes
 from rbm_course.comparison.answers import Answer, Pairing, are_equal, our_answer
 from rbm_course.comparison.calls import (
+    BLOG_DEFAULTS,
     CD1,
     DOWN,
     OPTIMIZE,
-    POST,
-    RBM,
     SAMPLER,
+    TRAIN,
     TRAINING_LOOPS,
     UP,
     Call,
@@ -22,8 +22,9 @@ from rbm_course.comparison.calls import (
 from rbm_course.comparison.explaining import explain
 from rbm_course.comparison.explaining.training import first_wrong_update
 from rbm_course.comparison.languages import OCTAVE
-from rbm_course.comparison.probes import calls_without_settings, probes
+from rbm_course.comparison.probes import LONG_RUN, calls_without_settings, long_training, probes
 from rbm_course.comparison.program import Program
+from rbm_course.comparison.repeats import find_repeats
 from rbm_course.comparison.report import Report
 from rbm_course.comparison.runner import CallFailed, Runner
 from rbm_course.comparison.scripts import COUNTERPART
@@ -53,6 +54,7 @@ class Examination:
         self.report = report
         self.runner = Runner(program, timeout)
         self.faulty: list[str] = []  # functions that are wrong in themselves, and that others call
+        self.own_random: list[str] = []  # right functions that draw other numbers than ours do
 
     def run(self, calls: dict[str, Call]) -> None:
         """Check the script with these calls and with the probes, and fill in the report."""
@@ -60,6 +62,7 @@ class Examination:
         report = self.report
         report.say(f"Running {program.language.name}...")
         program.load()
+        loading_notes.refuse_if_unread(program)
         loading_notes.refuse_if_empty(program)
         ran = program.script.path
         ran_what = "the counterpart of core.py" if ran == COUNTERPART else ran
@@ -70,7 +73,7 @@ class Examination:
         absent = [name for name in calls if name not in program.parameters]
         misspelt = loading_notes.misspellings(program, absent)
         report.missing = [name for name in absent if name not in misspelt]
-        self.runner.lent = [name for name in absent if name != RBM]
+        self.runner.lent = [name for name in absent if name != TRAIN]
 
         not_run = []
         for name, call in calls.items():
@@ -91,17 +94,17 @@ class Examination:
         """Add the Octave course's training loop, if the script has it. It can replace `rbm`."""
         if OPTIMIZE not in self.program.parameters:
             return calls
-        training = calls[RBM]
+        training = calls[TRAIN]
         call = optimize_call(training)
         settings = training.arguments["mini_batch_size"], training.arguments["momentum"]
-        if settings != (POST.mini_batch_size, POST.momentum):
+        if settings != (BLOG_DEFAULTS.mini_batch_size, BLOG_DEFAULTS.momentum):
             self.report.notes.append(
                 "The course's optimize always uses batches of 100 and a momentum of 0.9, so both "
                 f"sides used those, on {call.arguments['training_data'].shape[1]} cases."
             )
         calls = calls | {OPTIMIZE: call}
-        if RBM not in self.program.parameters:
-            del calls[RBM]
+        if TRAIN not in self.program.parameters:
+            del calls[TRAIN]
         return calls
 
     def _examine(self, call: Call) -> None:
@@ -179,26 +182,35 @@ class Examination:
         name = main.call.name
         pairings = [main, *probed]
         first = probed[0]
-        if first.differs:  # then only a call with no result is known to be wrong
+        if first.differs:
+            # Right code can give other numbers, so those are left to the distribution test below.
+            # An error or a result of the wrong shape is a fault whatever the random numbers are.
             pairings = [pairing for pairing in pairings if not pairing.has_result]
         finding = self._first_that_differs(main, pairings)
+        if finding.wrong is None and name == CD1:
+            finding = self._check_for_repeats(main)
         if finding.wrong is not None:
             return finding
 
         if not first.differs and self.program.language is OCTAVE:
-            # Both sides read the course's table, where one draw has no effect on the next.
+            # In Octave, both sides take their random numbers from the course's fixed table, at a
+            # place that depends only on the probabilities. An extra draw cannot change later
+            # samples, so there is no need to check a second call.
             self.runner.sampler_is_stateless |= name == SAMPLER
             return finding
+        # The course's sampler always gives the same sample, so it has no distribution to judge.
+        uses_table = _uses_course_table(probed)
         try:
             if not first.differs and self._second_call_agrees(first.call):
                 return finding
-            # The Octave course's sampler has no state, and so no distribution to judge.
-            fault = "" if _uses_course_table(probed) else JUDGES[name](self.runner.draw)
+            fault = "" if uses_table else JUDGES[name](self.runner.draw)
         except CallFailed as failure:
             failed = Pairing(failure.call, failure.answer, Answer())
             return self._first_that_differs(main, [failed])
         if fault:
             return Finding(main, first, fault)
+        if not uses_table:
+            self.own_random.append(name)
         if first.differs:
             self._lend(name, "spends its random numbers differently")
         else:
@@ -206,6 +218,16 @@ class Examination:
                 name, "also draws random numbers that it does not use, such as a last sample"
             )
         return finding
+
+    def _check_for_repeats(self, main: Pairing) -> Finding:
+        """Check that a function which passed with our random functions also works with its own."""
+        # In Octave the course's table repeats by design, so there the driver watches `rand`.
+        if not self.own_random or self.program.language is OCTAVE:
+            return Finding(main)
+        wrong = find_repeats(self.runner, main.call.name, self.own_random)
+        if wrong is None:
+            return Finding(main)
+        return Finding(main, wrong, wrong.mismatch(self.runner.sides))
 
     def _second_call_agrees(self, call: Call) -> bool:
         """Return whether a call that agrees also leaves the stream where ours leaves it."""
@@ -225,6 +247,8 @@ class Examination:
         runner = self.runner
         self._lend_where_rounding_differs()
         first_probe, *other_probes = probes(call.name)
+        if call.n_updates < LONG_RUN:
+            other_probes.append(long_training(call.name))
         runner.traced = [CD1]
         first = runner.run(first_probe, skip=ALL_STEPS)
         if first.has_result and not first.theirs.steps:
@@ -234,12 +258,14 @@ class Examination:
         for probe in other_probes:
             if not probed[-1].differs:  # one fault is enough, and a wrong loop may never end
                 probed.append(runner.run(probe, skip=ALL_STEPS))
-        if call.name == RBM and not probed[-1].differs:
+        if call.name == TRAIN and not probed[-1].differs:
             probed += self._try_defaults()
 
         self._estimate_time(call)
         main = runner.timed(call)
         finding = self._first_that_differs(main, [main, *probed])
+        if finding.wrong is None:
+            finding = self._check_for_repeats(main)
         if finding.wrong is None and runner.has_own_start(first.call, first.theirs):
             note = f"Your {call.name} draws its own initial weights, so ours started from them."
             self.report.notes.append(note)

@@ -3,7 +3,7 @@
 import re
 from difflib import get_close_matches
 
-from rbm_course.comparison.calls import RBM
+from rbm_course.comparison.calls import TRAIN
 from rbm_course.comparison.program import Program
 from rbm_course.comparison.scripts import Place
 from rbm_course.support.names import R_FUNCTIONS
@@ -20,6 +20,20 @@ def refuse_if_empty(program: Program) -> None:
         f"{', '.join(R_FUNCTIONS)}",
         *misspellings(program, list(R_FUNCTIONS)).values(),
         *program.failures,
+    ]
+    raise ValueError("\n".join(lines))
+
+
+def refuse_if_unread(program: Program) -> None:
+    """Raise if a function may be in a file that was not read, since ours would hide its faults."""
+    absent = [name for name in R_FUNCTIONS if name not in program.parameters]
+    if not program.unread or not absent:
+        return
+    lines = [
+        f"{', '.join(absent)} may be in a file that could not be read:",
+        *map(program.script.quote, program.unread),
+        'Write the path out on a line of its own, as in source("lib/functions.R"), starting from '
+        "the script's folder. If the functions are not in that file, remove the line.",
     ]
     raise ValueError("\n".join(lines))
 
@@ -49,7 +63,7 @@ def notes(program: Program, missing: list[str]) -> list[str]:
     lines = list(program.failures)
     if missing:
         lines.append(f"Not there, so not checked: {', '.join(missing)}.")
-        if missing != [RBM]:
+        if missing != [TRAIN]:
             lines[-1] += " Where they are called, ours stood in."
     for file in dict.fromkeys(place.file for place in program.skipped):
         places = sorted({place for place in program.skipped if place.file == file})

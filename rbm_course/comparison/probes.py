@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rbm_course.comparison.calls import OPTIMIZE, RBM, Call, RbmSettings, six_calls
+from rbm_course.comparison.calls import OPTIMIZE, TRAIN, Call, RbmSettings, six_calls
 from rbm_course.support.checks import Array
 
 
@@ -32,6 +32,7 @@ PROBLEMS = [
 ]
 # A matrix that is the wrong way round causes no error here, so its effect can be recognised.
 SQUARE = Problem(4, 4, 1.5, RbmSettings(num_hidden=4))
+LONG_RUN = 120  # updates: enough to pass a change that a loop makes at every hundredth
 
 
 def probes(name: str) -> list[Call]:
@@ -41,7 +42,7 @@ def probes(name: str) -> list[Call]:
             Call.of(OPTIMIZE, 7, _grey(11, 300), 0.23, 13),
             Call.of(OPTIMIZE, 1, _grey(9, 1100), 0.04, 13),
         ]
-    if name == RBM:  # the post's own rbm fails with a single visible unit
+    if name == TRAIN:  # the post's own rbm fails with a single visible unit
         return [_training_probe(problem) for problem in PROBLEMS if problem.n_visible > 1]
     return [probe(name, problem) for problem in PROBLEMS]
 
@@ -60,13 +61,25 @@ def probe(name: str, problem: Problem) -> Call:
 def calls_without_settings() -> list[Call]:
     """Return a call of `rbm` that leaves out both defaults, and one that leaves out momentum."""
     data = _grey(5, 300)
-    return [Call.of(RBM, 3, data, 0.15, 10), Call.of(RBM, 3, data, 0.15, 10, 25)]
+    return [Call.of(TRAIN, 3, data, 0.15, 10), Call.of(TRAIN, 3, data, 0.15, 10, 25)]
+
+
+def long_training(name: str) -> Call:
+    """Return a call of a training loop that is long enough to show a rate that decays."""
+    if name == OPTIMIZE:
+        return Call.of(OPTIMIZE, 3, _grey(5, 200), 0.05, LONG_RUN)
+    return Call.of(TRAIN, 3, _grey(5, 12), 0.05, LONG_RUN, 4, 0.5)
+
+
+def training_that_stands_still() -> Call:
+    """Return a call of `rbm` whose updates all have the same batch and nearly the same weights."""
+    return Call.of(TRAIN, 7, _grey(11, 21), 1e-12, 4, 21, 0.5)
 
 
 def _training_probe(problem: Problem) -> Call:
     n_cases = problem.n_cases if problem.n_cases > 1 else 6  # the post's own rbm needs several
     data = _grey(problem.n_visible, n_cases)
-    return Call(RBM, problem.settings.rbm_arguments(data), problem.seed)
+    return Call(TRAIN, problem.settings.rbm_arguments(data), problem.seed)
 
 
 def _grey(n_units: int, n_cases: int, seed: int = 0) -> Array:

@@ -33,6 +33,7 @@ class Program(DriverProcess):
         self.parameters: dict[str, list[str]] = {}  # of each function that is to be checked
         self.spans: dict[str, Span] = {}  # of every function, the script's helpers included
         self.skipped: list[Place] = []
+        self.unread: list[Place] = []  # lines that source a file which could not be read
         self.failures: list[str] = []
         self.samples_are_booleans = False
         self._lacking: list[str] = []  # the latest call's arguments that have no parameter
@@ -60,6 +61,9 @@ class Program(DriverProcess):
         elif kind == "skipped":
             line, file = text.split(" ", 1)
             self.skipped.append(Place(file, int(line)))
+        elif kind == "unread":
+            line, file = text.split(" ", 1)
+            self.unread.append(Place(file, int(line)))
         elif kind == "failed":
             self.failures.append(self.script.spell_places_in(text))
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rbm_course.comparison.answers import Answer
-from rbm_course.comparison.calls import POST, Call, RbmSettings, seven_calls
+from rbm_course.comparison.calls import BLOG_DEFAULTS, Call, RbmSettings, seven_calls
 from rbm_course.comparison.examination import Examination
 from rbm_course.comparison.program import Program
 from rbm_course.comparison.report import Report
@@ -24,7 +24,11 @@ SEED = 1
 
 def is_recorded(inputs: Array, settings: RbmSettings, seed: int) -> bool:
     """Return whether the recording is of this run."""
-    return settings == POST and seed == SEED and np.array_equal(inputs, default_digits().inputs)
+    return (
+        settings == BLOG_DEFAULTS
+        and seed == SEED
+        and np.array_equal(inputs, default_digits().inputs)
+    )
 
 
 def replay(calls: dict[str, Call], report: Report) -> None:
@@ -42,7 +46,7 @@ def record() -> None:
     """Run the R counterpart with the defaults, and save its answers."""
     report = Report(quiet=False)
     with Program(COUNTERPART) as program:
-        calls = seven_calls(default_digits().inputs, POST, SEED)
+        calls = seven_calls(default_digits().inputs, BLOG_DEFAULTS, SEED)
         Examination(program, report, timeout=None).run(calls)
     report.show()
     if not all(report.agrees.values()):

@@ -17,7 +17,7 @@ from rbm_course.comparison.answers import (
     warm_up,
     with_best_times,
 )
-from rbm_course.comparison.calls import OPTIMIZE, RBM, Call
+from rbm_course.comparison.calls import OPTIMIZE, TRAIN, Call
 from rbm_course.comparison.languages import R, Sides
 from rbm_course.streams import RStream
 
@@ -115,7 +115,7 @@ class Report:
         from rbm_course.plots import save_figure
         from rbm_course.plots.weights import MOST_FACETS, plot_weights_difference, scale_note
 
-        training = self.pairings.get(RBM) or self.pairings.get(OPTIMIZE)
+        training = self.pairings.get(TRAIN) or self.pairings.get(OPTIMIZE)
         if training is None or not np.isfinite(training.distance):
             if overwrite:
                 path.unlink(missing_ok=True)  # an earlier run's picture would pass for this one's

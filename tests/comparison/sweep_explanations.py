@@ -12,6 +12,13 @@ UP, DOWN, GOODNESS, GRADIENT, SAMPLER, CD1, RBM = R_FUNCTIONS
 OWN = "is right, but spends its random numbers differently"
 R_BATCH = "((update - 1) * mini_batch_size) %% ncol(training_data) + 1:mini_batch_size"
 PY_BATCH = "data[:, start : start + mini_batch_size]"
+SEED_PASSED_ON = {
+    "sample_bernoulli(p):": "sample_bernoulli(p, seed=None):",
+    "generator.random(": "np.random.default_rng(seed).random(",
+    "visible_data):": "visible_data, seed=None):",
+    "draw = sample_bernoulli": "draw = lambda p: sample_bernoulli(p, seed)",
+    PY_BATCH: f"{PY_BATCH}, seed=0",
+}
 PY_MAIN = """
 def main(spread=0.1):
     global SPREAD
@@ -105,6 +112,24 @@ FAULTS = [
      "line 12:", "the data as it came, rounded", "[input-not-sampled]"),
     ("R", {"  model <- 0.1": "set.seed(2); model <- 0.1", R_BATCH: "sample(2)"},
      RBM, "[sets-the-seed]", "[random-batches]"),
+    ("py", SEED_PASSED_ON, RBM, "seeds the generator", "line 47:", "[sets-the-seed]"),
+    ("py", {"generator.random(p.shape)": "np.vectorize(lambda _: random.random())(p)",
+            "as np": "as np, random", "v1 = draw(": "random.seed(0); v1 = draw("}, CD1,
+     "line 37:", "[sets-the-seed]"),
+    ("R", {"function(p) array(rbinom(length(p), 1, p), dim(p))":
+           "function(p, seed = NULL) { if (length(seed)) set.seed(seed); runif(p) < p }",
+           "draw <- sample_bernoulli": "draw <- function(p) sample_bernoulli(p, seed = 1)"}, CD1,
+     "line 11:", "[sets-the-seed] set.seed"),
+    ("py", {"generator.random(": "np.random.default_rng(42).random("}, SAMPLER,
+     "line 30:", "[sets-the-seed]"),
+    ("py", {"1.0 * (": "("}, CD1, "line 26:", "line 30:", "[boolean-samples]"),
+    ("R", {"    speed <- mom": "    if (update == 100) momentum <- 0.99\n    speed <- mom"}, RBM,
+     "is update 100.", "line 26:"),
+    ("course", {"optimize": {"rate * speed": "rate * speed / (1 + (update > 100))"}}, "optimize",
+     "is update 101.", "optimize.m, line 9:"),
+    ("py", {"return model": "return model, [0.5]"}, RBM, "line 49:", "[returns-several]"),
+    ("R", {"  model\n": "  list(W = model, e = 1)\n"}, RBM, "line 29:", "[returns-several]"),
+    ("py", {"np.exp(-x)": "np.exp(-x, dtype=np.float32)"}, UP, "line 10:", "[low-precision]"),
     ("py", {"def cd1(": "def cd_1("}, CD1, "there is a cd_1"),
     ("py", {"1.0 * (": "np.uint8("}, CD1, "9 x 1111"),
     (
@@ -213,6 +238,21 @@ def test_notebooks_and_quarto_files_keep_their_own_line_numbers(tmp_path, port, 
     )
     table = compare_file(tmp_path / "my.qmd", text)
     assert f"my.qmd, line {line + 6}: v0" in table.attrs["verdict"]
+
+
+def test_a_sourced_path_may_be_pasted_from_pieces(tmp_path):
+    (tmp_path / "lib").mkdir()
+    (tmp_path / "lib/port.R").write_text(code_of("R", {"/ ncol(": "/ nrow("}))
+    table = compare_file(tmp_path / "my.R", 'source(echo = FALSE, file.path("lib", "port.R"))')
+    assert "lib/port.R, line 6:" in table.attrs["verdict"]
+
+
+@pytest.mark.parametrize("line", ['source("gone.R")', "for (file in files) source(file)"])
+def test_ours_does_not_stand_in_for_a_file_that_was_not_read(tmp_path, line):
+    code = code_of("R", {"sample_bernoulli <-": f"{line}\nunused <-"})
+    with pytest.raises(ValueError, match=r"sample_bernoulli may be in a file.*\n.*my.R, line 8"):
+        compare_file(tmp_path / "my.R", code)
+    assert compare_file(tmp_path / "my.R", f"{line}\n{code_of('R')}")["agrees"].all()
 
 
 def test_a_fault_that_no_rule_describes_is_placed_but_not_named(tmp_path):

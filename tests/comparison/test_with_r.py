@@ -6,7 +6,7 @@ import pytest
 from rbm_course import compare
 from rbm_course.cli import main
 from rbm_course.comparison import program, recording
-from rbm_course.comparison.calls import POST, RbmSettings, seven_calls
+from rbm_course.comparison.calls import BLOG_DEFAULTS, RbmSettings, seven_calls
 from rbm_course.comparison.languages import Language
 from rbm_course.comparison.scripts import COUNTERPART
 from rbm_course.data.digits import default_digits
@@ -44,7 +44,7 @@ def test_counterpart_gives_the_originals_results(shared, usps_inputs, learning_r
 
 
 def test_recording_is_what_r_gives():
-    calls = seven_calls(default_digits().inputs, POST, 1)
+    calls = seven_calls(default_digits().inputs, BLOG_DEFAULTS, 1)
     del calls["rbm"]  # test_without_r checks the long run
     recorded = dict(np.load(recording.RECORDING))
     for name, live in run(COUNTERPART, calls).items():
@@ -52,7 +52,7 @@ def test_recording_is_what_r_gives():
 
 
 def test_recording_again(tmp_path, monkeypatch):
-    monkeypatch.setattr(recording, "POST", RbmSettings(2, n_iterations=3))
+    monkeypatch.setattr(recording, "BLOG_DEFAULTS", RbmSettings(2, n_iterations=3))
     monkeypatch.setattr(recording, "RECORDING", tmp_path / "new.npz")
     recording.record()
     monkeypatch.setattr(Language, "find", lambda self: None)

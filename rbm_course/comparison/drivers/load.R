@@ -50,8 +50,14 @@ read_text <- function(path) {
   gsub("[\u00a0\u200b\ufeff]", " ", text)  # what web pages put in place of spaces
 }
 
-is_source_line <- function(code) {
-  is_call_to(code, "source") && is.character(code[[2]]) && file.exists(code[[2]])
+# The file that a statement sources, or "" if there is none. Its path may be pasted from pieces,
+# but cannot use the script's variables, as none has been set yet.
+file_sourced_by <- function(code) {
+  if (!is_call_to(code, "source")) return("")
+  path_code <- match.call(source, code)$file
+  if (!all(all.names(path_code) %in% c("file.path", "paste", "paste0", "getwd"))) return("")
+  path <- eval(path_code, baseenv())
+  if (is.character(path) && file.exists(path)) path else ""
 }
 
 # Lists the statements of a file, with those of a file that it sources in place of that line.
@@ -60,10 +66,12 @@ statements_in <- function(path, name = path) {
   parsed <- parse(text = text, srcfile = srcfilecopy(name, text), keep.source = TRUE)
   statements <- list()
   for (i in seq_along(parsed)) {
-    if (is_source_line(parsed[[i]])) {
-      statements <- c(statements, statements_in(parsed[[i]][[2]]))
+    sourced <- file_sourced_by(parsed[[i]])
+    if (nzchar(sourced)) {
+      statements <- c(statements, statements_in(sourced))
     } else {
       line <- attr(parsed, "srcref")[[i]][1]
+      if (length(calls_to(parsed[[i]], "source"))) tell("unread", line, name)
       statements <- c(statements, list(list(code = parsed[[i]], line = line, file = name)))
     }
   }

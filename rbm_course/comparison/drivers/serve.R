@@ -115,6 +115,9 @@ local(envir = new.env(parent = as.environment("package:stats")), {
     write_matrix(as.numeric(Sys.time()) - as.numeric(start), "seconds")
 
     if (is.null(results[[1]])) stop("it returns NULL, and so does not return a numeric matrix")
+    if (is.list(results[[1]]) && !is.data.frame(results[[1]])) {
+      stop("it returns several values, and so does not return a numeric matrix")
+    }
     value <- do.call(cbind, lapply(results, as.matrix))
     if (!is_numeric(value)) stop("it does not return a numeric matrix")
     write_matrix(value, "value")

@@ -16,7 +16,7 @@ from types import FrameType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
-from numpy.random import Generator, RandomState, default_rng
+from numpy.random import RandomState, default_rng
 
 from rbm_course import core, set_seed
 from rbm_course.comparison.drivers.load import load
@@ -73,7 +73,6 @@ class Driver:
         self.current: dict[str, Function] = {}  # what each name stands for during this request
         self.trace = Trace()
         self.sample_dtype: np.dtype | None = None
-        self.drawn: set[tuple[int, float]] = set()
         for name in R_FUNCTIONS:
             function = self._find(name)
             if function is not None:
@@ -155,19 +154,9 @@ class Driver:
         dtype = self.sample_dtype if name == "sample_bernoulli" else None
 
         def lent(*args: Any, **kwargs: Any) -> Array:
-            self._refuse_reseeding([*args, *kwargs.values(), *vars(self.module).values()])
             return np.asarray(ours(*pick(*args, **kwargs)), dtype)
 
         return lent
-
-    def _refuse_reseeding(self, values: list[Any]) -> None:
-        """Ours ignores NumPy's generators, so it would hide a script that keeps seeding one."""
-        generators = [value for value in values if type(value) in (Generator, RandomState)]
-        numbers = [np.random.random(), *(generator.random() for generator in generators)]
-        drawn_now = set(enumerate(numbers))
-        if drawn_now & self.drawn:
-            raise Refused("it seeds the generator again, so the same numbers come back")
-        self.drawn |= drawn_now
 
     def _traced(self, name: str, positions: list[int]) -> Function:
         pick = self._picker(name, positions)
@@ -202,8 +191,6 @@ class Driver:
                 options[key] = GENERATORS[key]([request_number, 2])
         np.random.seed([request_number, 1])
         set_seed(seed)
-        if name == "rbm":  # which alone may seed a generator, once
-            self.drawn.clear()
 
         results = []
         seconds = 0.0
@@ -236,6 +223,8 @@ def _is_own_class(value: Any) -> bool:
 def _checked_result(result: Any) -> Array:
     if result is None:
         raise Refused("it returns None, and so does not return a numeric matrix")
+    if isinstance(result, tuple | dict):
+        raise Refused("it returns several values, and so does not return a numeric matrix")
     array = np.array(result, ndmin=1)
     if array.dtype.kind not in "biuf" or array.ndim > 2:
         raise Refused("it does not return a numeric matrix")

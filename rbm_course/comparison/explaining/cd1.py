@@ -126,7 +126,7 @@ class Walk:
             right = next((right for right in RIGHT_STEPS if self._is_same(step, right)), None)
             if right is not None and right in self.not_made:
                 if not self._is_value(step.result, right.result):
-                    return Explanation(self._wrong_step(step, right))
+                    return Explanation(self._wrong_step(step, right) + self._code_behind(step))
                 self.not_made.remove(right)
             elif step.name == SAMPLER and (right or self._is_value(step.arguments[0], P_H1)):
                 spare_samples.append(step)  # it does no harm until it is used
@@ -159,6 +159,15 @@ class Walk:
         lines.append("  It returns:")
         lines += on_each_side(self.sides, sketch(step.result), sketch(self.values[right.result]))
         return lines
+
+    def _code_behind(self, step: Step) -> list[str]:
+        """Quote a function that was passed the right numbers, but returned wrong ones.
+
+        It passed its own checks, so the likely cause is the type of the samples.
+        """
+        lines = ["  It is passed the right numbers, so look at their type, and at this code:"]
+        lines += Quoter(self.program, step.name).everything()
+        return lines + Quoter(self.program, SAMPLER).everything()
 
     def _wrong_result(self, spare_samples: list[Step]) -> Explanation:
         """Explain a fault that none of the traced calls shows."""

@@ -49,8 +49,15 @@ def recognise(runner: Runner, wrong: Pairing) -> list[str]:
     elif name == CD1:
         names = _from_same_samples(runner) or _from_distribution(runner) or _from_booleans(runner)
     elif name not in (SAMPLER, *TRAINING_LOOPS):
-        names = _from_results(runner, name)
+        names = _from_results(runner, name) or _from_closeness(wrong)
     return names or _from_size(runner, wrong) or _from_error(runner, wrong)
+
+
+def _from_closeness(wrong: Pairing) -> list[str]:
+    """Recognise a result that is right to about the seven digits of single precision."""
+    if wrong.has_result and np.allclose(wrong.theirs.value, wrong.ours.value, 1e-5, 1e-5):
+        return ["low-precision"]
+    return []
 
 
 def _from_size(runner: Runner, wrong: Pairing) -> list[str]:
@@ -152,7 +159,7 @@ def _from_distribution(runner: Runner) -> list[str]:
 
 
 def _large_call() -> Call:
-    """Return a call with so many cases that its result is close to its expected value."""
+    """Return a call with enough cases for its result to be close to its expected value."""
     rng = np.random.default_rng(0)
     rbm_w = rng.uniform(-3, 3, (LARGE.hidden, LARGE.visible))
     case = rng.uniform(0.1, 0.9, (LARGE.visible, 1))

@@ -8,7 +8,7 @@ from rbm_course.comparison.scripts import Place
 
 # Code in R, Python or Octave that does one kind of thing.
 SEEDING = (
-    r"\b(set[._]seed|seed|rng)\(|\b(default_rng|RandomState)\([^)]"
+    r"\b(set[._]seed|manual_seed|seed|rng)\(|\b(default_rng|RandomState)\([^)]"
     r"""|\brandn?\(\s*["'](seed|state|twister)"""
 )
 RANDOM_NUMBERS = r"\b(runif|rnorm|a4_rand|randn?|random|uniform|normal|standard_normal|zeros)\("
@@ -62,6 +62,9 @@ class Quoter:
 
     def everything(self) -> list[str]:
         return self._quote(self.own_lines + self.helper_lines)
+
+    def last_line(self) -> list[str]:
+        return self._quote(self.own_lines[-1:])
 
     def matching(self, pattern: str) -> list[str]:
         """Quote the lines that match, apart from the function's header."""

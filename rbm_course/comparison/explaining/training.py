@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from rbm_course.comparison.answers import Pairing, Step, are_equal, our_answer
-from rbm_course.comparison.calls import CD1, POST
+from rbm_course.comparison.calls import BLOG_DEFAULTS, CD1
 from rbm_course.comparison.distributions import are_initial_weights
 from rbm_course.comparison.explaining.quoting import (
     LOOPS,
@@ -87,8 +87,10 @@ class Loop:
         self.steps = {step.number: step for step in wrong.theirs.steps}
         self.data = self.call.arguments["training_data"]
         self.rate = self.call.arguments["learning_rate"]
-        self.batch_size = int(self.call.arguments.get("mini_batch_size", POST.mini_batch_size))
-        self.momentum = self.call.arguments.get("momentum", POST.momentum)
+        self.batch_size = int(
+            self.call.arguments.get("mini_batch_size", BLOG_DEFAULTS.mini_batch_size)
+        )
+        self.momentum = self.call.arguments.get("momentum", BLOG_DEFAULTS.momentum)
 
     def first_difference(self, update: int) -> Explanation:
         start = self._wrong_start() if self.theirs.steps else None
