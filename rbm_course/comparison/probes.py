@@ -71,11 +71,6 @@ def long_training(name: str) -> Call:
     return Call.of(TRAIN, 3, _grey(5, 12), 0.05, LONG_RUN, 4, 0.5)
 
 
-def training_that_stands_still() -> Call:
-    """Return a call of `rbm` whose updates all have the same batch and nearly the same weights."""
-    return Call.of(TRAIN, 7, _grey(11, 21), 1e-12, 4, 21, 0.5)
-
-
 def _training_probe(problem: Problem) -> Call:
     n_cases = problem.n_cases if problem.n_cases > 1 else 6  # the post's own rbm needs several
     data = _grey(problem.n_visible, n_cases)

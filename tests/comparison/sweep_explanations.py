@@ -112,6 +112,8 @@ FAULTS = [
      "line 12:", "the data as it came, rounded", "[input-not-sampled]"),
     ("R", {"  model <- 0.1": "set.seed(2); model <- 0.1", R_BATCH: "sample(2)"},
      RBM, "[sets-the-seed]", "[random-batches]"),
+    ("py", SEED_PASSED_ON | {PY_BATCH: f"{PY_BATCH}, seed=update"}, RBM,
+     "line 47:", "[sets-the-seed]"),
     ("py", SEED_PASSED_ON, RBM, "seeds the generator", "line 47:", "[sets-the-seed]"),
     ("py", {"generator.random(p.shape)": "np.vectorize(lambda _: random.random())(p)",
             "as np": "as np, random", "v1 = draw(": "random.seed(0); v1 = draw("}, CD1,
