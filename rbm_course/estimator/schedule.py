@@ -67,14 +67,15 @@ def choose_schedule(
     n_cases = cases.table.n_cases
     variance = _total_variance(model, cases)
     longest = _longest_run(model, n_cases, variance, settings)
+    if n_cases <= _BY_HEART or longest.first_rate == 0:
+        return longest
+
     n_updates = longest.n_updates(n_cases)
-    longest_distance = (
-        n_updates * (longest.first_rate + _final_rate(longest.first_rate, settings)) / 2
-    )
-    expected_distance = _expected_distance(model, n_cases, variance) * (
-        1 - settings.optimiser.momentum
-    )
-    if n_cases <= _BY_HEART or longest.first_rate == 0 or expected_distance >= longest_distance:
+    mean_rate = (longest.first_rate + _final_rate(longest.first_rate, settings)) / 2
+    longest_distance = n_updates * mean_rate
+    expected_distance = _expected_distance(model, n_cases, variance)
+    expected_distance *= 1 - settings.optimiser.momentum  # which lengthens every step
+    if expected_distance >= longest_distance:  # there are too many cases to overfit
         return longest
 
     trial = Trial(longest.first_rate, n_updates // (3 + n_folds(n_cases)), expected_distance)
@@ -95,14 +96,15 @@ def _shortened(longest: Schedule, share: float, settings: Settings) -> Schedule:
     )
 
 
-def rate_for_training_on(model: Model, epochs: Sequence[Epoch], settings: Settings) -> float:
+def rate_for_training_on(start: Checkpoint, epochs: Sequence[Epoch], settings: Settings) -> float:
     """Return the rate for `partial_fit` of a model that has had these passes.
 
     A finished model would be shaken by long steps. One that `partial_fit` began keeps its rate.
     """
-    if settings.learning_rate is not None:
-        return settings.learning_rate
-    highest = rate_for_first_batch(model, settings)
+    highest = rate_for_first_batch(start.model, settings)
+    is_untrained = start.chains is not None and start.n_updates == 0  # after `n_iter=0`
+    if settings.learning_rate is not None or is_untrained:
+        return highest
     last_rate = epochs[-1].learning_rate if epochs else 0.0
     return min(max(last_rate, highest / 100), highest)
 

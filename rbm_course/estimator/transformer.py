@@ -221,7 +221,7 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
                 start = self._where_training_stopped()
                 earlier_epochs = self._epochs if start.n_updates else ()
                 trainer = trainer_for_training_on(start, cases, settings, self._stream)
-                rate = rate_for_training_on(start.model, earlier_epochs, settings)
+                rate = rate_for_training_on(start, earlier_epochs, settings)
             else:
                 cases = self._training_cases(X)
                 _check_first_batch(cases)

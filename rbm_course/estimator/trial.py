@@ -154,7 +154,7 @@ def _stages(distance_after: Array, expected_distance: float) -> Iterator[slice]:
     """Yield ranges of updates that grow longer. The first covers those too early to be the best."""
     n_updates = len(distance_after)
     n_too_early = int(np.count_nonzero(distance_after < expected_distance / 100))
-    first_end = max(n_too_early, _FIRST_STAGE)
+    first_end = min(max(n_too_early, _FIRST_STAGE), n_updates // 4)
     n_stages = 1 + round(math.log(n_updates / first_end, _STAGE_GROWTH))
     ends = np.geomspace(first_end, n_updates, n_stages).round().astype(int)
     for first, end in pairwise([0, *ends.tolist()]):
