@@ -73,25 +73,34 @@ def agree(found: Distribution, right: Distribution) -> bool:
         return agree(right, found)  # so that if only one is exact, it is `right`
     found = with_mean(found)
     right = with_mean(right)
-    slack = TOLERANCE * max(1, np.abs(right.values).max())
+    # Rounding errors move a right number by no more than this.
+    rounding = TOLERANCE * max(1, np.abs(right.values).max())
+    margin = 2 * rounding  # numbers as close as this count as equal
 
-    # Choose the events: that a result equals a point, and that a number is at or below a cut.
+    # Two kinds of event are counted: "the whole result equals this point", and "this one number in
+    # the result is at or below this cut". For example, "the result is (0, 1)", and "its first
+    # number is at most 0".
     if right.draws:
+        # Both sides are only samples, in which a whole result may never come twice. So there are
+        # no points, and the cuts are five quantiles of both samples together.
         right = pooled(found, right)
         cuts = np.quantile(right.values, [0.1, 0.3, 0.5, 0.7, 0.9], axis=0, method="lower")
         points = right.values[:0]
     else:
-        is_possible = nearness(found.values, right.values, 2 * slack).any(axis=1)
+        # Every right result is known. Each is a point, and gives a cut for each of its numbers.
+        is_possible = nearness(found.values, right.values, margin).any(axis=1)
         if not is_possible.all():
             return False
         cuts = right.values
         points = right.values
 
-    # Rounding can move a result across a cut, so each event's probability is known within a range.
-    seen = event_shares(found, points, cuts, 2 * slack)
-    least = event_shares(right, points, cuts, slack)
-    greatest = event_shares(right, points, cuts, 3 * slack)
-    chances = np.clip(seen, least, greatest)
+    # Rounding could move a student's number to the other side of a cut. So their results are
+    # counted with the margin, and ours twice: with a narrower margin, and with a wider one.
+    # If their code is right, each event's true probability lies between our two counts.
+    seen = event_shares(found, points, cuts, margin)
+    least = event_shares(right, points, cuts, margin - rounding)
+    greatest = event_shares(right, points, cuts, margin + rounding)
+    chances = np.clip(seen, least, greatest)  # the values in that range that suit the student best
     if found.draws:
         return not too_unlikely(seen * found.draws, found.draws, chances).any()
     return bool((np.abs(seen - chances) <= 2 * TOLERANCE).all())

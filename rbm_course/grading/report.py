@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 HINTS = tomllib.loads(Path(__file__).with_name("hints.toml").read_text("utf-8"))
-BORROWED = "calls-our-function"
+USED_REFERENCE = "calls-our-function"
 
 PASS = "pass"
 PARTLY = "partly"

@@ -17,7 +17,7 @@ from pathlib import Path
 from types import ModuleType
 
 from rbm_course import sample_bernoulli
-from rbm_course.grading.child.borrowing import Borrowed, watching
+from rbm_course.grading.child.guarding import UsedReference, watching
 from rbm_course.grading.child.seeding import seed_everything
 from rbm_course.grading.child.statements import Statement, needed, statements
 from rbm_course.grading.job import Job
@@ -120,7 +120,7 @@ class Student:
             with watching():
                 exec(statement.code, self.namespace)
         except BaseException as error:
-            self.has_read_answers |= isinstance(error, Borrowed)
+            self.has_read_answers |= isinstance(error, UsedReference)
             return self.describe(error)
 
         for name, old in before.items():

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from rbm_course import logistic, sample_bernoulli
-from rbm_course.grading.child import borrowing, workplace
+from rbm_course.grading.child import guarding, workplace
 from rbm_course.grading.child.choosing import probes_for
 from rbm_course.grading.child.loading import Student
 from rbm_course.grading.child.marking import TaskMarker, in_marking_order
@@ -42,7 +42,7 @@ def run(job: Job, scratch: str, pipe: Connection) -> None:
     try:
         tasks = prepare(job.rules)
         names = job.rules.task_names  # now, since the next user may not read the assignment
-        borrowing.guard_answers_of(job.rules.assignment)
+        guarding.guard_answers_of(job.rules.assignment)
         workplace.move_in(job, Path(scratch))
         if any(task.must_be_compiled for task in tasks.values()):
             # Compile quickly, check indices, and leave the real cache alone.
@@ -74,7 +74,7 @@ def report_progress(student: Student) -> None:
 def is_importing_or_compiling() -> bool:
     innermost = sys._current_frames()[threading.main_thread().ident or 0]
     for frame, _ in traceback.walk_stack(innermost):
-        if borrowing.is_in(frame, "importlib.", "numba."):
+        if guarding.is_in(frame, "importlib.", "numba."):
             return True
         file = frame.f_code.co_filename
         if not file.startswith((*LIBRARIES, "<")) and "-packages" not in file:

@@ -7,7 +7,7 @@ from pathlib import Path
 from rbm_course.grading.classes.answers import Answers
 from rbm_course.grading.classes.spreadsheets import number_in, one_line
 from rbm_course.grading.classes.submissions import Submission
-from rbm_course.grading.report import BORROWED, FAIL, PASS, Report, Verdict, rounded
+from rbm_course.grading.report import FAIL, PASS, USED_REFERENCE, Report, Verdict, rounded
 from rbm_course.grading.rubrics import Task
 from rbm_course.grading.supervisor import FAULT
 
@@ -104,7 +104,7 @@ class Entry(Submission):
     @property
     def status(self) -> str:
         if self.report:
-            return "flagged" if BORROWED in self.mistakes else "marked"
+            return "flagged" if USED_REFERENCE in self.mistakes else "marked"
         if self.total is not None:
             return "marked by hand"
         return "grader fault" if self.problem.startswith(FAULT) else "not marked"
@@ -130,9 +130,9 @@ class Entry(Submission):
             )
         if self.report:
             verdicts = self.report.verdicts.values()
-            borrowed = [verdict.task for verdict in verdicts if BORROWED in verdict.tags]
-            if borrowed:
-                remarks.append(f"Calls rbm_course's own functions in {', '.join(borrowed)}.")
+            flagged = [verdict.task for verdict in verdicts if USED_REFERENCE in verdict.tags]
+            if flagged:
+                remarks.append(f"Calls rbm_course's own functions in {', '.join(flagged)}.")
             remarks += dict.fromkeys(one.warning for one in verdicts if one.status != PASS)
             remarks += self.report.notes
         elif self.total is None:

@@ -18,7 +18,7 @@ class Size(NamedTuple):
 
     @property
     def is_tiny(self) -> bool:
-        """Whether a random function has so few possible results that all can be listed."""
+        """Whether the model is small enough to list every result of a random function."""
         return self.hidden * self.visible * self.cases <= 3
 
 
@@ -59,7 +59,7 @@ def hidden_bias(rng: Generator, size: Size) -> Array:
 def binary_states(rng: Generator, n_units: int, size: Size) -> Array:
     states = rng.random((n_units, size.cases)) < 0.6
     if size.hidden == 1 or size.visible * size.cases == 1:
-        # With so few units, chance alone could leave them all off, or all the cases equal.
+        # In a model this small, chance alone could leave them all off, or all the cases equal.
         states[:, 0] = True
         states[0, 1:] = False
     return states.astype(float)

@@ -1,7 +1,7 @@
-"""Notice when a student's code borrows our answers, by running them or by reading their files.
+"""Notice when a student's code uses our reference solutions, by running them or reading them.
 
-There is no list of answers. Any code of the package or of the lecturer counts as borrowed, unless
-it was called by a function that the task gives to students.
+There is no list of forbidden functions. All code of the package and of the lecturer is forbidden,
+unless it is called by a function that the task gives to students, or by `call_substitute`.
 """
 
 import sys
@@ -32,8 +32,11 @@ WRAPPERS = {
 guarded: set[Path] = set()  # the files and folders that hold answers
 
 
-class Borrowed(BaseException):
-    """This is not an Exception, so that a student's `except Exception` does not catch it."""
+class UsedReference(BaseException):
+    """The student's code has run or read a reference solution, so the task earns nothing.
+
+    This is not an Exception, so that a student's `except Exception` does not catch it.
+    """
 
 
 class Watch:
@@ -43,7 +46,7 @@ class Watch:
 
     def __init__(self, given: set[str]) -> None:
         self.given = given
-        self.has_borrowed = False
+        self.has_used_reference = False
         self.is_in_given_function = False
 
     def on_call(self, frame: FrameType, event: str, argument: Any) -> Callable | None:
@@ -68,8 +71,8 @@ class Watch:
 
     def refuse_unless_called_by(self, is_excuse: Callable[[FrameType], bool]) -> None:
         if not any(is_excuse(frame) for frame, _ in walk_stack(sys._getframe())):
-            self.has_borrowed = True
-            raise Borrowed
+            self.has_used_reference = True
+            raise UsedReference
 
 
 def guard_answers_of(assignment: str) -> None:
@@ -101,8 +104,8 @@ def is_guarded(file: str) -> bool:
     return bool(places & guarded) and not places & WRAPPERS
 
 
-def lend(right: Function, *arguments: Any, **keywords: Any) -> Any:
-    """Call our answer to another task. A call from here does not count as borrowing."""
+def call_substitute(right: Function, *arguments: Any, **keywords: Any) -> Any:
+    """Call our solution of another task. The grader chose this, so the student is not blamed."""
     return right(*arguments, **keywords)
 
 
@@ -115,8 +118,8 @@ def given_to(task: Task) -> set[str]:
 
 @contextmanager
 def watching(task: Task | None = None) -> Iterator[None]:
-    """Raise `Borrowed` if our files are read, or if a task calls more of them than it is given."""
-    watch = Watch({lend.__name__, *given_to(task)} if task else set())
+    """Raise `UsedReference` if our files are read, or a task calls a function it is not given."""
+    watch = Watch({call_substitute.__name__, *given_to(task)} if task else set())
     Watch.current = watch
     if task:
         threading.settrace(watch.on_call)
@@ -127,5 +130,5 @@ def watching(task: Task | None = None) -> Iterator[None]:
         sys.settrace(None)
         threading.settrace(None)
         Watch.current = None
-        if watch.has_borrowed:  # even if the student's code caught the first one
-            raise Borrowed("this reads or runs the answers in rbm_course")
+        if watch.has_used_reference:  # even if the student's code caught the first one
+            raise UsedReference("this reads or runs the answers in rbm_course")
