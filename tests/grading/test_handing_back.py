@@ -327,3 +327,26 @@ def test_marks_are_not_reused_after_the_grader_has_changed(run, monkeypatch, tmp
     assert run({"ann.py": "# 8"}).rows[0]["total"] == 8
     (tmp_path / "package/judge.py").write_text("# changed")
     assert run({"ann.py": "# 8"}).rows[0]["status"] == "grader fault"
+
+
+def test_a_refused_rerun_names_its_cause(run, tmp_path):
+    run(CANVAS_CLASS)
+    only_late = zip_of(tmp_path / "late.zip", {"ed_LATE_105_9009_a.py": "# 6"})
+    with pytest.raises(FileExistsError, match=r"lacks 5 of its students.*the whole class again"):
+        grade(only_late, assignment="cd1", out="out")
+    with pytest.raises(FileExistsError, match=r"another assignment or seed\. This run has seed 3"):
+        run(CANVAS_CLASS, seed=3)
+
+
+def test_students_who_are_missing_from_a_new_download_are_listed(run):
+    heading = "In the last run, but missing from this class"
+    assert heading not in str(run(CANVAS_CLASS))
+    fewer = {name: text for name, text in CANVAS_CLASS.items() if "foxdi" not in name}
+    assert f"{heading}\n  foxdi" in str(run(fewer))
+
+
+def test_an_empty_written_mark_is_named_before_the_upload(run):
+    run(CANVAS_CLASS)
+    retype({name: {"written": "3"} for name in ["leeann", "foxdi", "gone"]}, header="written/5")
+    notes = run(CANVAS_CLASS, CANVAS).lists["Before you upload"]
+    assert "These have no written mark, which counts as 0: müllerzoë (102)." in notes

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from rbm_course.grading.classes.entries import Entry
 from rbm_course.grading.classes.gradebook import Gradebook
 from rbm_course.grading.classes.spreadsheets import Row, Spreadsheet, number_in
+from rbm_course.grading.classes.summary import without_written_marks
 
 EXPORT_AFRESH = (
     "Before any later upload, export the gradebook again and run this with the new file. "
@@ -135,6 +136,9 @@ class Export(ABC):
                 marks.append(f"{mark:g}".replace(".", "," if "," in self.maximum else "."))
 
         notes: list[str] = []
+        unread = without_written_marks(book.entries)
+        if unread:
+            notes.append(f"These have no written mark, which counts as 0: {', '.join(unread)}.")
         files = self.files(pairs, marks, notes)
         column = self.sheet.header[self.mark_at]
         heading = f"In gradebook.csv, {column!r} is filled in out of {self.maximum}"

@@ -26,8 +26,8 @@ from rbm_course.grading.classes.moodle import MoodleWorksheet
 from rbm_course.grading.classes.spreadsheets import Spreadsheet
 from rbm_course.grading.classes.submissions import find_submissions
 from rbm_course.grading.classes.typed_cells import (
-    has_same_students,
     keep_typed_cells,
+    missing_students,
     rows_to_remember,
 )
 from rbm_course.grading.job import TIME_LIMIT, Job, Rules, checked_rules
@@ -160,14 +160,39 @@ class Run:
     def check_before_marking(self) -> None:
         """Raise now, and not after minutes of marking, if the results could not be written."""
         last = self.journal.facts.get("last run", {})
-        if last.get("settings") == self.settings and has_same_students(self.book, self.journal):
+        missing = missing_students(self.book, self.journal)
+        if last.get("settings") == self.settings and not missing:
             self.journal.run = last["run"]  # a later download of the same class, under any name
+        if last and last["run"] != self.journal.run:
+            self.refuse_to_replace(last["settings"], missing)
+        self.book.lists["In the last run, but missing from this class"] = missing
 
         keep_typed_cells(self.out / "marks.csv", self.book, self.journal)
         names = ALWAYS_WRITTEN + TO_UPLOAD if self.export else ALWAYS_WRITTEN
         self.journal.protect([self.out / name for name in names])
         self.journal.protect([entry.feedback for entry in self.book.entries])
         self.check_for_maximum()
+
+    def refuse_to_replace(self, last_settings: str, missing: list[str]) -> None:
+        """Raise, and say how this run differs from the one whose marks are in the folder."""
+        marks = self.out / "marks.csv"
+        if self.journal.overwrite or not marks.exists():
+            return
+        if last_settings != self.settings:
+            cause = (
+                "its marks come from another assignment or seed. This run has seed "
+                f"{self.rules.seed}, and the first line of summary.txt shows the earlier one. "
+                "Give the same --assignment and --seed as before"
+            )
+        else:
+            cause = (
+                f"this class lacks {len(missing)} of its students, such as {missing[0]}. "
+                "To add late work, download the whole class again"
+            )
+        raise FileExistsError(
+            f"{marks} already exists, and {cause}. Otherwise choose another --out, or replace "
+            "the results with --overwrite (overwrite=True in Python)."
+        )
 
     def check_for_maximum(self) -> None:
         if self.export and self.book.out_of is None:

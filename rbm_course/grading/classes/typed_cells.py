@@ -82,11 +82,11 @@ class ByStudent(Generic[Value]):
         return None
 
 
-def has_same_students(book: Gradebook, journal: Journal) -> bool:
-    """Whether everyone who had work in the last run has work in this one."""
+def missing_students(book: Gradebook, journal: Journal) -> list[str]:
+    """Return the names of those who had work in the last run, but are not in this one."""
     entries = ByStudent(book.rows, book.entries)
     had_work = [row for row in journal.last_rows if row.get(UNSEEN, {}).get("work")]
-    return all(entries.find(row) for row in had_work)
+    return [row["name"] for row in had_work if not entries.find(row)]
 
 
 def keep_typed_cells(marks: Path, book: Gradebook, journal: Journal) -> None:
