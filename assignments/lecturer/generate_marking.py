@@ -202,7 +202,8 @@ class Training:
     gradients_from_first_model: bool = False
     updates_first_model: bool = False
     moves_chains_last: bool = False
-    updates_biases: bool = True
+    updates_visible_bias: bool = True
+    updates_hidden_bias: bool = True
 
     def __call__(self, first: Model, batches: list[Array], start: Array, rate: float) -> Model:
         model = first
@@ -217,8 +218,9 @@ class Training:
                 before if self.moves_chains_last else chains,
             )
             rbm_w, visible_bias, hidden_bias = first if self.updates_first_model else model
-            if self.updates_biases:
+            if self.updates_visible_bias:
                 visible_bias = visible_bias + rate * steps[1]
+            if self.updates_hidden_bias:
                 hidden_bias = hidden_bias + rate * steps[2]
             model = (rbm_w + rate * steps[0], visible_bias, hidden_bias)
         return model
@@ -238,7 +240,11 @@ TRAIN_MISTAKES: Mistakes = {
         ),
     ],
     "return-in-loop": [lambda m, batches, chains, rate: train(m, batches[:1], chains, rate)],
-    "biases-not-updated": [Training(updates_biases=False)],
+    "biases-not-updated": [
+        Training(updates_visible_bias=False, updates_hidden_bias=False),
+        Training(updates_visible_bias=False),
+        Training(updates_hidden_bias=False),
+    ],
     "model-unchanged": [lambda m, batches, chains, rate: m],
     "wrong-sign": [lambda m, batches, chains, rate: train(m, batches, chains, -rate)],
     "learning-rate": [lambda m, batches, chains, rate: train(m, batches, chains, 1)],

@@ -42,7 +42,7 @@ def diagnose(function: Function, trials: list[Trial], seed: int) -> Finding | No
     return (
         wrong_sampler(function, task)
         or plain_from_results(trials)
-        or repaired(function, probes, [edits.RETURN_IN_LOOP])
+        or repaired(function, probes, edits.INDENTATION_RULES)
         or like_a_wrong_version(task, trials)
         or weights_in_gradient(function, task)
         or hard_coded_size(function, task, seed)
@@ -96,6 +96,8 @@ def like_a_wrong_version(task: Task, trials: list[Trial]) -> Finding | None:
     trials = [trial for trial in trials if not trial.probe.is_large]
     if not any(trial.result.parts for trial in trials):
         return None  # two functions that always raise need not have the same mistake
+    if gives_only_zeros(trials):
+        return None  # and nor need two that always give 0
 
     # Most versions are ruled out at once by a tiny probe on which the student is wrong.
     trials.sort(key=lambda trial: (not trial.probe.size.is_tiny, not is_known_to_be_wrong(trial)))
@@ -105,6 +107,10 @@ def like_a_wrong_version(task: Task, trials: list[Trial]) -> Finding | None:
         if all(is_like_version(trial, version.function) for trial, version in pairs):
             return Finding(versions[0].names.split())
     return None
+
+
+def gives_only_zeros(trials: list[Trial]) -> bool:
+    return all(trial.result.parts and not trial.result.numbers.any() for trial in trials)
 
 
 def is_known_to_be_wrong(trial: Trial) -> bool:

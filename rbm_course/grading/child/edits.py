@@ -9,12 +9,14 @@ import re
 from ast import unparse
 from collections.abc import Callable, Iterator
 from copy import copy
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 REDUCTIONS = ("sum", "mean", "max", "min", "argmax", "argmin", "concatenate", "logsumexp")
+TAKE_A_SHAPE = ("zeros", "ones", "empty", "random")
 SAMPLER_NAME = re.compile("sampl|bernoulli|draw", re.IGNORECASE)
 NUMPY = "__import__('numpy')"  # the student may have imported it under any name
 Texts = Iterator[str]
+Block = TypeVar("Block", bound=ast.For | ast.FunctionDef)
 
 
 class Rule(NamedTuple):
@@ -143,8 +145,7 @@ def return_after_loop(node: ast.AST, function: ast.FunctionDef) -> Texts:
 
 def last_statement_after_loop(node: ast.AST, function: ast.FunctionDef) -> Texts:
     if isinstance(node, ast.For) and len(node.body) > 1:
-        shorter = copy(node)
-        shorter.body = node.body[:-1]
+        shorter = with_statements(node, node.body[:-1])
         yield f"{unparse(shorter)}\n{unparse(node.body[-1])}"
 
 
@@ -154,15 +155,80 @@ def accumulated(node: ast.AST, function: ast.FunctionDef) -> Texts:
     for statement in node.body:
         if isinstance(statement, ast.Assign):
             target = unparse(statement.targets[0])
-            changed = copy(node)
             others = [one for one in node.body if one is not statement]
             if isinstance(statement.value, ast.Constant):  # set it before the loop instead
-                changed.body = others
-                yield f"{unparse(statement)}\n{unparse(changed)}"
+                yield f"{unparse(statement)}\n{unparse(with_statements(node, others))}"
             else:
                 yield unparse(node).replace(
                     unparse(statement), f"{target} += {unparse(statement.value)}"
                 )
+
+
+def with_statements(block: Block, statements: list[ast.stmt]) -> Block:
+    """Return a copy of a loop or a function, with another body."""
+    changed = copy(block)
+    changed.body = statements
+    return changed
+
+
+def next_statements_into_loop(node: ast.AST, function: ast.FunctionDef) -> Texts:
+    """Indent the first statement after a loop, or the first two, and so on."""
+    if not isinstance(node, ast.For | ast.FunctionDef):
+        return
+    for place, loop in enumerate(node.body):
+        if isinstance(loop, ast.For):
+            before = node.body[:place]
+            after = node.body[place + 1 :]
+            for n_moved, last_moved in enumerate(after, start=1):
+                if isinstance(last_moved, ast.Return):
+                    break
+                longer = with_statements(loop, loop.body + after[:n_moved])
+                yield unparse(with_statements(node, [*before, longer, *after[n_moved:]]))
+
+
+def reset_in_loop(node: ast.AST, function: ast.FunctionDef) -> Texts:
+    """Repeat a statement such as `total = 0` at the start of each pass of a loop."""
+    if isinstance(node, ast.For):
+        for statement in ast.walk(function):
+            if isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Constant):
+                yield unparse(with_statements(node, [statement, *node.body]))
+
+
+def other_order(node: ast.AST, function: ast.FunctionDef) -> Texts:
+    """Move one statement of a loop to the loop's start, or to its end."""
+    if isinstance(node, ast.For):
+        for statement in node.body:
+            others = [one for one in node.body if one is not statement]
+            yield unparse(with_statements(node, [statement, *others]))
+            yield unparse(with_statements(node, [*others, statement]))
+
+
+def to_continue(node: ast.AST, function: ast.FunctionDef) -> Texts:
+    if isinstance(node, ast.Break):
+        yield "continue"
+
+
+def to_assignment(node: ast.AST, function: ast.FunctionDef) -> Texts:
+    match node:
+        case ast.Expr(ast.Compare(target, [ast.Eq()], [value])):
+            yield f"{unparse(target)} = {unparse(value)}"
+
+
+def filled_with_zeros(node: ast.AST, function: ast.FunctionDef) -> Texts:
+    yield from renamed(node, {"empty": "zeros", "empty_like": "zeros_like"})
+
+
+def shape_as_tuple(node: ast.AST, function: ast.FunctionDef) -> Texts:
+    match node:
+        case ast.Call(callee, [rows, columns]) if name_of(node) in TAKE_A_SHAPE:
+            yield f"{unparse(callee)}(({unparse(rows)}, {unparse(columns)}))"
+
+
+def with_missing_function(node: ast.AST, function: ast.FunctionDef) -> Texts:
+    is_variable = isinstance(node, ast.Name) and node.id in variables_of(function)
+    if is_variable or isinstance(node, ast.Call | ast.BinOp):
+        for name in ("log", "exp", "abs"):
+            yield f"{NUMPY}.{name}({unparse(node)})"
 
 
 def other_step_count(node: ast.AST, function: ast.FunctionDef) -> Texts:
@@ -263,8 +329,17 @@ def variables_of(function: ast.FunctionDef) -> list[str]:
 
 
 BOOLEAN_SAMPLES = Rule("boolean-samples", as_floats, most_edits=4)
-RETURN_IN_LOOP = Rule("return-in-loop", return_after_loop, most_edits=1)
+# These are tried before the known wrong versions. Several mistakes can give the same results, and
+# a wrong indentation is the one that a student can mend from its name.
+INDENTATION_RULES = [
+    Rule("return-in-loop", return_after_loop, most_edits=1),
+    Rule("outside-loop", next_statements_into_loop, most_edits=1),
+]
 RULES = [
+    Rule("not-initialised", filled_with_zeros),  # first, as np.empty can make any edit seem right
+    Rule("shape-not-tuple", shape_as_tuple),
+    Rule("comparison-not-assignment", to_assignment),
+    Rule("break-not-continue", to_continue),
     BOOLEAN_SAMPLES,
     Rule("wrong-sampler", with_our_sampler),
     Rule("elementwise-product", to_matrix_product),
@@ -280,10 +355,13 @@ RULES = [
     Rule("whole-numbers", with_fractions),
     Rule("matrix-product", to_elementwise_product, most_edits=1),
     Rule("not-accumulated", accumulated, most_edits=1),
+    Rule("not-reset", reset_in_loop, most_edits=1),
     Rule("wrong-indentation", last_statement_after_loop, most_edits=1),
     Rule("not-for-arrays", for_arrays),
     Rule("wrong-power", other_power),
     Rule("missing-brackets", with_brackets, most_edits=1),
     Rule("needless-step", without_statement, most_edits=1),
+    Rule("wrong-order", other_order, most_edits=1),
     Rule("wrong-variable", other_variable, most_edits=1),
+    Rule("missing-function", with_missing_function, most_edits=1),
 ]

@@ -92,9 +92,15 @@ class TaskMarker:
         yield first.verdict
         if not first.wrong_trials:
             return
-        if self.task.must_be_compiled and self.has_right_loops(first.substituted):
-            yield self.verdict(PARTLY, ["does-not-compile"], first.verdict.detail)
-            return
+        uncompiled = getattr(self.function, "py_func", None)
+        if self.task.must_be_compiled and uncompiled:
+            in_python = self.attempt(uncompiled, first.substituted)
+            if in_python.verdict.score:
+                yield self.verdict(PARTLY, ["does-not-compile"], first.verdict.detail)
+                return
+            if in_python.wrong_trials:  # Python's errors are shorter than Numba's, and have a line
+                first = in_python
+                yield first.verdict
 
         # 2. It may be right only with a helper that failed: for example, the helper returns a
         # transposed matrix, and this function transposes it back. So try those helpers too.
@@ -186,11 +192,6 @@ class TaskMarker:
         if mistake:
             return self.verdict(PARTLY if mistake == "not-compiled" else FAIL, [mistake])
         return self.verdict(PASS, [])
-
-    def has_right_loops(self, substituted: set[str]) -> bool:
-        """Whether a function that fails under @njit is right in plain Python."""
-        plain = getattr(self.function, "py_func", None)
-        return plain is not None and self.attempt(plain, substituted).verdict.score > 0
 
     def verdict(self, status: str, mistakes: list[str], detail: str = "") -> Verdict:
         return Verdict(self.task.name, self.task.marks, status, mistakes, detail)
