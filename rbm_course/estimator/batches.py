@@ -10,7 +10,7 @@ from rbm_course.model.backends import NUMBA, Backend
 from rbm_course.model.cases import Cases
 from rbm_course.support.checks import Array
 
-_BATCHES_A_PIECE = 128  # on a device, so many batches are gathered at once
+_BATCHES_A_PIECE = 128  # on a device, this many batches are gathered at once
 
 
 class MiniBatches:

@@ -88,7 +88,7 @@ class Monitor:
 def pseudo_likelihoods(model: Model, states: Array) -> Array:
     """Score the known entries of states (p, n). Grey ones get the same binary sample each time."""
     complete = _with_guesses(model, states)
-    complete = model.visible_units.without_grey(complete, FastStream(1))
+    complete = model.visible_units.sample_grey_values(complete, FastStream(1))
     return pseudo_likelihood(model, complete, ~np.isnan(states))
 
 

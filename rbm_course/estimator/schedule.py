@@ -1,7 +1,7 @@
 """How long `fit` trains, in what batches, and at what learning rates.
 
 For `n_iter="auto"` there is a *longest run*, which suits a model that never stops gaining. A trial
-finds what share of its distance (the sum of the rates of all updates) is worth going.
+finds what share of its *distance*, the sum of the rates of all its updates, is best for new cases.
 """
 
 import math
@@ -30,8 +30,8 @@ _MOST_SPEED_UP = 5.0
 _MOST_LENGTHENING = 4.0
 _MEASURED_CASES = 500
 
-_BY_HEART = 8  # so few cases are a textbook's whole set
-_A_SAMPLE = 13  # from so many on, only the trial decides
+_BY_HEART = 8  # up to this many cases are taken to be a textbook's complete set, such as XOR
+_A_SAMPLE = 13  # from this many cases on, only the trial decides how long to train
 
 
 class Schedule(NamedTuple):
@@ -45,13 +45,14 @@ class Schedule(NamedTuple):
         return self.n_passes * math.ceil(n_cases / self.batch_size)
 
     def learning_rates(self, n_cases: int, settings: Settings) -> Iterator[float]:
-        """Yield the rate of each update. It falls in a straight line to the final rate."""
+        """Yield the rate of each update. It falls to the final rate, mostly in a straight line."""
         n_updates = self.n_updates(n_cases)
         final_rate = _final_rate(self.first_rate, settings)
         for update in range(n_updates):
             remaining = 1 - update / n_updates
             if settings.learning_rate is None and remaining < 1 / 4:
-                # The balance between modes follows the last few steps, unless they are very short.
+                # How the model shares its probability between groups of similar cases depends
+                # on the noise of the last steps, so an automatic rate makes those tiny.
                 remaining *= math.exp(32 * (remaining - 1 / 4))
             yield final_rate + (self.first_rate - final_rate) * remaining
 
@@ -89,7 +90,7 @@ def _shortened(longest: Schedule, share: float, settings: Settings) -> Schedule:
     """Return a run that goes this share of the distance."""
     if settings.learning_rate is not None:
         return longest._replace(n_passes=math.ceil(longest.n_passes * share))
-    # A shorter distance is better gone in shorter steps, which are less noisy.
+    # A shorter run also gets a lower rate, because small steps are less noisy.
     return longest._replace(
         n_passes=math.ceil(longest.n_passes * share**0.4),
         first_rate=longest.first_rate * share**0.6,

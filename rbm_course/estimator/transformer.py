@@ -28,11 +28,12 @@ from rbm_course.estimator.preparing import (
     untrained,
 )
 from rbm_course.estimator.schedule import (
+    Schedule,
     choose_schedule,
     rate_for_first_batch,
     rate_for_training_on,
 )
-from rbm_course.estimator.settings import checked_settings
+from rbm_course.estimator.settings import Settings, checked_settings
 from rbm_course.model import completion, likelihood, measures, sampling
 from rbm_course.model.arguments import checked_model
 from rbm_course.model.cases import Cases, later_cases, training_cases
@@ -68,13 +69,16 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         Gaussian for other numbers. One kind applies to all the columns of numbers.
     learning_rate : "auto" or float
     final_learning_rate : float or None
-        In `fit` the rate falls in a straight line to this. With None it stays as it starts.
+        In `fit` the rate falls to this: in a straight line, or for "auto" faster in the last
+        quarter. With None it stays as it starts.
     batch_size : "auto" or int
         "auto" is 32, or up to 128 for a large sample when `n_iter` is "auto" too.
     n_iter : "auto" or int
-        Passes over the data, each in a new order. "auto" stops when new cases stop gaining.
+        Passes over the data, each in a new order. For "auto", a short trial run first finds how
+        long the model can train before it overfits.
     sampler : "auto", "pcd", "cd", "tempering", "annealing", a sampler, or an Ising solver
-        "auto" is tempering with few chains. See `rbm_course.samplers` and `rbm_course.ising`.
+        "auto" is parallel tempering, and "cd" is the textbook's CD-1. See `rbm_course.samplers`
+        and `rbm_course.ising`.
     momentum : float
         From 0 to below 1. It lengthens the steps by 1 / (1 - momentum), so lower the rate to match.
     weight_decay, bias_decay : float
@@ -108,7 +112,8 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
     n_iter_, batch_size_, learning_rate_ : int, int and float
         The passes that `fit` made, the size of its batches, and the rate that it started at.
     gradient_ : ndarray of shape (h, p)
-        The last update's data statistics less its model statistics.
+        The last update's data statistics minus its model statistics. For measurements and mixed
+        tables it is rescaled, as the step was.
     history_ : DataFrame
         A row for each pass.
     h_samples_ : ndarray of shape (chains, h)
@@ -176,14 +181,12 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         settings = checked_settings(self)
         with self._undone_on_failure(), settings.backend.working():
             cases = self._training_cases(X)
-            validation = None
-            if X_val is not None:
-                table = later_table(self, X_val, cases.table.n_features, self._columns)
-                validation = later_cases(table, cases.units)
+            validation = None if X_val is None else self._validation_cases(X_val, cases)
 
             stream = self._saved_stream = new_stream(self.random_state)
             trial_stream = FastStream(stream.generator.integers(2**32, size=4))
             start = untrained(cases, settings, stream)
+
             schedule = choose_schedule(start, cases, settings, trial_stream)
             settings = settings._replace(batch_size=schedule.batch_size)
             self.batch_size_ = schedule.batch_size
@@ -191,24 +194,37 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
             self.learning_rate_ = schedule.first_rate
 
             trainer = trainer_for_fit(start, cases, settings, stream)
-            batches = MiniBatches(cases, settings.batch_size, trainer.dtype, settings.backend)
-            learning_rates = schedule.learning_rates(cases.table.n_cases, settings)
             monitor = Monitor(trainer, cases, validation)
-            epochs = self._epochs = []
-            has_lasting_bar = settings.always_shows_bar
-            with progress("Training", schedule.n_passes * len(batches), has_lasting_bar) as advance:
-                for epoch in counting_from_one(schedule.n_passes, "epoch", not has_lasting_bar):
-                    order = stream.generator.permutation(cases.table.n_cases)
-                    trainer.train(batches.one_pass(order), learning_rates, advance)
-                    epochs.append(monitor.measure(epoch))
-                    if self._callback_says_stop(trainer):
-                        break
+            self._make_passes(trainer, monitor, cases, schedule, settings)
 
             self._keep_checkpoint(trainer.checkpoint())
-            self.n_iter_ = len(epochs)
-            if epochs and (problem := monitor.diagnosis()):
+            self.n_iter_ = len(self._epochs)
+            if self.n_iter_ and (problem := monitor.diagnosis()):
                 warnings.warn(problem, ConvergenceWarning, stacklevel=3)
         return self
+
+    def _make_passes(
+        self,
+        trainer: Trainer,
+        monitor: Monitor,
+        cases: Cases,
+        schedule: Schedule,
+        settings: Settings,
+    ) -> None:
+        """Go through the cases again and again, each time in a new order."""
+        n_cases = cases.table.n_cases
+        batches = MiniBatches(cases, settings.batch_size, trainer.dtype, settings.backend)
+        learning_rates = schedule.learning_rates(n_cases, settings)
+        epochs = self._epochs = []
+        # verbose=True shows a bar of passes. Otherwise a bar appears only if training takes long.
+        shows_passes = settings.always_shows_bar
+        with progress("Training", schedule.n_updates(n_cases), shows_passes) as advance:
+            for epoch in counting_from_one(schedule.n_passes, "epoch", not shows_passes):
+                order = self._stream.generator.permutation(n_cases)
+                trainer.train(batches.one_pass(order), learning_rates, advance)
+                epochs.append(monitor.measure(epoch))
+                if self._callback_says_stop(trainer):
+                    break
 
     @long_method
     def partial_fit(self, X: ArrayLike, y: Any = None) -> Self:
@@ -308,7 +324,7 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
             By default 1, or one for each case of `start` or `given`. It must be a multiple of their
             number, and the samples of each case are then next to each other.
         n_steps : int
-            Draws are exact if a layer has at most 25 units. Otherwise chains anneal for so many
+            Draws are exact if a layer has at most 25 units. Otherwise chains anneal for this many
             steps, or five times as many if need be. Shorter ones start at the model's modes, and
             all are picked by their importance weights.
         seed : int, optional
@@ -524,6 +540,10 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         is_plain_array = not any(column.dtype or column.levels for column in columns)
         self._columns = () if is_plain_array else columns
         return training_cases(table, units_for(table, columns))
+
+    def _validation_cases(self, X_val: Any, training: Cases) -> Cases:
+        table = later_table(self, X_val, training.table.n_features, self._columns)
+        return later_cases(table._replace(name="X_val"), training.units)
 
     def _cases_and_model(self, X: Any, must_be_complete: bool = False) -> tuple[Cases, Model]:
         """Return X as cases for this model, and the model in a dtype at least as wide as X's."""

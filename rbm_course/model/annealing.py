@@ -68,7 +68,7 @@ def anneal(
 
 
 def anneal_each_case(model: Model, n_runs: int, n_steps: int, stream: FastStream) -> Runs:
-    """Anneal so many runs from noise, for each case of a clamped model."""
+    """Anneal this many runs from noise, for each case of a clamped model."""
     noise = np.zeros_like(model.visible_bias)
     return anneal(for_runs(model, n_runs), noise, n_cases_of(model) * n_runs, n_steps, stream)
 

@@ -21,7 +21,7 @@ from rbm_course.support.threads import in_watched_threads
 
 _JOB = "Unknown entries"  # for progress bars
 _N_STEPS = 60
-# A sum is done exactly if it has at most so many terms.
+# A sum is done exactly if it has at most this many terms.
 _MOST_SHARED_TERMS = 2**25  # over the hidden states, which all cases share
 _MOST_OWN_TERMS = 2**20  # over the values of one case's unknown entries
 _ALWAYS_EXACT = 12  # hidden units
@@ -58,7 +58,7 @@ def fill_in(
     visible_bias, hidden_bias : arrays of shape (p,) and (h,), zero by default
     seed, n_steps : int
         The answer is exact if the hidden units or the unknown entries are few. Otherwise it is a
-        weighted mean over chains that anneal for so many steps, or that start at a case's modes.
+        weighted mean over chains that anneal for this many steps, or that start at a case's modes.
 
     Returns
     -------
@@ -165,7 +165,7 @@ def groups_for(model: Model, n_runs: int, cases: Array) -> list[Array]:
 
 
 def weighted_states_given(model: Model, n_runs: int, n_steps: int, stream: FastStream) -> Weighted:
-    """Weigh the states of a clamped model, with so many local runs for each case."""
+    """Weigh the states of a clamped model, with this many local runs for each case."""
     broad = anneal_each_case(model, n_runs // 4, n_steps, stream)
     n_starts = min(n_runs // 4, 256)
     search = Search(

@@ -95,7 +95,7 @@ class _VisibleStates:
     def chunk(self, start: int) -> Array:
         return self.states(start + np.arange(self.chunk_size))
 
-    def log_odds(self, start: int) -> Array:
+    def log_weights(self, start: int) -> Array:
         """Return minus the free energies of a chunk, by shifting the first chunk's inputs."""
         first_states = self.states(np.array([0, start]))
         input_shift = np.einsum("ji,i", self.model.weights, first_states[:, 1] - first_states[:, 0])
@@ -106,7 +106,7 @@ class _VisibleStates:
 
     def chunk_log_totals(self) -> Array:
         def log_total(start: int) -> Array:
-            return log_sum_exp(self.log_odds(start))
+            return log_sum_exp(self.log_weights(start))
 
         return np.array(in_watched_threads("Summing over all states", log_total, self.chunk_starts))
 
@@ -130,16 +130,16 @@ def exact_log_partition(model: Model) -> float:
 def exact_hidden_samples(model: Model, n_samples: int, stream: FastStream) -> Array:
     """Return independent hidden states (h, n_samples): choose a chunk, and then a state in it."""
 
-    def choose(log_odds: Array, n: int) -> Array:
-        probabilities = np.exp(log_odds - log_sum_exp(log_odds))
-        return stream.generator.choice(len(log_odds), n, p=probabilities)
+    def choose(log_weights: Array, n: int) -> Array:
+        probabilities = np.exp(log_weights - log_sum_exp(log_weights))
+        return stream.generator.choice(len(log_weights), n, p=probabilities)
 
     layer = _states_of_smaller_layer(model)
     chunks, counts = np.unique(choose(layer.chunk_log_totals(), n_samples), return_counts=True)
     numbers = []
     for chunk, count in watched("Sampling", list(zip(chunks, counts, strict=True))):
         start = chunk * layer.chunk_size
-        numbers.append(start + choose(layer.log_odds(start), count))
+        numbers.append(start + choose(layer.log_weights(start), count))
     states = layer.states(stream.generator.permutation(np.concatenate(numbers)))
     if _is_visible_smaller(model):
         return model.sample_hidden(states, stream)
@@ -151,7 +151,7 @@ class _HiddenChunk(NamedTuple):
 
     hidden: Array
     visible_inputs: Array
-    log_odds: Array
+    log_weights: Array
 
 
 def _hidden_chunks(model: Model, clamped: Clamped) -> Iterator[_HiddenChunk]:
@@ -161,16 +161,16 @@ def _hidden_chunks(model: Model, clamped: Clamped) -> Iterator[_HiddenChunk]:
         hidden = hidden_layer.chunk(start)
         visible_inputs = model.visible_input(hidden)
         hidden_goodness = swapped.visible_goodness(hidden)
-        log_odds = clamped.log_normaliser_table(visible_inputs) + hidden_goodness[:, None]
-        yield _HiddenChunk(hidden, visible_inputs, log_odds)
+        log_weights = clamped.log_normaliser_table(visible_inputs) + hidden_goodness[:, None]
+        yield _HiddenChunk(hidden, visible_inputs, log_weights)
 
 
 def exact_completion(model: Model, clamped: Clamped) -> Completion:
     """Weigh every hidden state by its probability, given each case's known entries."""
 
     def from_chunk(chunk: _HiddenChunk) -> Completion:
-        log_total = log_sum_exp(chunk.log_odds)
-        shares = np.exp(chunk.log_odds - log_total)
+        log_total = log_sum_exp(chunk.log_weights)
+        shares = np.exp(chunk.log_weights - log_total)
         visible = clamped.mixture_mean(chunk.visible_inputs, shares)
         return Completion(visible, chunk.hidden @ shares, log_total)
 
@@ -189,10 +189,10 @@ def exact_hidden_samples_given(
     samples = np.zeros((model.n_hidden, math.prod(shape)), order="F")
     log_total = np.full(clamped.n_cases, -np.inf)
     for chunk in _hidden_chunks(model, clamped):
-        log_chunk_total = log_sum_exp(chunk.log_odds)
+        log_chunk_total = log_sum_exp(chunk.log_weights)
         log_total = np.logaddexp(log_total, log_chunk_total)
-        shares = np.exp(chunk.log_odds - log_chunk_total).T
-        offered = columns_at(shares, stream.generator.random(shape)) % len(chunk.log_odds)
+        shares = np.exp(chunk.log_weights - log_chunk_total).T
+        offered = columns_at(shares, stream.generator.random(shape)) % len(chunk.log_weights)
         chances = np.exp(log_chunk_total - log_total).repeat(n_samples)
         is_taken = stream.generator.random(len(chances)) < chances
         samples[:, is_taken] = chunk.hidden[:, offered[is_taken]]

@@ -223,7 +223,7 @@ def _expected_free_energies(model: Model, states: Array) -> Array:
 def _grey_cells(model: Model, states: Array) -> Array:
     """Mark the states that are only means: those are the ones that drawing changes."""
     known = np.nan_to_num(states)
-    return model.visible_units.without_grey(known, FastStream(0)) != known
+    return model.visible_units.sample_grey_values(known, FastStream(0)) != known
 
 
 def _mean_free_energy_of_draws(model: Model, grey: Array) -> Array:

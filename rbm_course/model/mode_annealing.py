@@ -26,7 +26,7 @@ _LOOSENESS = 3.0
 def anneal_from_modes(
     model: Model, modes: Modes, n_runs: int, n_steps: int, stream: FastStream
 ) -> Runs:
-    """Anneal so many runs for each case, from its modes to the model."""
+    """Anneal this many runs for each case, from its modes to the model."""
     model = for_runs(model, n_runs)
     chosen = evenly_picked(np.exp(_log_shares(modes)), n_runs, stream.generator)
     visible = model.visible_units.sample(modes.visible_inputs[:, chosen], stream)

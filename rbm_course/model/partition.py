@@ -17,7 +17,7 @@ from rbm_course.support.checks import Array
 
 _N_STEPS = 10_000
 _PRECISE_MARGIN = 0.75
-_NEGLIGIBLE = 6.0  # a mode whose bound is so many nats below log Z is not worth a new estimate
+_NEGLIGIBLE = 6.0  # a mode whose bound is this many nats below log Z is not worth a new estimate
 
 
 class Estimate(NamedTuple):

@@ -27,7 +27,7 @@ def n_cases_of(model: Model) -> int:
 
 
 def for_runs(model: Model, n_runs: int) -> Model:
-    """Return the model that works on matrices with so many columns for each of its cases."""
+    """Return the model that works on matrices with this many columns for each of its cases."""
     units = model.visible_units
     if not isinstance(units, Clamped):
         return model

@@ -72,7 +72,7 @@ def hidden_samples_given(
 def completed_cases(
     model: Model, cases: Cases, n_each: int, n_steps: int, stream: FastStream, as_means: bool
 ) -> Array:
-    """Return each case so many times (features, n * n_each), with its unknown values drawn."""
+    """Return each case this many times (features, n * n_each), with its unknown values drawn."""
     model = model.astype(np.float64)
     parts = []
     for rows in cases.pieces():
@@ -96,7 +96,7 @@ def visible_values(model: Model, hidden: Array, stream: FastStream, as_means: bo
 def _picked(
     model: Model, weighted: Weighted, n_samples: int, n_steps: int, stream: FastStream
 ) -> Array:
-    """Pick so many of each case's weighted states, in proportion to their shares."""
+    """Pick this many of each case's weighted states, in proportion to their shares."""
     hidden = weighted.hidden[:, evenly_picked(weighted.shares, n_samples, stream.generator)]
     model = for_runs(model, n_samples)
     # These steps separate the samples that were picked from one run.

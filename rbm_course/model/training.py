@@ -15,7 +15,7 @@ from rbm_course.support import checks
 from rbm_course.support.checks import Array
 from rbm_course.support.progress import Advance, no_progress
 
-_OFFSET_FRACTION = 0.01  # each mini-batch moves centring's running means so far towards its own
+_OFFSET_FRACTION = 0.01  # centring's running means: offset += 0.01 * (batch's mean - offset)
 _FIRST_HIDDEN_INPUT = -1.0  # units that start mostly off end as features that classify better
 _IMPUTING_STEPS = 5
 
@@ -126,7 +126,7 @@ class Trainer:
     def warm_up(self, cases: Array, n_steps: int) -> None:
         """Make the running means and persistent chains suit the model, without changing it.
 
-        The chains start from the hidden states of some cases (p, n), and take so many steps.
+        The chains start from the hidden states of some cases (p, n), and take this many steps.
         """
         positive = self.positive_phase(cases)
         self.optimiser_state.visible_offset[:] = positive.visible.mean(1)
@@ -145,7 +145,7 @@ class Trainer:
         if self.has_unknown:
             visible = imputed(self.model, visible, self.optimiser_state.visible_offset, self.stream)
         if self.sample_data:
-            visible = self.model.visible_units.without_grey(visible, self.stream)
+            visible = self.model.visible_units.sample_grey_values(visible, self.stream)
         return Phase(visible, self.model.hidden_probabilities(visible))
 
     def negative_phase(self, batch: Array, positive: Phase) -> Phase:
@@ -272,4 +272,5 @@ def without_unknown_units(model: Model, states: Array) -> Model:
     """Return each case's own RBM: its unknown units are held at 0, and its known ones are free."""
     lib = backend_of(states).lib
     is_unknown = lib.isnan(states)
+    # `given` leaves a unit free where it finds NaN, so here it is the known units that get NaN.
     return model.given(lib.where(is_unknown, lib.zeros_like(states), np.nan))

@@ -22,7 +22,7 @@ from rbm_course.streams import FastStream
 from rbm_course.support.checks import Array
 from rbm_course.support.threads import in_watched_threads
 
-_CAP = 4  # a local run may count for as much as so many broad runs of equal weight
+_CAP = 4  # a local run may count for as much as this many broad runs of equal weight
 _RUNS_A_BLOCK = 512
 _LOCAL_STEPS = 12  # more modes help far more than more steps
 _SEARCH = Search(n_modes=128, n_starts=400, n_gibbs_steps=100, n_rounds=16, n_copies=300)

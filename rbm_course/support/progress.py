@@ -20,7 +20,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 Item = TypeVar("Item")
 Method = TypeVar("Method", bound=Callable[..., Any])
-Advance = Callable[[int], object]  # reports that so many more units of the work are done
+Advance = Callable[[int], object]  # reports that this many more units of the work are done
 
 _DELAY = 1.5  # seconds; a call that ends sooner shows no bar
 _PERCENT_AND_TIMES = "{l_bar}{bar}| [{elapsed}<{remaining}]"

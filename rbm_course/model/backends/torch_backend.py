@@ -42,6 +42,7 @@ class TorchBackend:
 
     def __init__(self, device: torch.device) -> None:
         self.device = device
+        self._can_record = True  # whether a CUDA graph can hold all that an update does
 
     def from_numpy(self, array: Any, dtype: Any = None) -> Tensor:
         rows = np.require(array.T, np.float32, ["C", "W"])
@@ -94,6 +95,7 @@ class TorchBackend:
         return torch.zeros_like(probabilities).scatter_(1, chosen, 1.0)
 
     def solve_free(self, precision: Tensor, free: Tensor, pull: Tensor) -> Tensor:
+        self._can_record = False  # the library that solves equations may use the CPU too
         rows = free.T
         # A held unit gets a row and a column of the identity matrix, so its result is 0.
         matrices = precision * rows[:, :, None] * rows[:, None, :] + torch.diag_embed(1 - rows)
@@ -162,12 +164,13 @@ class TorchBackend:
     def speed_up(self, update: Update, stream: TensorStream) -> Update:
         """Starting an update's kernels takes longer than running them, so CUDA replays a graph."""
         learning_rate = torch.zeros((), device=self.device, dtype=torch.float32)
+        self._can_record = self.device.type == "cuda"
         shapes_seen: set[torch.Size] = set()
         graphs: dict[torch.Size, tuple[Tensor, Any]] = {}
 
         def fast_update(batch: Tensor, value: float) -> bool:
             learning_rate.fill_(value)
-            if self.device.type != "cuda" or batch.shape not in shapes_seen:
+            if not self._can_record or batch.shape not in shapes_seen:
                 shapes_seen.add(batch.shape)  # the first update of a size sets up what it needs
                 return update(batch, learning_rate)
             if batch.shape not in graphs:

@@ -169,7 +169,7 @@ class Units(ABC):
         """Tell whether some of the data's states are only means, as grey pixels are."""
         return False
 
-    def without_grey(self, states: Array, stream: Any) -> Array:
+    def sample_grey_values(self, states: Array, stream: Any) -> Array:
         """Return the states with a random value in place of each one that is only a mean."""
         return states
 

@@ -137,7 +137,7 @@ class Binary(Units):
     def has_grey(self, states: Array) -> bool:
         return bool(((states > 0) & (states < 1)).any())
 
-    def without_grey(self, states: Array, stream: Any) -> Array:
+    def sample_grey_values(self, states: Array, stream: Any) -> Array:
         return stream.bernoulli(states)
 
 

@@ -116,9 +116,9 @@ class Mixed(Units):
     def has_grey(self, states: Array) -> bool:
         return any(units.has_grey(states[rows]) for units, _, rows in self.groups)
 
-    def without_grey(self, states: Array, stream: Any) -> Array:
+    def sample_grey_values(self, states: Array, stream: Any) -> Array:
         return _stacked(
-            [units.without_grey(states[rows], stream) for units, _, rows in self.groups]
+            [units.sample_grey_values(states[rows], stream) for units, _, rows in self.groups]
         )
 
     def n_features(self, n_units: int) -> int:
