@@ -136,8 +136,10 @@ def _with_levels(column: Column, values: pd.Series) -> Column:
 
 
 def _refuse_free_text(about: str, values: pd.Series, levels: list[Any]) -> None:
-    is_number = pd.to_numeric(pd.Series(levels), errors="coerce").notna()
-    if is_number.mean() > 1 / 2:
+    text = pd.Series(levels).astype(str)
+    is_number = pd.to_numeric(text, errors="coerce").notna()
+    looks_like_number = text.str.fullmatch(r"\W*\d[\d.,]*\W*")  # such as 3,5 or 45%
+    if (is_number | looks_like_number).mean() > 1 / 2:
         words = [level for level, flag in zip(levels, is_number, strict=True) if not flag]
         cause = f"because of {_listed(words)}" if words else "although all are numbers"
         raise ValueError(

@@ -54,6 +54,7 @@ def later_table(estimator: Any, X: Any, n_features: int, columns: Sequence[Colum
         return _finite_table(X, columns)
 
     X = _unmasked(X)
+    _check_labels(X, columns)
     has_words = isinstance(X, pd.DataFrame) and needs_levels(X, "auto") and len(columns) > 0
     if has_words or any(column.levels for column in columns):
         frame = _as_frame(estimator, X, reset=False)
@@ -63,6 +64,22 @@ def later_table(estimator: Any, X: Any, n_features: int, columns: Sequence[Colum
     if numbers.shape[1] != n_features:
         raise ValueError(f"X has {numbers.shape[1]} features, but components_ has {n_features}.")
     return _finite_table(numbers, columns)
+
+
+def _check_labels(X: Any, columns: Sequence[Column]) -> None:
+    """scikit-learn compares the columns' labels only if they are text."""
+    if not isinstance(X, pd.DataFrame) or not columns or columns[0].dtype is None:
+        return
+    if isinstance(columns[0].name, str) and isinstance(X.columns[0], str):
+        return
+    if isinstance(X.columns, pd.RangeIndex) and X.columns.start == 0:  # it has no labels
+        return
+    for label, column in zip(X.columns, columns, strict=False):
+        if str(label) != str(column.name):
+            raise ValueError(
+                f"X has the column {label!r} where the training data had {column.name!r}. "
+                "Give the same columns, in the same order."
+            )
 
 
 def _unmasked(X: Any) -> Any:

@@ -4,13 +4,14 @@ import math
 import warnings
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from rbm_course.estimator import suspicious
 from rbm_course.estimator.columns import Column
-from rbm_course.estimator.pixels import find_pixels
+from rbm_course.estimator.pixels import FEWEST_PIXELS, find_pixels
 from rbm_course.model.table import Table
 from rbm_course.model.units import KINDS, Binary, Categorical, CorrelatedGaussian, Gaussian, Mixed
 from rbm_course.model.units.base import Units
@@ -28,6 +29,7 @@ class Choice(NamedTuple):
 
     kind: str
     range: Scaling | None = None  # None leaves the range to the kind's `for_data`
+    has_codes: bool = False  # the two values of a binary column are only labels
 
 
 def units_for(table: Table, columns: Sequence[Column]) -> Units:
@@ -36,7 +38,7 @@ def units_for(table: Table, columns: Sequence[Column]) -> Units:
     choices = {number: _given_choice(column) for number, column in enumerate(columns)}
     undecided = [number for number, choice in choices.items() if choice.kind == "auto"]
     if undecided:
-        guesses = _guess(table.of_columns(np.array(undecided)))
+        guesses = _guess(table.of_columns(np.array(undecided)), len(undecided) == len(columns))
         choices.update(zip(undecided, guesses, strict=True))
 
     columns_of: dict[Choice, list[int]] = defaultdict(list)
@@ -79,11 +81,13 @@ def _given_choice(column: Column) -> Choice:
     return Choice(Categorical.name, Scaling(0.0, len(column.levels) - 1.0))
 
 
-def _guess(table: Table) -> list[Choice]:
+def _guess(table: Table, is_whole_table: bool) -> list[Choice]:
     """Choose a kind for each column of numbers."""
     if math.isnan(table.least):  # `units_for` will refuse these empty columns
         return [Choice(Gaussian.name)] * table.n_features
-    pixels = find_pixels(table)
+    pixels = None
+    if is_whole_table or table.n_features >= FEWEST_PIXELS:
+        pixels = find_pixels(table)
     if pixels and pixels.is_pixel.all():
         return [Choice(Binary.name, pixels.range)] * table.n_features
 
@@ -102,7 +106,7 @@ def _guess(table: Table) -> list[Choice]:
         if pixels and pixels.is_pixel[column]:
             choices.append(Choice(Binary.name, pixels.range))
         elif extremes in _YES_OR_NO and not has_third_value[column] and not is_counts:
-            choices.append(Choice(Binary.name, extremes))
+            choices.append(Choice(Binary.name, extremes, has_codes=extremes != UNSCALED))
         else:
             choices.append(Choice(Gaussian.name))
     return choices
@@ -110,9 +114,11 @@ def _guess(table: Table) -> list[Choice]:
 
 def _is_sparse_counts(table: Table, goes_past_1: Array) -> bool:
     """In a table of counts, a column that has held only 0 and 1 so far may later hold more."""
-    if table.least != 0 or goes_past_1.sum() < 2 or table.first_cell(lambda x: x % 1 > 0):
+    if goes_past_1.sum() < 2:
         return False
-    return bool(np.median(table.means(np.sign)[goes_past_1]) < 1 / 4)
+    is_whole = table.means(lambda values: (values % 1 > 0) | (values < 0)) == 0
+    is_mostly_zero = table.means(np.sign) < 1 / 4
+    return bool((is_whole & is_mostly_zero)[goes_past_1].mean() > 1 / 2)
 
 
 def _is_ratings(table: Table) -> bool:
@@ -128,7 +134,7 @@ def _units(choice: Choice, table: Table) -> Units:
     if choice.kind == Categorical.name and choice.range is not None:
         return Categorical(choice.range, is_ordered=False)
     if choice.kind == Binary.name and choice.range is not None:
-        return Binary.for_range(table, choice.range)
+        return replace(Binary.for_range(table, choice.range), has_codes=choice.has_codes)
     if choice.kind == Gaussian.name and table.n_features <= MOST_COLUMNS and not _is_ratings(table):
         return CorrelatedGaussian.for_data(table)
 

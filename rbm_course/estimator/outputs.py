@@ -22,6 +22,19 @@ def like_training_data(matrix: Array, columns: Sequence[Column], is_mean: bool =
     return _as_array(matrix, columns)
 
 
+def with_given_numbers(samples: Any, given: Array, columns: Sequence[Column]) -> Any:
+    """Put back each given number (n, p) that a column's dtype changed, such as an age of 20.5."""
+    if not isinstance(samples, pd.DataFrame):
+        return samples
+    for number, column in enumerate(columns):
+        if column.levels is None and types.is_integer_dtype(column.dtype):
+            drawn = samples.iloc[:, number].to_numpy(float)
+            wanted = np.where(np.isnan(given[:, number]), drawn, given[:, number])
+            if (wanted != drawn).any():
+                samples.isetitem(number, wanted)
+    return samples
+
+
 def with_row_labels(samples: Any, origin: Any) -> Any:
     """Label each sample as the row that it came from, if both are DataFrames."""
     if isinstance(samples, pd.DataFrame) and isinstance(origin, pd.DataFrame):

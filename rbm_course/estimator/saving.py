@@ -173,7 +173,11 @@ def _saved_from(arrays: Arrays) -> Saved:
         if name in arrays:
             is_text = arrays[name].dtype.kind == "U"
             attributes[attribute] = arrays[name].astype(object) if is_text else arrays[name][()]
-    columns = [Column(**fields) for fields in json.loads(arrays["columns"].item())]
+    columns = []
+    for fields in json.loads(arrays["columns"].item()):
+        if isinstance(fields["name"], list):  # JSON has no tuples
+            fields["name"] = tuple(fields["name"])
+        columns.append(Column(**fields))
     return Saved(settings, model, columns, checkpoint, history, stream, attributes)
 
 

@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 
-from rbm_course.estimator.pixels import find_pixels
+from rbm_course.estimator.pixels import MANY_PIXELS, find_pixels
 from rbm_course.model.table import Table, table_of
 from rbm_course.support.checks import Array
 
@@ -27,6 +27,10 @@ def code_for_unknown(table: Table) -> str | None:
             continue
         low, high = pixels.range
         if (low, high) not in _USUAL_RANGES:
+            continue
+        has_code = (values == code).any(axis=1)
+        is_own_column = not (rest.X[:, has_code] > low).any()  # such as a dose of 0 or 50
+        if is_own_column and table.n_features < MANY_PIXELS:
             continue
         is_far = code > high + (high - low) or code < low - (high - low)
         is_odd_negative = code < 0 <= low and float(code).is_integer()

@@ -351,6 +351,8 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
             n_each = _samples_for_each(cases, n_samples, "given")
             values = sampling.completed_cases(model, cases, n_each, n_steps, stream, probabilities)
             samples = outputs.like_training_data(values.T, self._columns, is_mean=probabilities)
+            known = cases.table.values(slice(None)).T.repeat(n_each, axis=0)
+            samples = outputs.with_given_numbers(samples, known, self._columns)
             return outputs.with_row_labels(samples, given)
 
         if start is None:

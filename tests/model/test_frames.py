@@ -105,6 +105,25 @@ def test_visible_overrides_single_columns(tmp_path):
     assert rbm.fill_in([[3, np.nan, 4]])[0, 1] in (3, 10, 20)
 
 
+def test_numbers_that_are_labels_or_doses_beside_other_columns():
+    X = TRAIN[["kind"]].assign(sex=TRAIN.litter % 2 + 1, year=2007 + TRAIN.litter % 2)
+    rbm = untrained(X)
+    assert list(rbm.kinds_.values()) == ["categorical", "binary", "gaussian"]
+    assert set(rbm.fill_in(X.assign(sex=np.nan)).sex) <= {1, 2}
+    dummies = pd.get_dummies(TRAIN.kind, dtype=int).assign(dose=50 * TRAIN.tame)
+    assert untrained(dummies).kinds_["dose"] == "gaussian"
+
+
+def test_a_given_number_is_held_even_if_its_column_was_whole():
+    assert list(untrained(TRAIN).sample(2, given=TEST[:1].assign(litter=2.5)).litter) == [2.5, 2.5]
+
+
+def test_columns_that_are_labelled_by_numbers_must_keep_their_order():
+    X = TRAIN[["weight", "litter"]].set_axis([2019, 2020], axis=1)
+    with pytest.raises(ValueError, match="column 2020 where the training data had 2019"):
+        untrained(X).transform(X[[2020, 2019]])
+
+
 def test_a_constant_column_stays_constant():
     assert set(untrained(TRAIN.assign(year=2020)).sample(50).year) == {2020}
 
@@ -125,6 +144,7 @@ def test_missing_values_of_every_dtype_are_unknown():
         (pd.date_range("2020-01-01", periods=300), "Turn them into numbers"),
         (["?", *map(str, np.arange(299) % 40)], r"as text, because of '\?'"),
         (np.r_[np.inf, np.ones(299)], "is inf"),
+        ([f"{i % 30},5" for i in range(300)], "as text, because of '0,5'"),
         (np.nan, "no known entry"),
     ],
 )

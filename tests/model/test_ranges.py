@@ -27,6 +27,7 @@ def fitted(X, **settings):
         (GREY / 16, (0, 1)),
         (GREY > 8, (0, 1)),
         (GREY[:3], (0, 16)),
+        (GREY[:1], (0, 16)),
         (sparse.csr_array(GREY), (0, 16)),
         (BYTES.astype(np.uint8), (0, 255)),
         (BYTES.clip(20, 230), (0, 255)),
@@ -52,6 +53,10 @@ def test_probabilities_two_values_and_grey_levels_are_binary(X, ends):
         RNG.normal(100, 15, (500, 10)).round(),
         *(MinMaxScaler().fit_transform(X) for X in (WINE, load_iris().data)),
         RNG.poisson(0.05, (400, 150)),
+        np.c_[RNG.poisson(0.1, (200, 8)), RNG.normal(40, 5, 200)],
+        RNG.uniform(5, 200, (200, 6)) * (RNG.random((200, 6)) < 0.5),
+        (STARS - 1) / 4,
+        MinMaxScaler().fit_transform(RNG.normal(size=(60, 70))),
     ],
 )
 def test_other_real_values_are_gaussian_and_any_of_them_may_come_back(X):

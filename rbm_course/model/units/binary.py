@@ -22,7 +22,7 @@ class Binary(Units):
     """The two ends of `range` stand for 0 and 1. A grey value between them is a probability.
 
     Later data may lie a little outside the range, and is then clipped to it. For the range 0..1,
-    that is any value above -1 and below 2. The two fields help to decide what else is an error.
+    that is any value above -1 and below 2. The first two fields help to decide what else is an error.
 
     Attributes
     ----------
@@ -32,10 +32,13 @@ class Binary(Units):
     has_faint_cases : bool
         The training data had nearly blank cases. If not, such a case is taken to be on a smaller
         scale, such as 0..1 in place of 0..255.
+    has_codes : bool
+        The two ends are labels, such as 1 and 2, so a mean decodes to the likelier one.
     """
 
     is_rarely_inked: Array | bool = False
     has_faint_cases: bool = False
+    has_codes: bool = False
 
     name: ClassVar[str] = "binary"
     is_on_or_off: ClassVar[bool] = True
@@ -120,7 +123,7 @@ class Binary(Units):
         return self.range.apply(values)
 
     def decode(self, states: Array) -> Array:
-        return self.range.undo(states)
+        return self.range.undo(states.round() if self.has_codes else states)
 
     def level_probabilities(self, means: Array) -> tuple[Any, Array]:
         return list(self.range), np.vstack([1 - means, means])
