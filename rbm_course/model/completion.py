@@ -1,7 +1,8 @@
 """Fills in the unknown entries of cases: rubbed-out pixels, or films not yet rated."""
 
+import warnings
 from itertools import repeat
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -32,10 +33,29 @@ _RUN_BUDGET = 2**14  # the runs times the units
 _FEWEST_RUNS = 128
 _MOST_RUNS = 2048
 _ROUGH_RUNS = 32
-# While a standard error of a case is above these, it is done again with four times the runs.
+# While a standard error of a case is above these, it is done again with more work.
 _MEAN_ERROR = 0.05
 _LOG_TOTAL_ERROR = 0.15
-_N_ATTEMPTS = 3
+_LARGE_MOVE = 0.7  # of a case's log total, from one attempt to the next
+_TOLERATED = 2  # times those errors; above that, the last attempts are made, and then a warning
+
+
+class Attempt(NamedTuple):
+    """How many times the usual runs and steps of annealing, and the error that calls for them."""
+
+    more_runs: int
+    more_steps: int
+    least_error: float
+
+
+_ATTEMPTS = (
+    Attempt(more_runs=1, more_steps=1, least_error=0),
+    Attempt(more_runs=4, more_steps=1, least_error=1),
+    Attempt(more_runs=16, more_steps=1, least_error=1.5),
+    # If there are too many modes to search for, only slow annealing gives each its share.
+    Attempt(more_runs=8, more_steps=20, least_error=_TOLERATED),
+    Attempt(more_runs=8, more_steps=150, least_error=_TOLERATED),
+)
 
 
 @one_call()
@@ -129,34 +149,61 @@ def completed(
     cases = cases[~has_few]
     if cases.size:
         stream = stream or FastStream(0)
-        answer.store(cases, _anneal_until_sure(model, states[:, cases], n_steps, stream, is_rough))
+        part, _ = _anneal_until_sure(model, states[:, cases], n_steps, stream, is_rough)
+        answer.store(cases, part)
     return answer
+
+
+def more_steps_needed(model: Model, states: Array, stream: FastStream) -> int:
+    """Return how many times the usual steps of annealing the hardest of the cases (p, n) needs."""
+    _, more_steps = _anneal_until_sure(model, states, _N_STEPS, stream, is_rough=False)
+    return int(more_steps.max())
 
 
 def _anneal_until_sure(
     model: Model, states: Array, n_steps: int, stream: FastStream, is_rough: bool
-) -> Completion:
-    """Complete the cases (p, n) by annealing, and do the uncertain ones again with more runs."""
+) -> tuple[Completion, Array]:
+    """Complete the cases (p, n) by annealing, and do the uncertain ones again with more work.
+
+    Also return how many times the usual steps of annealing each case needed.
+    """
     n_runs = _RUN_BUDGET // sum(model.weights.shape)
     n_runs = _ROUGH_RUNS if is_rough else min(max(n_runs, _FEWEST_RUNS), _MOST_RUNS)
     n_cases = states.shape[1]
     answer = Completion(
-        np.empty_like(states), np.empty((model.n_hidden, n_cases)), np.empty(n_cases)
+        np.empty_like(states), np.empty((model.n_hidden, n_cases)), np.full(n_cases, np.nan)
     )
-    is_unsure = np.ones(n_cases, bool)
+    errors = np.full(n_cases, np.inf)  # as multiples of the standard errors that are aimed at
+    has_moved = np.zeros(n_cases, bool)
+    more_steps = np.ones(n_cases, int)
 
-    def anneal_group(task: tuple[Array, int, Array]) -> None:
-        group, n_runs, seed = task
+    def anneal_group(task: tuple[Array, Attempt, Array]) -> None:
+        group, attempt, seed = task
         given = model.given(states[:, group])
-        part, is_unsure[group] = _annealed_completion(given, n_runs, n_steps, FastStream(seed))
+        part, errors[group] = _annealed_completion(
+            given, n_runs * attempt.more_runs, n_steps, attempt.more_steps, FastStream(seed)
+        )
+        # A search can miss modes and not know it, but then a wider search finds a larger total.
+        has_moved[group] |= abs(part.log_total - answer.log_total[group]) > _LARGE_MOVE
         answer.store(group, part)
+        more_steps[group] = attempt.more_steps
 
-    for _ in range(1 if is_rough else _N_ATTEMPTS):
-        groups = groups_for(model, n_runs, np.flatnonzero(is_unsure))
+    for attempt in _ATTEMPTS[:1] if is_rough else _ATTEMPTS:
+        is_unsure = errors > attempt.least_error
+        if attempt.more_steps > 1:
+            is_unsure |= has_moved & (more_steps == 1)
+        cases = np.flatnonzero(is_unsure)
+        groups = groups_for(model, n_runs * attempt.more_runs, cases)
         seeds = stream.generator.integers(2**32, size=(len(groups), 4))
-        in_watched_threads(_JOB, anneal_group, zip(groups, repeat(n_runs), seeds))
-        n_runs *= 4
-    return answer
+        in_watched_threads(_JOB, anneal_group, zip(groups, repeat(attempt), seeds))
+    n_unsure = np.count_nonzero(errors > _TOLERATED)
+    if n_unsure and not is_rough:
+        warnings.warn(
+            f"The unknown entries of {n_unsure} cases could be completed in very many ways, "
+            "so the answers for those cases are only rough. In fill_in, a larger n_steps helps.",
+            stacklevel=2,
+        )
+    return answer, more_steps
 
 
 def groups_for(model: Model, n_runs: int, cases: Array) -> list[Array]:
@@ -164,9 +211,11 @@ def groups_for(model: Model, n_runs: int, cases: Array) -> list[Array]:
     return _groups(cases, 1 + _CELLS_A_TASK // (n_runs * sum(model.weights.shape)))
 
 
-def weighted_states_given(model: Model, n_runs: int, n_steps: int, stream: FastStream) -> Weighted:
+def weighted_states_given(
+    model: Model, n_runs: int, n_steps: int, stream: FastStream, more_steps: int = 1
+) -> Weighted:
     """Weigh the states of a clamped model, with this many local runs for each case."""
-    broad = anneal_each_case(model, n_runs // 4, n_steps, stream)
+    broad = anneal_each_case(model, n_runs // 4, n_steps * more_steps, stream)
     n_starts = min(n_runs // 4, 256)
     search = Search(
         n_modes=n_starts // 2,
@@ -179,10 +228,10 @@ def weighted_states_given(model: Model, n_runs: int, n_steps: int, stream: FastS
 
 
 def _annealed_completion(
-    model: Model, n_runs: int, n_steps: int, stream: FastStream
+    model: Model, n_runs: int, n_steps: int, more_steps: int, stream: FastStream
 ) -> tuple[Completion, Array]:
-    """Complete a clamped model's cases, and tell for each whether it needs more runs."""
-    weighted = weighted_states_given(model, n_runs, n_steps, stream)
+    """Complete a clamped model's cases, and give each one's error relative to the aim."""
+    weighted = weighted_states_given(model, n_runs, n_steps, stream, more_steps)
     model = for_runs(model.astype(np.float32), weighted.shares.shape[1])
 
     # Each run goes on for some Gibbs steps, and its means are averaged over them.
@@ -199,9 +248,9 @@ def _annealed_completion(
 
     visible, visible_error = _weighted_mean(visible_sums / n_averaged, weighted.shares)
     hidden, hidden_error = _weighted_mean(hidden_sums / n_averaged, weighted.shares)
-    is_unsure = np.maximum(visible_error, hidden_error) > _MEAN_ERROR
-    is_unsure |= weighted.standard_error > _LOG_TOTAL_ERROR
-    return Completion(visible, hidden, weighted.log_z), is_unsure
+    mean_errors = np.maximum(visible_error, hidden_error) / _MEAN_ERROR
+    errors = np.maximum(mean_errors, weighted.standard_error / _LOG_TOTAL_ERROR)
+    return Completion(visible, hidden, weighted.log_z), errors
 
 
 def _weighted_mean(values: Array, shares: Array) -> tuple[Array, Array]:

@@ -195,3 +195,10 @@ def test_a_model_of_ratings_refuses_to_make_new_cases():
     model = RBM(2, visible="binary", n_iter=1, random_state=0).fit(ratings)
     with pytest.raises(ValueError, match="Use fill_in"):
         model.sample()
+
+
+def test_a_case_with_hundreds_of_equal_modes_is_annealed_slowly():
+    weights = np.kron(np.eye(8), np.full((1, 16), 5.0))  # each unit is on with probability 1/2
+    hidden_bias = np.full(8, 16 * (np.log(2) - np.logaddexp(0, 5)))
+    large, _ = padded(RBM.from_weights(weights, None, hidden_bias))
+    assert_allclose(large.transform(np.full((1, 128), np.nan)), 0.5, atol=0.15)
