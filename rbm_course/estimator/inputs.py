@@ -1,7 +1,7 @@
 """Checks the estimator's input X, of shape (n, p), as scikit-learn does but with NaN allowed."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -64,6 +64,18 @@ def later_table(estimator: Any, X: Any, n_features: int, columns: Sequence[Colum
     if numbers.shape[1] != n_features:
         raise ValueError(f"X has {numbers.shape[1]} features, but components_ has {n_features}.")
     return _finite_table(numbers, columns)
+
+
+def with_every_column(X: Any, columns: Sequence[Column]) -> Any:
+    """Add, as unknown, the training DataFrame's columns that a DataFrame or dictionary lacks."""
+    if not columns or columns[0].dtype is None:
+        return X
+    if isinstance(X, Mapping):
+        X = pd.DataFrame([X])
+    names = [column.name for column in columns]
+    if isinstance(X, pd.DataFrame) and X.columns.isin(names).all():
+        return X.reindex(columns=names)
+    return X
 
 
 def _check_labels(X: Any, columns: Sequence[Column]) -> None:

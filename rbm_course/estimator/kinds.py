@@ -11,7 +11,7 @@ import numpy as np
 
 from rbm_course.estimator import suspicious
 from rbm_course.estimator.columns import Column
-from rbm_course.estimator.pixels import FEWEST_PIXELS, find_pixels
+from rbm_course.estimator.pixels import FEWEST_PIXELS, find_pixels, without_odd_names
 from rbm_course.model.table import Table
 from rbm_course.model.units import KINDS, Binary, Categorical, CorrelatedGaussian, Gaussian, Mixed
 from rbm_course.model.units.base import Units
@@ -88,6 +88,8 @@ def _guess(table: Table, is_whole_table: bool) -> list[Choice]:
     pixels = None
     if is_whole_table or table.n_features >= FEWEST_PIXELS:
         pixels = find_pixels(table)
+    if pixels and table.column_names:
+        pixels = without_odd_names(pixels, table.column_names)
     if pixels and pixels.is_pixel.all():
         return [Choice(Binary.name, pixels.range)] * table.n_features
 

@@ -1,6 +1,8 @@
 """Recognises bits, spins and the pixels of images, which all get binary units."""
 
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -53,6 +55,15 @@ def find_pixels(table: Table) -> Pixels | None:
     return None
 
 
+def without_odd_names(pixels: Pixels, names: Sequence[Any]) -> Pixels:
+    """Leave out a column such as "label" if nearly all the others are named like "pixel12"."""
+    stems = np.array([str(name).rstrip("0123456789_x") for name in names])
+    stem, count = Counter(stems).most_common(1)[0]
+    if count < max(FEWEST_PIXELS, 0.9 * len(names)):
+        return pixels
+    return pixels._replace(is_pixel=pixels.is_pixel & (stems == stem))
+
+
 def _fills(values: Array, grey_range: Scaling) -> bool:
     """Pixels all span much of one range, where ages and heights each have a range of their own."""
     if grey_range == UNSCALED:
@@ -82,6 +93,8 @@ def _is_image(values: Array, grey_range: Scaling) -> bool:
         return False
     states = values / grey_range.high
     grey_columns = states[((states > 0) & (states < 1)).any(axis=1)]
+    if values.shape[1] < _FEWEST_CASES:  # few cases cannot show which columns are never grey
+        grey_columns = states
     if len(grey_columns) >= MANY_PIXELS:
         return True
     n_near_an_end = (abs(grey_columns - 0.5) > 0.5 - _NEAR_AN_END).sum()

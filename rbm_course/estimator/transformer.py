@@ -17,7 +17,7 @@ from rbm_course.estimator import outputs, saving
 from rbm_course.estimator.batches import MiniBatches
 from rbm_course.estimator.columns import Column
 from rbm_course.estimator.history import Epoch, Monitor, history_table
-from rbm_course.estimator.inputs import float_dtype, later_table, training_table
+from rbm_course.estimator.inputs import float_dtype, later_table, training_table, with_every_column
 from rbm_course.estimator.kinds import units_for
 from rbm_course.estimator.preparing import (
     is_unseeded_copy,
@@ -332,7 +332,8 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         start : array of shape (n, p), optional
             Take `n_steps` plain Gibbs steps from these cases instead.
         given : array or DataFrame of shape (n, p), optional
-            Hold the known entries of these cases, and draw only those that are NaN.
+            Hold the known entries of these cases, and draw only those that are NaN. After `fit` on
+            a DataFrame, columns may be left out, and a dictionary stands for one case.
         probabilities : bool
             Return each unit's mean given the drawn hidden state, which makes a smoother picture.
         """
@@ -347,6 +348,7 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         if start is not None and given is not None:
             raise ValueError("Pass start or given, not both: start is for complete cases.")
         if given is not None:
+            given = with_every_column(given, self._columns)
             cases, _ = self._cases_and_model(given)
             n_each = _samples_for_each(cases, n_samples, "given")
             values = sampling.completed_cases(model, cases, n_each, n_steps, stream, probabilities)
@@ -410,7 +412,7 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         return outputs.with_gaps_filled(X, filled, self._columns)
 
     @long_method
-    def level_probabilities(self, X: ArrayLike, column: Any, seed: int = 0) -> "pd.DataFrame":
+    def level_probabilities(self, X: Any, column: Any, seed: int = 0) -> "pd.DataFrame":
         """Return the probability of each level of one column, given each row's other entries.
 
         Parameters
@@ -425,8 +427,10 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         -------
         DataFrame of shape (n, levels)
         """
+        feature = outputs.feature_with_levels(self.model_, self._columns, column)
+        if self.visible_names_ and hasattr(X, "columns"):
+            X = with_every_column(X.drop(columns=[column], errors="ignore"), self._columns)
         cases, model = self._cases_and_model(X)
-        feature = outputs.feature_with_levels(model, self._columns, column)
         is_own = model.visible_units.feature_of_each_unit(len(model.visible_bias)) == feature
 
         def own_means(model: Model, states: Array) -> Array:

@@ -57,7 +57,7 @@ def test_samples_are_valid_rows(rbm):
 
 def test_fill_in_gives_the_likeliest_level_and_changes_nothing_else(rbm):
     filled = rbm.fill_in(TEST.assign(kind=np.nan))
-    probabilities = rbm.level_probabilities(TEST, "kind")
+    probabilities = rbm.level_probabilities(TEST.assign(kind="?"), "kind")
     assert_allclose(probabilities.sum(axis=1), 1)
     assert list(filled.kind) == list(probabilities.idxmax(axis=1))
     assert_frame_equal(filled.drop(columns="kind"), TEST.drop(columns="kind"))
@@ -91,6 +91,7 @@ def test_sample_holds_what_is_given(rbm):
     samples = rbm.sample(60, given=given, seed=0)
     assert_frame_equal(samples.iloc[:, [0, 2, 3, 5]], TEST.iloc[np.arange(60) // 20, [0, 2, 3, 5]])
     assert samples.weight.nunique() > 50 and set(samples.sex) == {"f", "m"}
+    assert set(rbm.sample(9, given={"kind": "fox"}).kind) == {"fox"}
     with pytest.raises(ValueError, match="n_samples=15"):
         rbm.sample(5, given=given)
 

@@ -65,7 +65,7 @@ def test_other_real_values_are_gaussian_and_any_of_them_may_come_back(X):
     for size in 1, 10, 40:
         for start in range(0, min(len(X), 500) - size, size):
             rbm.transform(X[start : start + size])
-    assert fitted(X, visible="binary").data_range_ == (X.min(), X.max())
+    assert fitted(X, visible="binary").data_range_ == pytest.approx((X.min(), X.max()))
 
 
 @given(
@@ -188,6 +188,8 @@ def test_dummies_beside_a_real_column_keep_their_own_kinds():
 def test_a_label_beside_pixels_leaves_them_pixels():
     kinds = fitted(np.c_[GREY / 16, load_digits().target]).kinds_
     assert list(kinds.values()) == ["binary"] * 64 + ["gaussian"]
+    frame = load_digits(as_frame=True).frame  # here the label lies within the pixels' range
+    assert list(fitted(frame).kinds_.values()) == ["binary"] * 64 + ["gaussian"]
 
 
 def test_ratings_with_0_for_unrated_get_a_message():

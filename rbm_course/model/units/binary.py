@@ -22,7 +22,7 @@ class Binary(Units):
     """The two ends of `range` stand for 0 and 1. A grey value between them is a probability.
 
     Later data may lie a little outside the range, and is then clipped to it. For the range 0..1,
-    that is any value above -1 and below 2. The first two fields help to decide what else is an error.
+    that is any value above -1 and below 2. The first two fields refine that rule.
 
     Attributes
     ----------
