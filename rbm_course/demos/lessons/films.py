@@ -36,6 +36,7 @@ GENRES = {
 
 # All the viewers are one batch, so an epoch is one update.
 UPDATES = [1, *range(100, 1000, 100), *range(1000, 3001, 500)]
+MOST_STARTS = 10
 STRONG_WEIGHT = 1  # a unit likes the films whose weights are above this, which are drawn in blue
 CLEAR_LEAD = 0.3  # a viewer has a unit's taste if its chance leads the other's by this much
 
@@ -116,11 +117,16 @@ class Films(Demo):
 
     @cached_property
     def models(self) -> list[Model]:
-        """The model after each number of `UPDATES`."""
-        learner = cd1_learner(
-            2, learning_rate=0.2, weight_decay=0.005, batch_size=6, seed=self.seed
-        )
-        return train(learner, VIEWERS, UPDATES)
+        """The model after each number of `UPDATES`.
+
+        From about one start in ten, both units learn the same taste. Training then starts again.
+        """
+        for seed in range(self.seed, self.seed + MOST_STARTS):
+            learner = cd1_learner(2, learning_rate=0.2, weight_decay=0.005, batch_size=6, seed=seed)
+            models = train(learner, VIEWERS, UPDATES)
+            if taste(models[-1], 0) != taste(models[-1], 1):
+                break
+        return models
 
     def story(self) -> Story:
         picture = partial(draw, model=self.models[0], setting=NOTHING_TICKED, named=False)
