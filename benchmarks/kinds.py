@@ -72,6 +72,19 @@ def filled_by(imputer, gaps):
     return filled
 
 
+def filled_by_trees(gaps):
+    """Trees do better with one column for each category, whose levels are numbered."""
+    words = gaps.columns.difference(gaps.select_dtypes("number").columns)
+    categories = {name: pd.Categorical(gaps[name]) for name in words}
+    codes = {name: np.where(c.codes < 0, np.nan, c.codes) for name, c in categories.items()}
+    trees = ExtraTreesRegressor(20, min_samples_leaf=3, random_state=0)
+    imputer = IterativeImputer(trees, max_iter=5).set_output(transform="pandas")
+    filled = imputer.fit_transform(gaps.assign(**codes))
+    for name, category in categories.items():
+        filled[name] = category.categories[filled[name].round().astype(int)]
+    return filled
+
+
 def errors(filled, truth, gaps):
     numbers = truth.select_dtypes("number").columns
     words = truth.columns.difference(numbers)
@@ -86,11 +99,8 @@ def filling_in(folder):
     for name in "penguins", "credit_data":
         truth = pd.read_csv(folder / f"{name}.csv").dropna()
         gaps = truth.mask(np.random.default_rng(42).random(truth.shape) < 0.15)
-        trees = IterativeImputer(
-            ExtraTreesRegressor(20, min_samples_leaf=3, random_state=0), max_iter=3
-        )
         ours = RBM(32, random_state=0).fit(gaps).fill_in(gaps, seed=0)
-        tables = ours, filled_by(KNNImputer(), gaps), filled_by(trees, gaps)
+        tables = ours, filled_by(KNNImputer(), gaps), filled_by_trees(gaps)
         row(f"`{name}`", *(errors(filled, truth, gaps) for filled in tables))
 
 

@@ -121,7 +121,7 @@ def trainer_for_fit(
     return new_trainer(start, cases, settings, stream, _working_dtype(start.model))
 
 
-def trainer_for_training_on(
+def trainer_for_more_training(
     start: Checkpoint, cases: Cases, settings: Settings, stream: FastStream
 ) -> Trainer:
     """Return a trainer for a model that has learnt something already.

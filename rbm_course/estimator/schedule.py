@@ -30,8 +30,8 @@ _MOST_SPEED_UP = 5.0
 _MOST_LENGTHENING = 4.0
 _MEASURED_CASES = 500
 
-_BY_HEART = 8  # up to this many cases are taken to be a textbook's complete set, such as XOR
-_A_SAMPLE = 13  # from this many cases on, only the trial decides how long to train
+_MOST_CASES_TO_MEMORISE = 8  # a textbook's complete set, such as XOR, should be learnt exactly
+_FEWEST_CASES_TO_TRUST = 13  # with fewer cases, the trial is only partly trusted
 
 
 class Schedule(NamedTuple):
@@ -68,7 +68,7 @@ def choose_schedule(
     n_cases = cases.table.n_cases
     variance = _total_variance(model, cases)
     longest = _longest_run(model, n_cases, variance, settings)
-    if n_cases <= _BY_HEART or longest.first_rate == 0:
+    if n_cases <= _MOST_CASES_TO_MEMORISE or longest.first_rate == 0:
         return longest
 
     n_updates = longest.n_updates(n_cases)
@@ -79,10 +79,13 @@ def choose_schedule(
     if expected_distance >= longest_distance:  # there are too many cases to overfit
         return longest
 
+    # Each fold gets a quarter to an eighth of the updates, so the trial costs less than the run.
     trial = Trial(longest.first_rate, n_updates // (3 + n_folds(n_cases)), expected_distance)
     trial_settings = settings._replace(batch_size=longest.batch_size)
     share = min(best_distance(trial, start, cases, trial_settings, stream) / longest_distance, 1)
-    trust_in_trial = min((n_cases - _BY_HEART) / (_A_SAMPLE - _BY_HEART), 1)
+    trust_in_trial = min(
+        (n_cases - _MOST_CASES_TO_MEMORISE) / (_FEWEST_CASES_TO_TRUST - _MOST_CASES_TO_MEMORISE), 1
+    )
     return _shortened(longest, share**trust_in_trial, settings)
 
 
@@ -91,16 +94,17 @@ def _shortened(longest: Schedule, share: float, settings: Settings) -> Schedule:
     if settings.learning_rate is not None:
         return longest._replace(n_passes=math.ceil(longest.n_passes * share))
     # A shorter run also gets a lower rate, because small steps are less noisy.
-    return longest._replace(
-        n_passes=math.ceil(longest.n_passes * share**0.4),
-        first_rate=longest.first_rate * share**0.6,
-    )
+    # The distance is passes times rate, and 0.4 + 0.6 = 1, so it is multiplied by `share`.
+    first_rate = longest.first_rate * share**0.6
+    if first_rate < (settings.final_learning_rate or 0):  # the rate must not rise
+        return longest._replace(n_passes=math.ceil(longest.n_passes * share))
+    return Schedule(longest.batch_size, math.ceil(longest.n_passes * share**0.4), first_rate)
 
 
-def rate_for_training_on(start: Checkpoint, epochs: Sequence[Epoch], settings: Settings) -> float:
+def rate_for_more_training(start: Checkpoint, epochs: Sequence[Epoch], settings: Settings) -> float:
     """Return the rate for `partial_fit` of a model that has had these passes.
 
-    A finished model would be shaken by long steps. One that `partial_fit` began keeps its rate.
+    A high rate would damage a finished model. One that `partial_fit` began keeps its rate.
     """
     highest = rate_for_first_batch(start.model, settings)
     is_untrained = start.chains is not None and start.n_updates == 0  # after `n_iter=0`
@@ -197,7 +201,7 @@ def _speed_up(model: Model, variance: float | None) -> float:
 
 
 def _expected_distance(model: Model, n_cases: int, variance: float | None) -> float:
-    """Return roughly where overfitting usually begins, or 0 if there is no telling."""
+    """Return roughly where overfitting usually begins, or 0 if it cannot be predicted."""
     if variance is None:
         return 0.0
     return 2 * n_cases / variance * math.sqrt(_USUAL_HIDDEN / model.n_hidden)

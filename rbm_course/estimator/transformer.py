@@ -24,14 +24,14 @@ from rbm_course.estimator.preparing import (
     new_stream,
     new_trainer,
     trainer_for_fit,
-    trainer_for_training_on,
+    trainer_for_more_training,
     untrained,
 )
 from rbm_course.estimator.schedule import (
     Schedule,
     choose_schedule,
     rate_for_first_batch,
-    rate_for_training_on,
+    rate_for_more_training,
 )
 from rbm_course.estimator.settings import Settings, checked_settings
 from rbm_course.model import completion, likelihood, measures, sampling
@@ -236,8 +236,8 @@ class RBM(Fitted, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
                 cases.units.check_for_training(cases.table)
                 start = self._where_training_stopped()
                 earlier_epochs = self._epochs if start.n_updates else ()
-                trainer = trainer_for_training_on(start, cases, settings, self._stream)
-                rate = rate_for_training_on(start, earlier_epochs, settings)
+                trainer = trainer_for_more_training(start, cases, settings, self._stream)
+                rate = rate_for_more_training(start, earlier_epochs, settings)
             else:
                 cases = self._training_cases(X)
                 _check_first_batch(cases)

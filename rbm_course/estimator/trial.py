@@ -33,13 +33,13 @@ _SNAPSHOTS_A_STAGE = 8
 # Scores are mean pseudo-likelihoods.
 _SMALL_CHANGE = 0.05
 _LARGE_CHANGE = 0.3
-_DOUBT = 0.1
+_PENALTY = 0.1  # scales the penalty for stopping far from the expected distance
 
 
 class Trial(NamedTuple):
     """A trial's highest rate and most updates, and the distance at which overfitting is expected.
 
-    `expected_distance` is 0 if there is no telling.
+    `expected_distance` is 0 if it cannot be predicted.
     """
 
     highest_rate: float
@@ -89,24 +89,26 @@ def best_distance(
     distance_after = rates.cumsum()
 
     distances = []
-    merits = []
+    corrected_scores = []
     best_seen = -math.inf
     with progress("Choosing how long to train", trial.n_updates * len(folds)) as advance:
         for stage in _stages(distance_after, trial.expected_distance):
             seen, held_out = np.mean([fold.train(rates[stage], advance) for fold in folds], axis=0)
             distance = float(distance_after[stage].mean())
-            # Only jitter can make the seen cases worse, so they keep their best score.
+            # If the score of the seen cases falls, that is noise from large steps, and not
+            # overfitting. The held-out score has the same noise, so add the fall back to it.
             best_seen = max(best_seen, seen)
-            gap = seen - held_out
-            merits.append(best_seen - gap - _doubt(distance, trial.expected_distance, gap))
+            noise = best_seen - seen
+            penalty = _penalty(distance, trial.expected_distance, gap=seen - held_out)
+            corrected_scores.append(held_out + noise - penalty)
             distances.append(distance)
-            is_overfitting = max(merits[-2:]) < max(merits) - _LARGE_CHANGE
+            is_overfitting = max(corrected_scores[-2:]) < max(corrected_scores) - _LARGE_CHANGE
             # An earlier dip may come before the model has begun to learn.
             if is_overfitting and distance > 2 * trial.expected_distance:
                 break
     # The real run has the held-out cases too, and more cases take longer to overfit.
     n_cases = cases.table.n_cases
-    return peak(distances, merits) * n_cases / (n_cases - folds[0].held_out.shape[1])
+    return peak(distances, corrected_scores) * n_cases / (n_cases - folds[0].held_out.shape[1])
 
 
 def n_folds(n_cases: int) -> int:
@@ -161,22 +163,24 @@ def _stages(distance_after: Array, expected_distance: float) -> Iterator[slice]:
         yield slice(first, end)
 
 
-def _doubt(distance: float, expected_distance: float, gap: float) -> float:
+def _penalty(distance: float, expected_distance: float, gap: float) -> float:
     """Return what to take off the score of a distance that is far from the expected one."""
     if expected_distance == 0:
         return 0.0
     lateness = math.log(distance / expected_distance)
     if lateness < 0:  # the scores are noisy, so an early stop needs clear evidence
-        return _DOUBT * lateness**2
-    # When seen cases score far above the others, the likelihood falls before these scores do.
-    return _DOUBT * max(lateness - 0.5, 0) * max(gap, 0)
+        return _PENALTY * lateness**2
+    # Pseudo-likelihood shows overfitting later than the true likelihood does. So a late stop has a
+    # penalty too, which is larger if the seen cases score far above the held-out ones.
+    return _PENALTY * max(lateness - 0.5, 0) * max(gap, 0)
 
 
 def peak(distances: list[float], scores: list[float]) -> float:
     """Return the distance at the top of a parabola through the best score and its neighbours.
 
-    The top may lie beyond the last distance. Gains die away more slowly than a parabola's do, so
-    the answer is then twice as far beyond, on a log scale.
+    The top may lie beyond the last distance. Real scores flatten more slowly than a parabola, so
+    we go twice as far on a log scale: for a last distance of 100 and a top at 200, return 400.
+    Infinity means that the run should not be shortened.
     """
     if max(scores) - min(scores) < _SMALL_CHANGE:  # as with XOR, learning may be slow to begin
         return math.inf

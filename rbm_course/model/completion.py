@@ -37,24 +37,28 @@ _ROUGH_RUNS = 32
 _MEAN_ERROR = 0.05
 _LOG_TOTAL_ERROR = 0.15
 _LARGE_MOVE = 0.7  # of a case's log total, from one attempt to the next
-_TOLERATED = 2  # times those errors; above that, the last attempts are made, and then a warning
+# If an error is more than twice its target, slow annealing is tried. If it still is, we warn.
+_MOST_ERROR_RATIO = 2
 
 
 class Attempt(NamedTuple):
-    """How many times the usual runs and steps of annealing, and the error that calls for them."""
+    """One try, in which the usual numbers of runs and steps are multiplied by two factors.
 
-    more_runs: int
-    more_steps: int
+    A case gets this try if its error, divided by the target error, is above `least_error`.
+    """
+
+    run_factor: int
+    step_factor: int
     least_error: float
 
 
 _ATTEMPTS = (
-    Attempt(more_runs=1, more_steps=1, least_error=0),
-    Attempt(more_runs=4, more_steps=1, least_error=1),
-    Attempt(more_runs=16, more_steps=1, least_error=1.5),
+    Attempt(run_factor=1, step_factor=1, least_error=0),
+    Attempt(run_factor=4, step_factor=1, least_error=1),
+    Attempt(run_factor=16, step_factor=1, least_error=1.5),
     # If there are too many modes to search for, only slow annealing gives each its share.
-    Attempt(more_runs=8, more_steps=20, least_error=_TOLERATED),
-    Attempt(more_runs=8, more_steps=150, least_error=_TOLERATED),
+    Attempt(run_factor=8, step_factor=20, least_error=_MOST_ERROR_RATIO),
+    Attempt(run_factor=8, step_factor=150, least_error=_MOST_ERROR_RATIO),
 )
 
 
@@ -154,10 +158,10 @@ def completed(
     return answer
 
 
-def more_steps_needed(model: Model, states: Array, stream: FastStream) -> int:
+def step_factor_needed(model: Model, states: Array, stream: FastStream) -> int:
     """Return how many times the usual steps of annealing the hardest of the cases (p, n) needs."""
-    _, more_steps = _anneal_until_sure(model, states, _N_STEPS, stream, is_rough=False)
-    return int(more_steps.max())
+    _, step_factor = _anneal_until_sure(model, states, _N_STEPS, stream, is_rough=False)
+    return int(step_factor.max())
 
 
 def _anneal_until_sure(
@@ -175,35 +179,35 @@ def _anneal_until_sure(
     )
     errors = np.full(n_cases, np.inf)  # as multiples of the standard errors that are aimed at
     has_moved = np.zeros(n_cases, bool)
-    more_steps = np.ones(n_cases, int)
+    step_factor = np.ones(n_cases, int)
 
     def anneal_group(task: tuple[Array, Attempt, Array]) -> None:
         group, attempt, seed = task
         given = model.given(states[:, group])
         part, errors[group] = _annealed_completion(
-            given, n_runs * attempt.more_runs, n_steps, attempt.more_steps, FastStream(seed)
+            given, n_runs * attempt.run_factor, n_steps, attempt.step_factor, FastStream(seed)
         )
         # A search can miss modes and not know it, but then a wider search finds a larger total.
         has_moved[group] |= abs(part.log_total - answer.log_total[group]) > _LARGE_MOVE
         answer.store(group, part)
-        more_steps[group] = attempt.more_steps
+        step_factor[group] = attempt.step_factor
 
     for attempt in _ATTEMPTS[:1] if is_rough else _ATTEMPTS:
         is_unsure = errors > attempt.least_error
-        if attempt.more_steps > 1:
-            is_unsure |= has_moved & (more_steps == 1)
+        if attempt.step_factor > 1:
+            is_unsure |= has_moved & (step_factor == 1)
         cases = np.flatnonzero(is_unsure)
-        groups = groups_for(model, n_runs * attempt.more_runs, cases)
+        groups = groups_for(model, n_runs * attempt.run_factor, cases)
         seeds = stream.generator.integers(2**32, size=(len(groups), 4))
         in_watched_threads(_JOB, anneal_group, zip(groups, repeat(attempt), seeds))
-    n_unsure = np.count_nonzero(errors > _TOLERATED)
+    n_unsure = np.count_nonzero(errors > _MOST_ERROR_RATIO)
     if n_unsure and not is_rough:
         warnings.warn(
-            f"The unknown entries of {n_unsure} cases could be completed in very many ways, "
-            "so the answers for those cases are only rough. In fill_in, a larger n_steps helps.",
+            f"In {n_unsure} of the cases the unknown entries could be completed in very many ways, "
+            "so the answers for those are only rough. In fill_in, a larger n_steps helps.",
             stacklevel=2,
         )
-    return answer, more_steps
+    return answer, step_factor
 
 
 def groups_for(model: Model, n_runs: int, cases: Array) -> list[Array]:
@@ -212,10 +216,10 @@ def groups_for(model: Model, n_runs: int, cases: Array) -> list[Array]:
 
 
 def weighted_states_given(
-    model: Model, n_runs: int, n_steps: int, stream: FastStream, more_steps: int = 1
+    model: Model, n_runs: int, n_steps: int, stream: FastStream, step_factor: int = 1
 ) -> Weighted:
     """Weigh the states of a clamped model, with this many local runs for each case."""
-    broad = anneal_each_case(model, n_runs // 4, n_steps * more_steps, stream)
+    broad = anneal_each_case(model, n_runs // 4, n_steps * step_factor, stream)
     n_starts = min(n_runs // 4, 256)
     search = Search(
         n_modes=n_starts // 2,
@@ -228,10 +232,10 @@ def weighted_states_given(
 
 
 def _annealed_completion(
-    model: Model, n_runs: int, n_steps: int, more_steps: int, stream: FastStream
+    model: Model, n_runs: int, n_steps: int, step_factor: int, stream: FastStream
 ) -> tuple[Completion, Array]:
     """Complete a clamped model's cases, and give each one's error relative to the aim."""
-    weighted = weighted_states_given(model, n_runs, n_steps, stream, more_steps)
+    weighted = weighted_states_given(model, n_runs, n_steps, stream, step_factor)
     model = for_runs(model.astype(np.float32), weighted.shares.shape[1])
 
     # Each run goes on for some Gibbs steps, and its means are averaged over them.
@@ -250,7 +254,7 @@ def _annealed_completion(
     hidden, hidden_error = _weighted_mean(hidden_sums / n_averaged, weighted.shares)
     mean_errors = np.maximum(visible_error, hidden_error) / _MEAN_ERROR
     errors = np.maximum(mean_errors, weighted.standard_error / _LOG_TOTAL_ERROR)
-    return Completion(visible, hidden, weighted.log_z), errors
+    return Completion(visible, hidden, weighted.log_z), np.nan_to_num(errors, nan=np.inf)
 
 
 def _weighted_mean(values: Array, shares: Array) -> tuple[Array, Array]:
@@ -270,7 +274,7 @@ def has_few_hidden_states(model: Model) -> bool:
     """Tell whether it is quick to sum over all the hidden states for each case."""
     n_bits = hidden_bits(model)
     log_n_terms = n_bits + np.log2(len(model.visible_bias))
-    return n_bits <= _ALWAYS_EXACT or np.log2(max(_MOST_SHARED_TERMS, 1)) >= log_n_terms
+    return n_bits <= _ALWAYS_EXACT or np.log2(_MOST_SHARED_TERMS) >= log_n_terms
 
 
 def _has_few_unknown_states(model: Model, is_unknown: Array) -> Array:

@@ -1,7 +1,7 @@
 """Searches for a model's modes: the groups of similar states that hold much of its probability.
 
-Mean-field steps pass means, not samples, between the layers, and so climb to the nearest mode. They
-end with independent units that resemble it, and with a lower bound on log Z that is certain.
+Mean-field steps pass means, not samples, between the layers, and so climb to the nearest mode. The
+result is a factorised distribution q(v) q(h) near that mode, and a guaranteed lower bound on log Z.
 """
 
 from typing import NamedTuple
@@ -78,7 +78,8 @@ def climb(model: Model, hidden: Array, n_steps: int = _FIRST_STEPS) -> Modes:
     visible = model.visible_units.mean(visible_inputs.copy("F"))
     hidden_inputs = model.hidden_input(visible)
 
-    # The bound is the mean goodness of the independent units, plus their entropy.
+    # The bound is the mean goodness under q, plus the entropy of q. Most terms cancel. That leaves
+    # the log-normaliser of q, minus the mean of hidden @ weights @ visible, which it counts twice.
     visible_term = model.visible_units.log_normaliser_sums(visible_inputs)
     hidden_term = model.hidden_units.log_normaliser_sums(hidden_inputs)
     log_normalisers = visible_term + hidden_term

@@ -34,7 +34,7 @@ class Estimate(NamedTuple):
 
 
 class Finding(NamedTuple):
-    """An estimate, and the lower bound that came from the best mode which it allows for."""
+    """An estimate of log Z, and the mean-field lower bound from the best mode that was found."""
 
     estimate: Estimate
     bound: float

@@ -62,9 +62,9 @@ def hidden_samples_given(
             hidden = enumeration.exact_hidden_samples_given(model, clamped, n_samples, stream)
         else:
             given = model._replace(visible_units=clamped)
-            slowness = completion.more_steps_needed(model, states[:, cases], stream)
+            step_factor = completion.step_factor_needed(model, states[:, cases], stream)
             weighted = completion.weighted_states_given(
-                given, n_runs, n_steps // 8 + 1, stream, slowness
+                given, n_runs, n_steps // 8 + 1, stream, step_factor
             )
             hidden = _picked(given, weighted, n_samples, n_steps, stream)
         columns = n_samples * cases[:, None] + np.arange(n_samples)

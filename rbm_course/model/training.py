@@ -33,6 +33,7 @@ class Checkpoint(NamedTuple):
     `chains` is what the sampler called `sampler_name` last returned. `gradient` is the last
     update's gradient of the weights. `unseen_units` lists the visible units that are unknown in
     every case. Only noise would move their weights and biases, so training leaves those alone.
+    A later `partial_fit` does not, because its cases may know them.
     """
 
     model: Model

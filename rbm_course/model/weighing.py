@@ -4,9 +4,11 @@ Two kinds of run make up for each other's faults. *Broad* runs anneal from indep
 cover wide regions well, but can all miss a narrow mode. *Local* runs anneal from the modes that a
 search found, but reach other states only rarely, and then with a huge weight.
 
-So the weight of a local run is capped, and the broad runs measure what the cap cuts off. Each broad
-run anneals back to the modes to learn what weight a local run would have had there, and it counts
-only for the fraction of that weight which lies above the cap. Every state is thus counted once.
+A *run* is one chain of annealed importance sampling, and the mean of the runs' weights estimates Z.
+The weight of a local run is capped, and the broad runs measure what the cap cuts off. Each broad
+run anneals back to the modes, to find the weight w of a local run on the same path. Local runs
+count the fraction min(1, cap / w) of that path, and the broad run counts the rest. If w is 10 and
+the cap is 4, the fractions are 0.4 and 0.6. They always add up to 1.
 """
 
 from typing import NamedTuple
@@ -23,14 +25,15 @@ from rbm_course.support.checks import Array
 from rbm_course.support.threads import in_watched_threads
 
 _CAP = 4  # a local run may count for as much as this many broad runs of equal weight
+_MOST_CAPS_CUT_OFF = 4
 _RUNS_A_BLOCK = 512
 _LOCAL_STEPS = 12  # more modes help far more than more steps
 _SEARCH = Search(n_modes=128, n_starts=400, n_gibbs_steps=100, n_rounds=16, n_copies=300)
 _WIDER_SEARCH = Search(n_modes=512, n_starts=2400, n_gibbs_steps=120, n_rounds=32, n_copies=600)
 _FEWEST_EFFECTIVE = 0.1  # of the broad runs, before the search is widened
 _MOST_MISSED = 0.1  # of Z, by the broad runs, before the search is widened
-# Where the broad runs miss modes, nothing measures the small ones that the search left out too.
-# On models with a known answer, those held about three times this fraction of what was missed.
+# If the broad runs miss modes, the search probably misses some small ones too. On models with a
+# known answer these held about 15% of the missed probability, which is three standard errors of 5%.
 _UNSEEN = 0.05
 
 
@@ -130,7 +133,8 @@ def _weighed_together(broad: Runs, local: Runs, log_back: Array, bound: Array) -
 
     # Local runs count up to the cap, and broad runs for the fraction that lies above it.
     cap = _CAP / n_broad
-    cut_off = (local_parts - cap).clip(0, 4 * cap).sum(axis=1)  # one lucky run proves little
+    # What the cap removes is used only for the error, and one huge weight must not dominate that.
+    cut_off = (local_parts - cap).clip(0, _MOST_CAPS_CUT_OFF * cap).sum(axis=1)
     local_parts = np.minimum(local_parts, cap)
     log_back_parts = log_back.reshape(n_cases, -1) - rough_log_z - np.log(n_local)
     fraction_below_cap = np.exp(np.minimum(np.log(cap) - log_back_parts, 0))

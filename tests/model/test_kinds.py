@@ -129,7 +129,7 @@ def test_sample(kind, how, monkeypatch):
 def test_unknown_entries_are_summed_out(kind, how, monkeypatch):
     tiny, atol = Tiny(kind, 4), 0.04 if how == "annealed" or kind == "gaussian" else 1e-9
     monkeypatch.setattr(completion, "_ALWAYS_EXACT", 12 if how == "hidden" else 0)
-    monkeypatch.setattr(completion, "_MOST_SHARED_TERMS", 0)
+    monkeypatch.setattr(completion, "_MOST_SHARED_TERMS", 1)
     monkeypatch.setattr(completion, "_MOST_OWN_TERMS", 1 if how == "annealed" else 2**20)
     X = tiny.X[tiny.likely[:4]].copy()
     X[0, 0] = X[1, 1:] = X[2] = np.nan

@@ -40,14 +40,15 @@ class Change(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Units(ABC):
-    """One layer's units. A new kind is a frozen dataclass with a `name` and the abstract methods.
+    """One layer's units. A new kind is a subclass with a `name` and the abstract methods.
 
     The defaults of the other methods suit a unit whose states are 0, 1, ..., `n_values` - 1.
     For other states, such as -1 and +1, also override `numbered_states`. For infinitely many, also
     override `changes`. `Gaussian` is a short example, and docs/architecture.md has a shorter one.
 
+    If it has fields, decorate it with `@dataclass(frozen=True, eq=False, kw_only=True)`.
     `RBM.save` stores the dataclass's fields, so each further field must be an array or a number.
-    `mean` and `draw` run on PyTorch's tensors too; see `rbm_course.model.backends`.
+    On a GPU, `mean` and `draw` get PyTorch's tensors: use `backend_of(x).lib.tanh`, not `np.tanh`.
     """
 
     range: Scaling = UNSCALED  # the ends of the training data's values
