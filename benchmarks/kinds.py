@@ -7,7 +7,6 @@ R's `write.csv(..., row.names = FALSE)` saves them from MASS, mlbench, palmerpen
 import argparse
 import warnings
 from pathlib import Path
-from time import perf_counter
 
 import numpy as np
 import pandas as pd
@@ -125,9 +124,8 @@ def movielens(folder):
     means = mean + np.nansum(X - mean, 1, keepdims=True) / (known.sum(1, keepdims=True) + 3)
     means = means + np.nansum(X - means, 0) / (known.sum(0) + 3)
     for n_hidden in 50, 256:
-        start = perf_counter()
         ours = error(RBM(n_hidden, visible="categorical", random_state=0).fit(X).fill_in(X))
-        name = f"MovieLens 100K, a film as a case, {n_hidden} ({perf_counter() - start:.0f} s)"
+        name = f"MovieLens 100K, a film as a case, {n_hidden}"
         row(name, "Error in stars (RMSE)", f"{ours:.3f}", f"Means: {error(means):.3f}")
 
 

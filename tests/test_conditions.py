@@ -52,6 +52,7 @@ def test_it_gives_the_same_results_if_the_product_cannot_be_compiled():
     assert "cannot compile the product" in assert_trains_as_usual(prelude)
 
 
+@pytest.mark.slow
 def test_a_damaged_cache_is_made_again(tmp_path):
     def compiles():
         return "Compiling" in run_python(LOGISTIC, NUMBA_CACHE_DIR=tmp_path).stderr
@@ -70,6 +71,7 @@ def test_a_damaged_cache_is_made_again(tmp_path):
 
 
 @pytest.mark.parametrize("refused", ["tempfile.TemporaryFile", "os.replace"])
+@pytest.mark.slow
 def test_it_runs_where_the_cache_cannot_be_written(refused, tmp_path):
     prelude = f"""if True:
         import os, tempfile

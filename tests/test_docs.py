@@ -27,7 +27,13 @@ def has_examples(page):
     return any(language in ("python", "console") for language, _ in fenced_blocks(page))
 
 
-@pytest.mark.parametrize("page", [*filter(has_examples, PAGES)], ids=lambda page: page.name)
+def example_pages():
+    for page in filter(has_examples, PAGES):
+        is_slow = page.name in ("digits.md", "teaching.md")
+        yield pytest.param(page, id=page.name, marks=[pytest.mark.slow] if is_slow else [])
+
+
+@pytest.mark.parametrize("page", [*example_pages()])
 def test_examples_run(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("DISPLAY", raising=False)

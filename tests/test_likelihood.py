@@ -69,6 +69,7 @@ def test_the_interval_holds_the_exact_value(seed):
     assert estimate == estimate_log_partition(model.weights, **options)
 
 
+@pytest.mark.slow
 def test_the_published_mnist_model(shared):
     file = np.load(shared / "data/cd25_500.npz")
     weights = file["W_hidden_by_visible"]

@@ -16,6 +16,8 @@ from rbm_course.cli import main
 from rbm_course.demos import DEMOS, demo_figure, make_demo
 from rbm_course.demos.lessons import tiny
 
+pytestmark = pytest.mark.slow
+
 FLAGS = """--disable-gpu --disable-quic --no-first-run --disable-background-networking
 --disable-component-update --disable-sync --window-position=0,0""".split()  # noqa: SIM905
 PROJECTOR = {"viewport": {"width": 1024, "height": 768}}

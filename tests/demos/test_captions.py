@@ -149,6 +149,7 @@ def test_the_error_falls_while_the_likelihood_gets_worse(mislead_frames):
     assert likelihoods[0] < likelihoods[best] < -3.37909  # the most that any model can reach
 
 
+@pytest.mark.slow
 def test_dream_completes_real_digits_better_than_their_mean_does(dream):
     *_, last = dream.story()
     assert (dream.held_out[:128, 0] == last.draw.keywords["chains"][:128].T).all()

@@ -18,6 +18,8 @@ from rbm_course.demos import DEMOS, make_demo
 from rbm_course.demos.panel import AMBER, CREAM
 from rbm_course.demos.players.window import Player
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def figure():

@@ -232,6 +232,7 @@ def test_a_fault_in_the_grader_is_no_zero_and_is_tried_again(tmp_path, monkeypat
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends SIGINT to a process group")
+@pytest.mark.slow
 def test_ctrl_c_keeps_finished_marks(tmp_path):
     gate, calls = tmp_path / "gate", tmp_path / "calls"
     right = "\nreturn 1 / (1 + np.exp(-w @ v))"

@@ -13,7 +13,10 @@ from rbm_course.cli import main
 from rbm_course.grading import Size
 from rbm_course.grading.rubrics import tasks_of
 
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="Gradescope runs Linux")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(os.name != "posix", reason="Gradescope runs Linux"),
+]
 
 
 def autograder(root, *options):

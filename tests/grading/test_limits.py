@@ -22,6 +22,8 @@ from grading.student_files import (
 
 from rbm_course import check
 
+pytestmark = pytest.mark.slow
+
 
 def test_each_disaster_costs_its_own_task(marked):
     disasters = {

@@ -139,6 +139,7 @@ def test_sparse_ratings_beat_the_films_means(visible, device, monkeypatch):
 
 
 @pytest.mark.parametrize(("name", "least"), [("mushrooms", -14), ("dna", -97), ("nips", -282)])
+@pytest.mark.slow
 def test_published_benchmarks(shared, name, least):
     file = np.load(shared / f"data/density/{name}.npz")
     rbm = RBM(23, random_state=0).fit(np.float32(file["train"]))

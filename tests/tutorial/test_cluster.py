@@ -1,4 +1,5 @@
 import joblib
+import pytest
 from dask.distributed import Client
 from numpy.testing import assert_array_equal
 from sklearn.datasets import load_digits
@@ -7,6 +8,8 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
 
 from rbm_course import RBM
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_search_over_stacked_rbms_scores_the_same_on_a_cluster():

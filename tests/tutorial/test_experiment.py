@@ -24,6 +24,7 @@ def result(epochs_seen):
     return classify_digits(rbm, tutorial=True)
 
 
+@pytest.mark.slow
 def test_the_tutorials_recipe_gives_about_its_published_accuracy(result):
     assert 0.80 <= result.table.accuracy["Raw pixels"] <= 0.81
     assert result.table.accuracy["RBM features"] >= 0.87
