@@ -28,6 +28,9 @@ _MOST_PASSES = 6_000
 _USUAL_HIDDEN = 256
 _MOST_SPEED_UP = 5.0
 _MOST_LENGTHENING = 4.0
+_LARGE_MODEL = 256 * 256  # weights
+_MOST_REFINEMENT = 8.0
+_MOST_REFINED_UPDATES = 60_000
 _MEASURED_CASES = 500
 
 _MOST_CASES_TO_MEMORISE = 8  # a textbook's complete set, such as XOR, should be learnt exactly
@@ -67,7 +70,8 @@ def choose_schedule(
 
     n_cases = cases.table.n_cases
     variance = _total_variance(model, cases)
-    longest = _longest_run(model, n_cases, variance, settings)
+    refinement = _refinement(model, cases)
+    longest = _longest_run(model, n_cases, variance, refinement, settings)
     if n_cases <= _MOST_CASES_TO_MEMORISE or longest.first_rate == 0:
         return longest
 
@@ -76,7 +80,8 @@ def choose_schedule(
     longest_distance = n_updates * mean_rate
     expected_distance = _expected_distance(model, n_cases, variance)
     expected_distance *= 1 - settings.optimiser.momentum  # which lengthens every step
-    if expected_distance >= longest_distance:  # there are too many cases to overfit
+    # Many cases cannot be overfitted. Grey ones count for more, since each pass samples them anew.
+    if expected_distance * refinement >= longest_distance:
         return longest
 
     # Each fold gets a quarter to an eighth of the updates, so the trial costs less than the run.
@@ -140,12 +145,12 @@ def _final_rate(first_rate: float, settings: Settings) -> float:
 
 
 def _longest_run(
-    model: Model, n_cases: int, variance: float | None, settings: Settings
+    model: Model, n_cases: int, variance: float | None, refinement: float, settings: Settings
 ) -> Schedule:
     """Return the run that suits this data, made longer if the settings call for shorter steps."""
-    best_batch_size = _batch_size(model, n_cases)
-    speed_up = _speed_up(model, variance)
-    n_updates = _n_updates(model, math.ceil(n_cases / best_batch_size))
+    best_batch_size = _batch_size(model, n_cases, refinement)
+    speed_up = _speed_up(model, variance) / math.sqrt(refinement)
+    n_updates = _n_updates(model, math.ceil(n_cases / best_batch_size), refinement)
 
     batch_size = best_batch_size if settings.is_batch_size_auto else settings.batch_size
     rate = _rate(model, settings)
@@ -162,19 +167,30 @@ def _longest_run(
     return Schedule(batch_size, math.ceil(n_updates / math.ceil(n_cases / batch_size)), rate)
 
 
-def _batch_size(model: Model, n_cases: int) -> int:
+def _refinement(model: Model, cases: Cases) -> float:
+    """Return how many times more, and smaller, updates to make.
+
+    They give better features of grey images, and a small model has the time for them.
+    """
+    if model.weights.size >= _LARGE_MODEL or not cases.has_grey():
+        return 1.0
+    return min(_LARGE_MODEL / model.weights.size, _MOST_REFINEMENT)
+
+
+def _batch_size(model: Model, n_cases: int, refinement: float) -> int:
     """Larger samples get larger batches. All of a pass's batches are about the same size."""
-    largest = min(max(3 * math.sqrt(n_cases), SMALL_BATCH), _LARGE_BATCH)
+    largest = max(min(3 * math.sqrt(n_cases), _LARGE_BATCH) / refinement, SMALL_BATCH)
     if model.omits_unknown:  # CD has little noise to average out
         largest = SMALL_BATCH
     return math.ceil(n_cases / math.ceil(n_cases / largest))
 
 
-def _n_updates(model: Model, n_batches: int) -> float:
+def _n_updates(model: Model, n_batches: int, refinement: float) -> float:
     """Fewer hidden units need larger weights, which take longer to grow."""
     for_model = _FEWEST_UPDATES * math.sqrt(_USUAL_HIDDEN / model.n_hidden)
     n_updates = max(for_model, _FEWEST_PASSES * n_batches, _FEWEST_UPDATES)
-    return min(n_updates, _MOST_PASSES * n_batches, _MOST_UPDATES)
+    n_updates = min(n_updates, _MOST_UPDATES) * refinement
+    return min(n_updates, _MOST_PASSES * n_batches, _MOST_REFINED_UPDATES)
 
 
 def _total_variance(model: Model, cases: Cases) -> float | None:
