@@ -7,12 +7,11 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
+pytestmark = pytest.mark.slow
 FOLDER = Path(__file__).parents[1] / "docs/notebooks"
 # Once pyplot's inline backend is on, it shows figures too, which could make two of each.
 INLINE = """%matplotlib inline
 from rbm_course import plot_weights
-
-pytestmark = pytest.mark.slow
 plot_weights([[0, 1, 2, 3]])"""
 
 

@@ -103,8 +103,9 @@ def best_distance(
             corrected_scores.append(held_out + noise - penalty)
             distances.append(distance)
             is_overfitting = max(corrected_scores[-2:]) < max(corrected_scores) - _LARGE_CHANGE
-            # An earlier dip may come before the model has begun to learn.
-            if is_overfitting and distance > 2 * trial.expected_distance:
+            # An early dip may come before the model has begun to learn. With ratings it often does.
+            may_be_a_dip = distance <= 2 * trial.expected_distance or start.model.omits_unknown
+            if is_overfitting and not may_be_a_dip:
                 break
     # The real run has the held-out cases too, and more cases take longer to overfit.
     n_cases = cases.table.n_cases
