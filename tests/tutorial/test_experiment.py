@@ -12,6 +12,8 @@ from rbm_course.tutorial import classify_digits, figures, split_digits, tutorial
 from rbm_course.tutorial.experiment import timed_fit
 from rbm_course.tutorial.models import logistic_regression
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def epochs_seen():
