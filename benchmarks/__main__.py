@@ -89,7 +89,7 @@ def main():
         start = time.perf_counter()
         rewrite(section, data)
         print(f"({section} took {time.perf_counter() - start:.0f} s)\n", flush=True)
-    runpy.run_path(str(ROOT / "figures/__main__.py"))["speed"]()
+    runpy.run_path(str(ROOT / "figures/__main__.py"))["draw_speed"]()
 
 
 if __name__ == "__main__":
