@@ -88,7 +88,7 @@ def _guess(table: Table, is_whole_table: bool) -> list[Choice]:
     pixels = None
     if is_whole_table or table.n_features >= FEWEST_PIXELS:
         pixels = find_pixels(table)
-    if pixels and table.column_names:
+    if pixels and pixels.is_grey and table.column_names:
         pixels = without_odd_names(pixels, table.column_names)
     if pixels and pixels.is_pixel.all():
         return [Choice(Binary.name, pixels.range)] * table.n_features

@@ -23,6 +23,7 @@ class Pixels(NamedTuple):
 
     is_pixel: Array
     range: Scaling
+    is_grey: bool = True  # False if the table has only two values
 
 
 def find_pixels(table: Table) -> Pixels | None:
@@ -33,14 +34,15 @@ def find_pixels(table: Table) -> Pixels | None:
     has_two_values = not ((values > table.least) & (values < table.greatest)).any()
     if is_in_0_to_1:
         if has_two_values or table.n_cases < _FEWEST_CASES:
-            return Pixels(every_column, UNSCALED)
+            return Pixels(every_column, UNSCALED, is_grey=not has_two_values)
         if _is_image(values, UNSCALED) and not _is_min_max_scaled(table, values):
             return Pixels(every_column, UNSCALED)
         return None
     if table.least == table.greatest:
-        return Pixels(every_column, Scaling(min(table.least, 0.0), max(table.least, 0.0)))
+        ends = Scaling(min(table.least, 0.0), max(table.least, 0.0))
+        return Pixels(every_column, ends, is_grey=False)
     if has_two_values:
-        return Pixels(every_column, Scaling(table.least, table.greatest))
+        return Pixels(every_column, Scaling(table.least, table.greatest), is_grey=False)
 
     for grey_range in (*_GREY_RANGES, UNSCALED):
         is_inside = every_column

@@ -125,6 +125,11 @@ def test_columns_that_are_labelled_by_numbers_must_keep_their_order():
         untrained(X).transform(X[[2020, 2019]])
 
 
+def test_a_table_of_bits_stays_binary_whatever_its_columns_are_called():
+    answers = pd.DataFrame(np.random.default_rng(0).integers(2, size=(50, 30))).add_prefix("q")
+    assert untrained(answers.assign(smoker=0)).visible_ == "binary"
+
+
 def test_a_constant_column_stays_constant():
     assert set(untrained(TRAIN.assign(year=2020)).sample(50).year) == {2020}
 
